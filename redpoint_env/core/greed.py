@@ -1,0 +1,99 @@
+"""What a card gains at once, and play that looks no further.
+
+It is in the core because the features and the luck-cancelled reward are defined by it.
+"""
+
+from redpoint_env.core.cards import (
+    DECK_SIZE,
+    FIRST_MATCH,
+    FIVE,
+    MATCHES,
+    NO_CARD,
+    POINTS,
+    RANK_BEST_POINTS,
+    Card,
+    points_of,
+    rank_of,
+    suits_held,
+    without_lowest,
+)
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.machine import lowest
+from redpoint_env.core.settlement import DOUBLE_RED_FIVE_PAYMENT
+from redpoint_env.core.state import OVER, PLAY, Deal
+from redpoint_env.core.turn import act, earns_double_red_five, haul, legal_cards
+
+# A capture's appeal is its gain plus this; a card laid down has minus its points.
+CAPTURE_APPEAL = 1
+_CARD_SPAN = 64
+
+
+@compiled
+def capture_gain(deal: Deal, seat: int, card: Card, target: Card) -> int:
+    """The points that a capture takes, and the double red five if it earns it."""
+    taken = haul(deal, card, target)
+    earns = earns_double_red_five(deal, deal.piles[seat], taken)
+    return points_of(taken, deal.players) + earns * DOUBLE_RED_FIVE_PAYMENT * (deal.players - 1)
+
+
+@compiled
+def best_target(deal: Deal, seat: int, card: Card) -> Card:
+    """The table card that gains a card the most, the lowest of equals; NO_CARD without a match."""
+    best, best_gain = NO_CARD, -1
+    targets = deal.table & MATCHES[card]
+    while targets:
+        gained = capture_gain(deal, seat, card, lowest(targets))
+        if gained > best_gain:
+            best, best_gain = lowest(targets), gained
+        targets = without_lowest(targets)
+    return best
+
+
+@compiled(inline=True)
+def play_appeal(deal: Deal, seat: int, card: Card) -> int:
+    """How much a greedy seat would like to play a card on this table."""
+    match, points = FIRST_MATCH[card], POINTS[deal.players, card]
+    targets = suits_held(deal.table, match)
+    if (targets != 0) & ((rank_of(card) == FIVE) | (rank_of(card) == deal.sweep)):
+        return CAPTURE_APPEAL + capture_gain(deal, seat, card, best_target(deal, seat, card))
+    # Any other capture is worth its two cards, and a lookup finds the best without a branch.
+    capture = CAPTURE_APPEAL + points + RANK_BEST_POINTS[deal.players, rank_of(match) - 1, targets]
+    return capture if targets else -points
+
+
+@compiled(inline=True)
+def appeal(deal: Deal, action: Card) -> int:
+    """How much a greedy player to move likes a legal action."""
+    if deal.phase == PLAY:
+        return play_appeal(deal, deal.player, action)
+    if action == deal.pending:
+        return -POINTS[deal.players, action]
+    return CAPTURE_APPEAL + capture_gain(deal, deal.player, deal.pending, action)
+
+
+@compiled(inline=True)
+def gain_of(appealing: int) -> int:
+    """The points gained at once by an action of this appeal."""
+    return max(appealing - CAPTURE_APPEAL, 0)
+
+
+@compiled(inline=True)
+def preference(appealing: int, card: Card) -> int:
+    """A number that orders cards by appeal, and then the lower card first."""
+    return appealing * _CARD_SPAN + DECK_SIZE - card
+
+
+@compiled(inline=True)
+def greediest(deal: Deal) -> Card:
+    """The action that gains the most now."""
+    cards, best = legal_cards(deal), -(1 << 30)
+    while cards:
+        best = max(best, preference(appeal(deal, lowest(cards)), lowest(cards)))
+        cards = without_lowest(cards)
+    return DECK_SIZE - (best & (_CARD_SPAN - 1))
+
+
+@compiled
+def finish_greedily(deal: Deal) -> None:
+    while deal.phase != OVER:
+        act(deal, greediest(deal))

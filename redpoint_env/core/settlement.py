@@ -1,0 +1,50 @@
+"""From points in the piles to scores."""
+
+from redpoint_env.core.cards import BASE, NO_CARDS, SCORING_CARDS, points_of
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.state import NOBODY, Deal
+
+DOUBLE_RED_FIVE_PAYMENT = 10
+
+
+@compiled
+def points_over_base(deal: Deal, seat: int) -> float:
+    """A seat's points less the mean of those taken, which is the base once all are taken."""
+    taken = NO_CARDS
+    for other in range(deal.players):
+        taken |= deal.piles[other]
+    return points_of(deal.piles[seat], deal.players) - points_of(taken, deal.players) / deal.players
+
+
+@compiled(inline=True)
+def double_red_five_transfer(deal: Deal, seat: int) -> int:
+    if deal.five_owner == NOBODY:
+        return 0
+    return DOUBLE_RED_FIVE_PAYMENT * (deal.players - 1 if deal.five_owner == seat else -1)
+
+
+@compiled(inline=True)
+def has_no_points(deal: Deal, seat: int) -> bool:
+    return deal.piles[seat] & SCORING_CARDS[deal.players] == NO_CARDS
+
+
+@compiled
+def no_points_transfer(deal: Deal, seat: int) -> int:
+    if not deal.no_points_bonus:
+        return 0
+    payments = deal.players if has_no_points(deal, seat) else 0
+    for other in range(deal.players):
+        payments -= has_no_points(deal, other)
+    return payments * BASE[deal.players]
+
+
+@compiled
+def score_so_far(deal: Deal, seat: int) -> float:
+    """The part of the score that the cards taken so far have fixed."""
+    return points_over_base(deal, seat) + double_red_five_transfer(deal, seat)
+
+
+@compiled
+def score(deal: Deal, seat: int) -> float:
+    """A seat's settlement in a finished deal."""
+    return score_so_far(deal, seat) + no_points_transfer(deal, seat)

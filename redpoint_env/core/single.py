@@ -1,0 +1,137 @@
+"""Python's way into one deal. Each takes an array of records, which is far cheaper to pass."""
+
+import numpy as np
+
+from redpoint_env.core import dealing, encode, greed, knowledge, rewards, settlement, turn, worlds
+from redpoint_env.core.cards import Card, Cards, only, points_of
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.machine import scratch, write_plane
+from redpoint_env.core.state import DEAL, PLAY, hand_size, peeked
+
+
+@compiled
+def start(deals: np.ndarray, leader: int) -> None:
+    dealing.start_deal(deals[0], leader)
+
+
+@compiled
+def lay_out(deals: np.ndarray, deck: np.ndarray, leader: int) -> int:
+    """Deal a given deck, and say why the rules would deal again, if they would."""
+    dealing.lay_out(deals[0], deck, leader)
+    return dealing.redeal_reason(deals[0])
+
+
+@compiled
+def draw_round(deals: np.ndarray, contenders: int, drawn: np.ndarray) -> int:
+    return dealing.draw_round(deals[0], contenders, drawn)
+
+
+@compiled
+def legal(deals: np.ndarray, seat: int) -> Cards:
+    return turn.legal_for(deals[0], seat)
+
+
+@compiled
+def step(deals: np.ndarray, row: int, card: Card) -> bool:
+    """Take an action in range(52) if it is legal, and say whether it was."""
+    if not turn.legal_cards(deals[row]) & only(card):
+        return False
+    turn.act(deals[row], card)
+    return True
+
+
+@compiled
+def potentials(deals: np.ndarray, kind: int, out: np.ndarray) -> None:
+    rewards.potentials(deals[0], kind, out)
+
+
+@compiled
+def pay(deals: np.ndarray, kind: int, before: np.ndarray, out: np.ndarray) -> None:
+    rewards.pay(deals[0], kind, before, out)
+
+
+@compiled
+def points(deals: np.ndarray, seat: int) -> int:
+    return points_of(deals[0].piles[seat], deals[0].players)
+
+
+@compiled
+def settle(deals: np.ndarray, seat: int) -> tuple[float, int, int, float]:
+    """A seat's points over the base, its two bonus transfers, and its score."""
+    deal = deals[0]
+    return (
+        settlement.points_over_base(deal, seat),
+        settlement.double_red_five_transfer(deal, seat),
+        settlement.no_points_transfer(deal, seat),
+        settlement.score(deal, seat),
+    )
+
+
+@compiled
+def conceal(deals: np.ndarray, row: int, seat: int, views: np.ndarray) -> None:
+    knowledge.conceal(deals[row], seat, views[0])
+
+
+@compiled
+def rewind(deals: np.ndarray, starts: np.ndarray) -> None:
+    knowledge.rewind(deals[0], starts[0])
+
+
+@compiled
+def list_actions(deals: np.ndarray, out: np.ndarray) -> int:
+    """Write the actions taken so far, and return how many there are."""
+    deal, replay, taken = deals[0], scratch(1, DEAL)[0], 0
+    knowledge.rewind(deal, replay)
+    while knowledge.is_behind(replay, deal):
+        out[taken] = knowledge.recorded_action(replay, deal)
+        turn.act(replay, out[taken])
+        taken += 1
+    return taken
+
+
+@compiled
+def unseen(deals: np.ndarray, seat: int) -> Cards:
+    return knowledge.unseen(deals[0], seat)
+
+
+@compiled
+def peek(deals: np.ndarray, seat: int) -> Card:
+    return peeked(deals[0], seat)
+
+
+@compiled
+def cards_held(deals: np.ndarray, seat: int) -> int:
+    return hand_size(deals[0], seat)
+
+
+@compiled
+def haul(deals: np.ndarray, card: Card, target: Card) -> Cards:
+    return turn.haul(deals[0], card, target)
+
+
+@compiled
+def gain(deals: np.ndarray, seat: int, card: Card) -> int:
+    """What a card would gain this seat at once: as its legal target now, or else as a play."""
+    deal = deals[0]
+    if deal.phase != PLAY and turn.legal_for(deal, seat) & only(card):
+        return greed.gain_of(greed.appeal(deal, card))
+    return greed.gain_of(greed.play_appeal(deal, seat, card))
+
+
+@compiled
+def sample(views: np.ndarray, key: np.uint64, deals: np.ndarray) -> bool:
+    sampler, dice = scratch(1, worlds.SAMPLER)[0], scratch(1, DEAL)[0]
+    dice.rng = key
+    worlds.prepare_sampler(views[0], sampler)
+    return worlds.sample_world(views[0], sampler, dice, deals[0])
+
+
+@compiled
+def observe(deals: np.ndarray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
+    encode.write_basic(deals[0], seat, observation, 0)
+    write_plane(turn.legal_for(deals[0], seat), mask, 0)
+
+
+@compiled
+def state(deals: np.ndarray, out: np.ndarray) -> None:
+    encode.write_state(deals[0], out)

@@ -1,0 +1,184 @@
+"""The PettingZoo environment: every seat is an agent, and they act in turn."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from redpoint_env.checks import flag, shown
+from redpoint_env.core import single
+from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.encode import STATE_SIZE
+from redpoint_env.core.rewards import FINAL
+from redpoint_env.game import Game, next_game
+from redpoint_env.observation import Layout, observe, state_space
+from redpoint_env.public import seat_name
+from redpoint_env.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
+from redpoint_env.rewards import reward_code
+from redpoint_env.rules import RulesLike, as_rules
+from redpoint_env.view import View
+
+
+class ResetNeededError(ValueError):
+    """An environment was used before `reset`, or after its episode ended."""
+
+
+class RedPointAEC(AECEnv):
+    """Pick Red Points for agents `player_0` and up. docs/environment.md has the arguments.
+
+    It checks its own input, so it needs none of PettingZoo's wrappers.
+    """
+
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "name": "redpoint_v0",
+        "render_modes": RENDER_MODES,
+        "render_fps": RENDER_FPS,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: RulesLike = None,
+        render_mode: str | None = None,
+        *,
+        reward: str = "final",
+        history: bool = False,
+        features: bool = False,
+        mask_in_info: bool = False,
+    ) -> None:
+        super().__init__()
+        self.rules = as_rules(rules)
+        self.render_mode = checked_render_mode(render_mode)
+        self.layout = Layout(players=self.rules.players, history=history, features=features)
+        self._reward = reward_code(reward)
+        self._mask_in_info = flag("mask_in_info", mask_in_info)
+        self._game: Game | None = None
+        self.possible_agents = [seat_name(seat) for seat in range(self.rules.players)]
+        self.agents = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(DECK_SIZE) for agent in self._seats}
+        self.state_space = state_space()
+
+    def _observation_space(self) -> spaces.Space[Any]:
+        if self._mask_in_info:
+            return self.layout.space()
+        mask = spaces.Box(0, 1, (DECK_SIZE,), np.int8)
+        return spaces.Dict({"observation": self.layout.space(), "action_mask": mask})
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def game(self) -> Game:
+        """A copy of the deal in play, hidden cards included."""
+        return self._live_game().copy()
+
+    def view(self, agent: str | None = None) -> View:
+        """What an agent knows, to hand to a bot; by default, the selected agent."""
+        game = self._live_game()
+        return game.view(self._seat(self.agent_selection if agent is None else agent))
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._game = next_game(self.rules, self._game, seed, options)
+        self.agents = agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: {} for agent in agents}
+        self._skip_agent_selection = None
+        self._pass_the_turn(self._game)
+
+    def step(self, action: Any) -> None:
+        game = self._live_game()
+        if game.is_over:
+            self._retire(game, action)
+            return
+        before = None
+        if self._reward != FINAL:
+            before = np.empty(self.rules.players)
+            single.potentials(game._deal, self._reward, before)
+        game.step(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if before is not None or game.is_over:
+            self._pay(game, np.zeros(self.rules.players) if before is None else before)
+        self._pass_the_turn(game)
+
+    def _pay(self, game: Game, before: np.ndarray) -> None:
+        paid = np.empty_like(before)
+        single.pay(game._deal, self._reward, before, paid)
+        self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
+        self._accumulate_rewards()
+        if game.is_over:
+            self.terminations = dict.fromkeys(self.agents, True)
+            self.infos = {
+                agent: {"points": seat.points, "score": seat.score}
+                for agent, seat in zip(self.agents, game.settlement, strict=True)
+            }
+
+    def _pass_the_turn(self, game: Game) -> None:
+        self.agent_selection = self.possible_agents[game.player]
+        if self._mask_in_info:
+            self.infos = {
+                agent: {**info, "action_mask": game.view(self._seats[agent]).action_mask}
+                for agent, info in self.infos.items()
+            }
+        if self.render_mode == "human":
+            self.render()
+
+    def _retire(self, game: Game, action: Any) -> None:
+        """After the deal each agent steps once more, with None, and leaves."""
+        if not self.agents:
+            raise ResetNeededError("the deal is over and every agent has left; call reset()")
+        if action is not None:
+            raise game._refusal(action, "a terminated agent must step with None: ")
+        self._was_dead_step(None)
+
+    def observe(self, agent: str) -> Any:
+        observation, mask = observe(self.layout, self._live_game()._deal, self._seat(agent))
+        if self._mask_in_info:
+            return observation
+        return {"observation": observation, "action_mask": mask}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise ResetNeededError("no agent is in play; call reset()")
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._live_game()
+        return super().agent_iter(max_iter)
+
+    def state(self) -> np.ndarray:
+        """Everything, hidden cards included, for a centralised critic."""
+        state = np.empty(STATE_SIZE, np.int8)
+        single.state(self._live_game()._deal, state)
+        return state
+
+    def render(self) -> Any:
+        return render(self._live_game(), self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _live_game(self) -> Game:
+        if self._game is None:
+            raise ResetNeededError("there is no deal yet; call reset()")
+        return self._game
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise ValueError(f"unknown agent {shown(agent)}; known: {', '.join(self._seats)}")
+        return self._seats[agent]

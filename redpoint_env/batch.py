@@ -1,0 +1,237 @@
+"""Thousands of deals, stepped at once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from redpoint_env.aec import ResetNeededError
+from redpoint_env.checks import flag, whole_number
+from redpoint_env.core import batch as kernels
+from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS
+from redpoint_env.core.policy import MIND
+from redpoint_env.core.state import DEAL
+from redpoint_env.game import Game, game_of
+from redpoint_env.observation import Layout, add_extras
+from redpoint_env.opponents import Opponents
+from redpoint_env.players import card_array
+from redpoint_env.public import refusal
+from redpoint_env.rewards import reward_code
+from redpoint_env.rules import RulesLike, as_rules, blank_deals
+from redpoint_env.seating import AgentError, Seating
+from redpoint_env.seeding import Seed, stream_key
+from redpoint_env.threads import available_cores, in_slices, thread_count
+
+_ROWS_WORTH_A_THREAD = 2048
+
+
+class Timestep(NamedTuple):
+    """A row that ended has the old deal's `rewards` and `terminated`, and the new deal's rest."""
+
+    observation: np.ndarray  # int8 (num_envs, layout.size), for the player to move
+    action_mask: np.ndarray  # int8 (num_envs, 52)
+    player: np.ndarray  # int8 (num_envs,)
+    rewards: np.ndarray  # float32 (num_envs, players), by seat
+    terminated: np.ndarray  # bool (num_envs,)
+
+
+class BatchEnv:
+    """Many deals that reset themselves. docs/environment.md has the arguments.
+
+    Without `opponents` the caller plays every seat. With them it plays one seat in each row,
+    `seat` or else each in rotation, and a step runs on to that seat's next move.
+
+    >>> batch = BatchEnv(num_envs=8, seed=0)
+    >>> batch.reset().observation.shape, batch.step(batch.random_actions()).rewards.shape
+    ((8, 736), (8, 4))
+    """
+
+    def __init__(
+        self,
+        num_envs: int,
+        seed: Seed = None,
+        *,
+        rules: RulesLike = None,
+        reward: str = "final",
+        history: bool = False,
+        features: bool = False,
+        opponents: Any = None,
+        seat: int | None = None,
+        skip_forced: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.num_envs = size = whole_number("num_envs", num_envs, 1)
+        self.rules = as_rules(rules)
+        players = self.rules.players
+        self.layout = Layout(players=players, history=history, features=features)
+        self._reward = reward_code(reward)
+        self._seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
+        self._skip_forced = flag("skip_forced", skip_forced)
+        if opponents is None and (seat is not None or skip_forced):
+            raise ValueError(
+                "seat and skip_forced need opponents; without them you play every seat"
+            )
+        self._opponents = None if opponents is None else Opponents(opponents, self.rules)
+        useful = min(available_cores(), max(size // _ROWS_WORTH_A_THREAD, 1))
+        self.threads = useful if threads is None else thread_count(threads)
+        self._first_seed = None if seed is None else whole_number("seed", seed)
+        self._deals = blank_deals(self.rules, 0)
+        self._legal = np.zeros(size, np.int64)
+        self._sampler = np.zeros(1, MIND)
+        self._seating: Seating | None = None
+        self._ended = np.empty(0, DEAL)  # The adapters give it rows, to keep finished deals.
+        self._formats = (
+            ((size, self.layout.size), np.int8),
+            ((size, DECK_SIZE), np.int8),
+            ((size,), np.int8),
+            ((size, players), np.float32),
+            ((size,), np.bool_),
+        )
+
+    def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
+        """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
+        step = self._buffers(out)
+        if seed is None and len(self._deals):
+            kernels.redeal_rows(self._deals)
+            bots = self._sampler["rng"][0]
+        else:
+            seed = self._first_seed if seed is None else seed
+            key = stream_key(seed, "deals")
+            self._deals = blank_deals(self.rules, self.num_envs)
+            self._in_slices(
+                lambda start, stop: kernels.start_rows(self._deals[start:stop], key, start)
+            )
+            self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
+        if self._opponents is not None:
+            dice, seats = np.empty(self.num_envs, np.uint64), np.arange(self.num_envs)
+            kernels.branch_rows(dice, bots, 0)
+            self._sampler["rng"] ^= dice[0]
+            seats = seats % self.rules.players if self._seat is None else seats * 0 + self._seat
+            self._seating = self._opponents.seat(self._deals, dice, seats, self._skip_forced)
+            try:
+                self._in_slices(self._seating.run)
+            except BaseException:
+                self._deals = self._deals[:0]  # Some rows never reached the caller's turn.
+                raise
+        step.rewards[:], step.terminated[:] = 0, False
+        self._in_slices(lambda start, stop: self._show(step, start, stop))
+        return step
+
+    def step(self, actions: Any, *, out: Timestep | None = None) -> Timestep:
+        """Take one card for each row. Pass an earlier `Timestep` as `out` to reuse its arrays."""
+        self._require_reset()
+        cards = self._checked(actions)
+        step = self._buffers(out)
+        if self._seating is None:
+            self._in_slices(lambda start, stop: self._step_every_seat(cards, step, start, stop))
+        elif self._seating.is_compiled:
+            self._in_slices(lambda start, stop: self._step_one_seat(cards, step, start, stop))
+        else:
+            self._step_or_undo(self._seating, cards, step)
+        return step
+
+    def random_actions(self) -> np.ndarray:
+        """A uniformly drawn legal card for each row."""
+        self._require_reset()
+        actions = np.empty(self.num_envs, np.int64)
+        kernels.draw_actions(self._legal, self._sampler, actions)
+        return actions
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Replace the opponents from their next move on, in the deals now in play too."""
+        if self._opponents is None:
+            raise ValueError("this BatchEnv plays every seat; make it with opponents= to swap them")
+        fresh = Opponents(opponents, self.rules)
+        if self._seating is not None and len(self._deals):
+            dice, seats = self._seating.dice, self._deals["player"]
+            self._seating = fresh.seat(self._deals, dice, seats, self._skip_forced)
+        self._opponents = fresh
+
+    def game(self, row: int) -> Game:
+        """A copy of one row's deal, hidden cards included."""
+        self._require_reset()
+        row = whole_number("row", row, 0, self.num_envs - 1)
+        return game_of(self.rules, self._deals[row : row + 1])
+
+    def _require_reset(self) -> None:
+        if not len(self._deals):
+            raise ResetNeededError("there are no deals yet; call reset()")
+
+    def _checked(self, actions: Any) -> np.ndarray:
+        try:
+            cards = card_array(actions, self.num_envs, "actions")
+        except TypeError:
+            raise self._first_refusal(actions) from None
+        row = kernels.first_illegal(self._legal, cards)
+        if row != kernels.ALL_LEGAL:
+            raise refusal(self.rules, self._deals, row, actions[row], f"row {row}: ")
+        return cards
+
+    def _first_refusal(self, actions: Any) -> Exception:
+        """The error for actions of which some are no whole numbers."""
+        whole = (isinstance(card, int | np.integer) and type(card) is not bool for card in actions)
+        row = next((row for row, is_whole in enumerate(whole) if not is_whole), None)
+        if row is None or isinstance(actions[row], str):
+            return TypeError("actions must be card numbers from 0 to 51, in an integer array")
+        return refusal(self.rules, self._deals, row, actions[row], f"row {row}: ")
+
+    def _buffers(self, out: Timestep | None) -> Timestep:
+        if out is None:
+            return Timestep(*[np.empty(shape, dtype) for shape, dtype in self._formats])
+        if not isinstance(out, Timestep):
+            raise TypeError(f"out must be a Timestep, not {type(out).__name__}")
+        for name, array, (shape, dtype) in zip(out._fields, out, self._formats, strict=True):
+            fits = isinstance(array, np.ndarray) and array.shape == shape and array.dtype == dtype
+            if not fits or not array.flags.carray:
+                expected = f"writable, contiguous {dtype.__name__} array of shape {shape}"
+                raise ValueError(f"out.{name} must be a {expected}")
+        return out
+
+    def _in_slices(self, work: Any) -> None:
+        shared = self._seating is None or self._seating.is_compiled
+        in_slices(work, self.num_envs, self.threads if shared else 1)
+
+    def _step_every_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
+        kernels.step_every_seat(self._deals, self._legal, cards, self._reward, *step, start, stop)
+        self._add_extras(step, start, stop)
+
+    def _step_one_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
+        seating, opponents, rows = self._seating, self._opponents, slice(start, stop)
+        assert seating is not None
+        assert opponents is not None
+        deals, before = self._deals[rows], np.empty((stop - start, MAX_PLAYERS))
+        kernels.act_rows(deals, cards[rows], self._reward, before)
+        seating.run(start, stop)
+        kernels.pay_rows(deals, self._reward, before, step.rewards[rows], step.terminated[rows])
+        kernels.restart_rows(
+            deals,
+            seating.lineups[rows],
+            seating.dice[rows],
+            self._seat is None,
+            opponents.choices,
+            opponents.shares,
+            self._ended[rows],
+        )
+        seating.run(start, stop)
+        self._show(step, start, stop)
+
+    def _step_or_undo(self, seating: Seating, cards: np.ndarray, step: Timestep) -> None:
+        """An opponent in Python may fail halfway; then no row has moved."""
+        arrays = (self._deals.view(np.uint8), seating.lineups, seating.dice)
+        saved = [array.copy() for array in arrays]
+        try:
+            self._step_one_seat(cards, step, 0, self.num_envs)
+        except BaseException as error:
+            for array, old in zip(arrays, saved, strict=True):
+                array[:] = old
+            if isinstance(error, AgentError):
+                error.args = (f"row {error.row}: {error}",)
+            raise
+
+    def _show(self, step: Timestep, start: int, stop: int) -> None:
+        kernels.show_movers(self._deals, self._legal, *step[:3], start, stop)
+        self._add_extras(step, start, stop)
+
+    def _add_extras(self, step: Timestep, start: int, stop: int) -> None:
+        if self.layout.history or self.layout.features:
+            rows = slice(start, stop)
+            add_extras(self.layout, self._deals[rows], step.player[rows], step.observation[rows])

@@ -1,0 +1,52 @@
+"""Checks for the arguments that many functions share."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def shown(value: object) -> str:
+    """A value as it may stand in a message: quoted, escaped and short."""
+    printer = reprlib.Repr()
+    printer.maxstring = printer.maxother = 80
+    return printer.repr(value)
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def whole_number(name: str, value: Any, low: int = 0, high: int | None = None) -> int:
+    """The value as an int, if it is one from `low` to `high` inclusive."""
+    if not is_whole(value):
+        raise TypeError(f"{name} must be a whole number, not {shown(value)}")
+    if value < low or (high is not None and value > high):
+        expected = f"at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be {expected}, not {shown(int(value))}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Sequence[T]) -> T:
+    if not isinstance(value, str | None) or value not in choices:
+        expected = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {expected}, not {shown(value)}")
+    return choices[choices.index(value)]
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> ValueError:
+    """The error for a name that is not known, with the nearest one and the whole list."""
+    known = list(known)
+    near = difflib.get_close_matches(str(name)[:100].lower(), known, n=1)
+    hint = f" (did you mean {near[0]!r}?)" if near else ""
+    return ValueError(f"unknown {kind} {shown(name)}{hint}; known: {', '.join(known) or 'none'}")

@@ -1,0 +1,25 @@
+"""The render modes that the environments share."""
+
+import warnings
+from typing import Any
+
+from redpoint_env.checks import one_of
+from redpoint_env.game import Game
+from redpoint_env.view import View
+
+RENDER_MODES = ["ansi", "human"]
+RENDER_FPS = 2
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    return one_of("render_mode", mode, [None, *RENDER_MODES])
+
+
+def render(position: Game | View, mode: str | None) -> Any:
+    if mode is None:
+        warnings.warn("render() does nothing without a render_mode", stacklevel=3)
+        return None
+    if mode == "human":
+        print(position, end="\n\n")
+        return None
+    return str(position)

@@ -1,0 +1,34 @@
+"""Learning, evaluation, and the `redpoint` command.
+
+Names are imported on first use, so that scoring a bot does not wait for torch.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from redpoint_training.analysis import analyze, review
+    from redpoint_training.arena import compare, evaluate, tournament
+    from redpoint_training.replay_page import replay
+    from redpoint_training.terminal import play
+
+_HOMES = {
+    "analyze": "analysis",
+    "compare": "arena",
+    "evaluate": "arena",
+    "play": "terminal",
+    "replay": "replay_page",
+    "review": "analysis",
+    "tournament": "arena",
+}
+__all__ = ["analyze", "compare", "evaluate", "play", "replay", "review", "tournament"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,68 @@
+"""The `redpoint` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from redpoint_env import __version__
+from redpoint_env.text import printable
+
+COMMANDS = {
+    "train": "train an agent, and score it",
+    "eval": "score an agent against opponents, on duplicate deals",
+    "compare": "the paired difference between two agents, rule sets or groups of runs",
+    "tournament": "a cross table and ranking of several agents",
+    "exploit": "train a best response to an agent, and report its gain",
+    "play": "play against the bots in the terminal",
+    "analyze": "rank the cards of a position",
+    "review": "list a player's costliest moves in recorded games",
+    "replay": "step through a recorded deal in a web page",
+}
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    argv = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Not every terminal can encode a suit.
+            stream.reconfigure(errors="backslashreplace")
+    parser = argparse.ArgumentParser(prog="redpoint", description="Pick Red Points (撿紅點).")
+    parser.add_argument("--version", action="version", version=f"redpoint-env {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if argv[:1] == [name]:  # Only the chosen command pays for its imports.
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (ValueError, TypeError, OSError, ImportError) as error:
+        _tell("error", error)
+        return BAD_INPUT
+    except KeyboardInterrupt as interrupt:
+        _tell("interrupted", " ".join(getattr(interrupt, "__notes__", [])) or "stopped")
+        return INTERRUPTED
+    return 0
+
+
+def _tell(kind: str, message: object) -> None:
+    lines = (printable(line) for line in str(message).split("\n"))
+    print(f"redpoint: {kind}: " + "\n".join(lines), file=sys.stderr)
+
+
+def _show_warning(message: object, *_: Any, **__: Any) -> None:
+    _tell("warning", message)

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Run the tests in a throwaway environment. Further arguments go to pytest.
+#
+#   scripts/check_versions.sh oldest   every dependency at its lower bound in pyproject.toml
+#   scripts/check_versions.sh newest   every dependency as pip picks it today
+#
+# Name the interpreter in PYTHON: 3.11 for the oldest, since some bounds predate 3.13.
+
+source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
+case "${1:-}" in oldest | newest) ;; *) fail "usage: $0 oldest|newest [PYTEST_ARGUMENTS]" ;; esac
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+make_venv "$work/venv"
+cd "$ROOT"
+
+touch "$work/pins.txt"
+if [ "$1" = oldest ]; then
+    "$work/venv/bin/python" - >"$work/pins.txt" <<'PYTHON'
+import tomllib
+
+with open("pyproject.toml", "rb") as file:
+    project = tomllib.load(file)["project"]
+for requirement in project["dependencies"] + project["optional-dependencies"]["test"]:
+    name, bound = requirement.split(">=")
+    print(f"{name}=={bound}")
+PYTHON
+fi
+install_cpu_torch "$work/venv" "$(sed -n 's/^torch==//p' "$work/pins.txt")"
+pip_install "$work/venv" --requirement "$work/pins.txt" --editable ".[test]"
+
+export PATH=$work/venv/bin:$PATH NUMBA_CACHE_DIR=$work/numba
+python --version
+python -m pip freeze --exclude-editable | paste -sd ' ' -
+python -m pytest "${@:2}"

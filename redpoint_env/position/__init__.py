@@ -1,0 +1,47 @@
+"""A position as one line of text, from one seat's knowledge. docs/records.md has the notation."""
+
+from redpoint_env.checks import shown
+from redpoint_env.position.history import view_after, written_moves
+from redpoint_env.position.notation import PositionError, read_fields
+from redpoint_env.rules import Rules
+from redpoint_env.view import View
+
+__all__ = ["PositionError", "format_position", "parse_position"]
+
+
+def format_position(view: View) -> str:
+    """The line that `parse_position` turns back into an equal view.
+
+    >>> from redpoint_env import Game
+    >>> view = Game(seed=0).view()
+    >>> parse_position(format_position(view)) == view
+    True
+    """
+    if not isinstance(view, View):
+        raise TypeError(f"a position is one seat's View, from game.view(seat), not {shown(view)}")
+    moves = [str(move) for move in written_moves(view)]
+    fields = {
+        "hand": " ".join(map(str, view.hand)) or "-",
+        "start": " ".join(map(str, view.opening_table)),
+        "moves": ", ".join(" ".join(moves[turn : turn + 2]) for turn in range(0, len(moves), 2)),
+        "peek": "" if view.peek is None else view.peek.name,
+        "leader": str(view.leader or ""),
+        "seat": "" if view.seat == view.player else str(view.seat),
+        "rules": "" if view.rules == Rules() else str(view.rules),
+    }
+    return " / ".join(f"{label} {text}" for label, text in fields.items() if text)
+
+
+def parse_position(text: str) -> View:
+    """The view that a line describes, or a PositionError if no deal could show it.
+
+    A snapshot, which gives the table and the piles in place of the moves, gets a made-up history
+    that leads to it.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"a position is a line of text, not {shown(text)}")
+    try:
+        fields = read_fields(text)
+        return view_after(fields)
+    except (ValueError, TypeError) as error:
+        raise PositionError(str(error)) from None

@@ -1,0 +1,112 @@
+"""Between a view and its written moves. The core replays them, so no rule is repeated here."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from redpoint_env.cards import DECK, Card, symbols
+from redpoint_env.core import single
+from redpoint_env.core.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
+from redpoint_env.game import Game, game_of
+from redpoint_env.position.notation import Fields, WrittenMove
+from redpoint_env.public import IllegalActionError, seat_name
+from redpoint_env.rules import blank_deals
+from redpoint_env.view import View
+
+
+def written_moves(view: View) -> list[WrittenMove]:
+    """The plays and flips so far, each with its target only where there was a choice."""
+    moves = [WrittenMove(move.card) for move in view.history]
+    game = game_of(view.rules, view.sample(0)._start())
+    for action in view.actions:
+        if game.pending is not None:
+            moves[_pending_move(game)] = WrittenMove(game.pending, (action,))
+        game.step(action)
+    return moves
+
+
+def view_after(fields: Fields) -> View:
+    """The view that the opening table and the moves lead to."""
+    if len(fields.start) != OPENING_TABLE:
+        raise ValueError(f"start is the {OPENING_TABLE} opening cards, not {len(fields.start)}")
+    if len(fields.moves) > MOVES:
+        raise ValueError(f"a deal has {MOVES} moves, not {len(fields.moves)}")
+    game = _deal_what_was_shown(fields)
+    _play(game, fields.moves)
+    view = _show(game, fields)
+    # Until now no hand was whole. Some real deal must allow the layout and each of the moves.
+    world = Game(fields.rules, deck=view.sample(0).deck, leader=game.leader)
+    _play(world, fields.moves)
+    return world.view(view.seat)
+
+
+def _bits(cards: Iterable[int]) -> int:
+    return sum(1 << card for card in cards)
+
+
+def _pending_move(game: Game) -> int:
+    return 2 * game.turn + int(game._deal["phase"][0] == FLIP_TARGET)
+
+
+def _deal_what_was_shown(fields: Fields) -> Game:
+    """A game whose hands hold only the cards that are to be played, with the flips in order."""
+    cards, players = [move.card for move in fields.moves], fields.rules.players
+    plays, flips, leader = cards[::2], cards[1::2], fields.leader or 0
+    rest = [card for card in DECK if card not in (*cards, *fields.start)]
+    unplayed = TURNS - len(plays)
+    deck = [*plays, *rest[:unplayed], *fields.start, *flips, *rest[unplayed:]]
+    deal = blank_deals(fields.rules)
+    single.lay_out(deal, np.array(deck, np.int8), leader)
+    for order in range(players):
+        deal["hands"][0, (leader + order) % players] = _bits(plays[order::players])
+    return game_of(fields.rules, deal)
+
+
+def _play(game: Game, moves: tuple[WrittenMove, ...]) -> None:
+    for number, move in enumerate(moves):
+        where = f"turn {number // 2 + 1}"
+        try:
+            if number % 2 == 0:
+                game.step(move.card)
+            if game.pending == move.card:
+                if not move.targets and number == len(moves) - 1:
+                    return
+                game.step(move.targets[0] if move.targets else _ask_for_target(game, move.card))
+        except IllegalActionError as error:
+            raise ValueError(f"{where}: {error}") from None
+        if move.targets:
+            _check_targets(move, game.history[number].captured, where)
+    if len(moves) % 2:
+        raise ValueError(f"turn {len(moves) // 2 + 1}: the flip after {moves[-1].card} is missing")
+
+
+def _ask_for_target(game: Game, card: Card) -> Card:
+    ways = " or ".join(str(WrittenMove(card, (target,))) for target in game.legal_actions())
+    raise IllegalActionError(f"{card.symbol} had a choice; write {ways}")
+
+
+def _check_targets(move: WrittenMove, captured: tuple[Card, ...], where: str) -> None:
+    if not set(move.targets) <= set(captured or [move.card]):
+        took = symbols(captured) or "nothing"
+        raise ValueError(f"{where}: {move} cannot be: {move.card.symbol} takes {took}")
+
+
+def _show(game: Game, fields: Fields) -> View:
+    """The view of the game once its seat has its hand and its peek."""
+    seat = game.player if fields.seat is None else fields.seat
+    who = seat_name(seat) + (", to move," if fields.seat is None else "")
+    if len(fields.hand) != game.hand_sizes[seat]:
+        raise ValueError(
+            f"after {len(fields.moves)} moves {who} holds {game.hand_sizes[seat]} cards, "
+            f"not {len(fields.hand)}"
+        )
+    game._deal["hands"][0, seat] = _bits(fields.hand)
+    peeks = game.view(seat).peek is not None
+    if peeks and fields.peek is None:
+        advice = "add it, like peek 7C, or add rules peek=false"
+        raise ValueError(f"{who} plays last and has seen the bottom card; {advice}")
+    if fields.peek is not None:
+        if not peeks:
+            raise ValueError(f"{who} has no peek: it is the last player's, until the last flip")
+        game._deal["stock"][0, LAST_TURN] = fields.peek
+    return game.view(seat)

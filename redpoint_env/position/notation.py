@@ -1,0 +1,149 @@
+"""From the words of a typed position to its fields. Whether they make a deal is not asked here."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from redpoint_env.cards import Card, symbols
+from redpoint_env.checks import shown, unknown_name, whole_number
+from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.rules import Rules
+
+MAX_LENGTH = 2000
+_PILES = [f"pile{seat}" for seat in range(MAX_PLAYERS)]
+_SNAPSHOT_LABELS = ["table", *_PILES, "played", "flipped", "fives"]
+_LABELS = ["hand", "start", "moves", "peek", "leader", "seat", "rules", *_SNAPSHOT_LABELS]
+_EXAMPLE = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
+_QUOTES = "\"'`‘’“”「」"
+# Byte order marks, zero-width spaces and emoji selectors go; dashes and crosses become plain.
+_PLAIN = str.maketrans("–—−×", "---x", "\ufeff\u200b\ufe0e\ufe0f")
+_RULES = re.compile(r"\brules\b[\s:=]*([^/;|\r\n]*)")
+_SEPARATORS = re.compile(r"[\s/;|,、:=()\[\]]+")
+
+
+class PositionError(ValueError):
+    """Text that is not a position, or a position that no deal could show."""
+
+
+class WrittenMove(NamedTuple):
+    """A card played or flipped, and the targets named: none, or itself if it is laid down."""
+
+    card: Card
+    targets: tuple[Card, ...] = ()
+
+    def __str__(self) -> str:
+        if self.targets == (self.card,):
+            return f"{self.card}-"
+        return "x".join(map(str, (self.card, *self.targets)))
+
+
+@dataclass(frozen=True)
+class Fields:
+    rules: Rules
+    hand: tuple[Card, ...]
+    peek: Card | None
+    leader: int | None
+    seat: int | None
+    start: tuple[Card, ...]
+    moves: tuple[WrittenMove, ...]
+    # A snapshot has these in place of `start` and `moves`.
+    table: tuple[Card, ...] | None
+    piles: tuple[tuple[Card, ...], ...]
+    played: Card | None
+    flipped: Card | None
+    fives: int | None
+
+
+def read_fields(text: str) -> Fields:
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"a position has at most {MAX_LENGTH:,} characters, not {len(text):,}")
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().strip().strip(_QUOTES)
+    named = _RULES.findall(text)
+    if len(named) > 1:
+        raise ValueError("rules is given twice")
+    rules = Rules.parse(named[0]) if named else Rules()
+    words = _words_by_label(_RULES.sub(" ", text))
+    _check_labels(words, rules)
+    fields = Fields(
+        rules=rules,
+        hand=_cards(words, "hand"),
+        peek=_card(words, "peek"),
+        leader=_seat(words, "leader", rules),
+        seat=_seat(words, "seat", rules),
+        start=_cards(words, "start"),
+        moves=tuple(_move(word) for word in words.get("moves", [])),
+        table=_cards(words, "table") if "table" in words else None,
+        piles=tuple(_cards(words, label) for label in _PILES[: rules.players]),
+        played=_card(words, "played"),
+        flipped=_card(words, "flipped"),
+        fives=_seat(words, "fives", rules),
+    )
+    _check_each_card_once(fields)
+    return fields
+
+
+def _words_by_label(text: str) -> dict[str, list[str]]:
+    text = re.sub(r"\bpile[ _](\d)\b", r"pile\1", re.sub(r" ?x ?", "x", " ".join(text.split())))
+    words: dict[str, list[str]] = {}
+    for word in filter(None, _SEPARATORS.split(text)):
+        if word in words:
+            raise ValueError(f"{word} is given twice")
+        if word in _LABELS:
+            words[word] = []
+        elif re.fullmatch(r"[a-wyz_]{4,}\d?", word):
+            raise unknown_name("part of a position", word, _LABELS)
+        elif not words:
+            raise ValueError(f"{shown(word)} has no label; a position reads like: {_EXAMPLE}")
+        else:
+            words[next(reversed(words))].append(word)
+    return {label: [] if listed == ["-"] else listed for label, listed in words.items()}
+
+
+def _check_labels(words: dict[str, list[str]], rules: Rules) -> None:
+    if "hand" not in words or not words.keys() & {"start", "table"}:
+        raise ValueError(f"a position needs a hand, and a start or a table, like: {_EXAMPLE}")
+    if words.keys() & {"start", "moves"} and words.keys() & _SNAPSHOT_LABELS:
+        raise ValueError("give the history (start and moves) or a snapshot (table and piles)")
+    if spare := [label for label in _PILES[rules.players :] if label in words]:
+        raise ValueError(f"there is no {spare[0]} with {rules.players} players")
+
+
+def _cards(words: dict[str, list[str]], label: str) -> tuple[Card, ...]:
+    try:
+        return tuple(Card(word.upper()) for word in words.get(label, []))
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}") from None
+
+
+def _card(words: dict[str, list[str]], label: str) -> Card | None:
+    cards = _cards(words, label)
+    if len(cards) > 1:
+        raise ValueError(f"{label} is one card, not {symbols(cards)}")
+    return cards[0] if cards else None
+
+
+def _seat(words: dict[str, list[str]], label: str, rules: Rules) -> int | None:
+    if label not in words:
+        return None
+    number = re.fullmatch(r"(?:player_)?([0-9]{1,9})", given := " ".join(words[label]))
+    if number is None:
+        raise ValueError(f"{label} is a seat from 0 to {rules.players - 1}, not {shown(given)}")
+    return whole_number(label, int(number[1]), 0, rules.players - 1)
+
+
+def _move(word: str) -> WrittenMove:
+    laid_down = word.endswith("-") and "x" not in word
+    names = [word.removesuffix("-")] * 2 if laid_down else word.split("x")
+    card, *targets = _cards({"moves": names}, "moves")
+    return WrittenMove(card, tuple(targets))
+
+
+def _check_each_card_once(fields: Fields) -> None:
+    cards = [*fields.hand, *fields.start, *(move.card for move in fields.moves)]
+    cards += [*(fields.table or ()), *(card for pile in fields.piles for card in pile)]
+    cards += [card for card in (fields.peek, fields.played, fields.flipped) if card is not None]
+    if doubled := sorted(card for card, copies in Counter(cards).items() if copies > 1):
+        advice = "; the hand is the cards still held" if set(doubled) & set(fields.hand) else ""
+        raise ValueError(f"{symbols(doubled)} cannot be in two places{advice}")

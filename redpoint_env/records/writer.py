@@ -1,0 +1,190 @@
+"""Adding records to a file, so that no game already there or already written is ever lost."""
+
+import contextlib
+import gzip
+import io
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+from redpoint_env.checks import shown
+from redpoint_env.files import StrPath, open_atomically
+from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
+from redpoint_env.records.reader import (
+    GZIP_FAULTS,
+    GZIP_MAGIC,
+    PADDING,
+    TruncatedRecordsWarning,
+    encoding_of,
+    read_records,
+)
+from redpoint_env.records.record import Record
+
+if sys.platform != "win32":
+    import fcntl
+
+_LONGEST_LINE = 4 * MAX_LINE  # In bytes.
+_GZIP_LEVEL = 6
+_OPENING = b'{"version"'
+
+
+class RecordWriter:
+    """Appends records to a file; a new file is gzip if its name ends in `.gz`.
+
+    Each game reaches the file before `write` returns. Several writers may share a plain file.
+    A game that a kill cut in half is dropped before appending, with a warning, and a file that
+    holds anything but records is refused.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path)
+        if not self.path.parent.is_dir():
+            raise FileNotFoundError(f"cannot write {path}: there is no folder {self.path.parent}")
+        self._file = self._open()
+        self._out: Any = self._file
+        try:
+            if self._prepare():
+                self._out = gzip.GzipFile("", "wb", _GZIP_LEVEL, self._file, mtime=0)
+                self._out.flush()
+        except BaseException:
+            self.close()
+            raise
+
+    def write(self, record: Record) -> None:
+        if not isinstance(record, Record):
+            raise TypeError(f"write takes a Record, from Record.from_game, not {shown(record)}")
+        if self._file.closed:
+            raise ValueError(f"the writer of {self.path} is closed")
+        self._out.write(format_line(record))
+        self._out.flush()
+
+    def close(self) -> None:
+        if self._file.closed:
+            return
+        with self._file:
+            if self._out is not self._file:
+                self._out.close()
+            self._file.flush()
+            self._lock("LOCK_UN")  # Closing would leave it with any forked child.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> io.BufferedWriter:
+        # A buffer that holds any line makes each line one write, which no other writer can split.
+        return io.BufferedWriter(io.FileIO(self.path, "ab"), _LONGEST_LINE)
+
+    def _lock(self, *operations: str) -> bool:
+        """Ask for a lock, and say whether no other writer stands in the way."""
+        if sys.platform != "win32":
+            try:
+                fcntl.flock(self._file, sum(getattr(fcntl, name) for name in operations))
+            except OSError as error:  # Some file systems have no locks.
+                return not isinstance(error, BlockingIOError)
+        return True
+
+    def _prepare(self) -> bool:
+        """Make the file fit to append to, and say whether it is gzip."""
+        named_gzip = self.path.suffix.lower() == ".gz"
+        if not self.path.is_file():  # A pipe or a device.
+            return named_gzip
+        alone = self._lock("LOCK_EX", "LOCK_NB")
+        with self.path.open("rb") as file:
+            start = file.read(len(GZIP_MAGIC))
+        is_gzip = start == GZIP_MAGIC if start else named_gzip
+        if is_gzip and not alone:
+            raise ValueError(
+                f"another writer has {self.path} open; close it, or share a file that is not gzip"
+            )
+        if start and alone:
+            self._check_content(is_gzip)
+            if is_gzip:
+                self._mend_gzip()
+            else:
+                self._mend_plain()
+        if not is_gzip:
+            self._lock("LOCK_SH")
+        return is_gzip
+
+    def _check_content(self, is_gzip: bool) -> None:
+        start = b""
+        opener: Any = gzip.open if is_gzip else open
+        with opener(self.path, "rb") as file, contextlib.suppress(EOFError, *GZIP_FAULTS):
+            start = file.read1(_LONGEST_LINE).strip()
+        if encoding_of(start) != "utf-8":
+            raise ValueError(f"cannot add to {self.path}: it is UTF-16; save it as UTF-8")
+        try:
+            with warnings.catch_warnings(), contextlib.closing(read_records(self.path)) as records:
+                warnings.simplefilter("ignore", TruncatedRecordsWarning)
+                has_game = next(records, None) is not None
+        except RecordError as error:
+            raise ValueError(f"will not add to a file that is not records: {error}") from None
+        if not has_game and not _OPENING.startswith(start[: len(_OPENING)]):
+            raise ValueError(f"will not add to a file that is not records: {self.path}")
+
+    def _mend_plain(self) -> None:
+        with self.path.open("rb") as file:
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_LINE))
+            tail = file.read()
+        last = _last_line_start(tail)
+        if _is_cut(tail[last:]):
+            self._file.truncate(start + last)
+            self._warn_of_cut()
+        elif not tail.endswith(b"\n"):
+            self._file.write(b"\n")
+            self._file.flush()
+
+    def _mend_gzip(self) -> None:
+        """Nothing can follow an unfinished gzip stream, so such a file is written again."""
+        try:
+            with gzip.open(self.path) as file:
+                ending = b"\n"
+                while block := file.read(_LONGEST_LINE):
+                    ending = ending[-_LONGEST_LINE:] + block
+            last = ending[_last_line_start(ending) :]
+            if last.endswith(b"\n") and not _is_cut(last):
+                return
+            was_cut = _is_cut(last)
+        except EOFError:
+            was_cut = True
+        except GZIP_FAULTS as error:
+            raise ValueError(f"cannot add to {self.path}: its gzip is damaged ({error})") from None
+        with open_atomically(self.path) as draft:
+            _copy_whole_lines(self.path, draft)
+        self._file.close()
+        self._out = self._file = self._open()
+        self._lock("LOCK_EX")
+        if was_cut:
+            self._warn_of_cut()
+
+    def _warn_of_cut(self) -> None:
+        message = f"{self.path} was cut off at its end; new games follow its whole ones"
+        warnings.warn(message, TruncatedRecordsWarning, stacklevel=5)
+
+
+def _is_cut(line: bytes) -> bool:
+    return is_unfinished(line.decode(errors="replace").strip(PADDING))
+
+
+def _last_line_start(text: bytes) -> int:
+    """Where the last line that is not blank starts."""
+    return max(text.rstrip().rfind(ending) for ending in (b"\n", b"\r")) + 1
+
+
+def _copy_whole_lines(source: Path, draft: BinaryIO) -> None:
+    """From one gzip file to another, all but a last line that is cut off."""
+    held = b""
+    with gzip.open(source) as file, gzip.GzipFile("", "wb", _GZIP_LEVEL, draft, mtime=0) as out:
+        with contextlib.suppress(EOFError):
+            while block := file.read1(_LONGEST_LINE):
+                held += block
+                whole = max(_last_line_start(held), len(held) - _LONGEST_LINE)
+                out.write(held[:whole])
+                held = held[whole:]
+        if held and not _is_cut(held):
+            out.write(held.removesuffix(b"\n") + b"\n")

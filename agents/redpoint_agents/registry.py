@@ -20,6 +20,10 @@ from redpoint_env.players import Agent
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     "random": bots.Random,
     "greedy": bots.Greedy,
+    "counter": bots.Counter,
+    "pimc": bots.Pimc,
+    "ismcts": bots.Ismcts,
+    "oracle": bots.Oracle,
 }
 NAMES = tuple(_BUILT_IN)
 

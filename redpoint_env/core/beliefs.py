@@ -32,7 +32,7 @@ OPPONENTS = MAX_PLAYERS - 1
 STOCK = OPPONENTS  # Holders are the opponents, in playing order after the seat, then the stock.
 HOLDERS = OPPONENTS + 1
 _KINDS = 1 << OPPONENTS  # A card's kind has a bit for each opponent who passed it up.
-_PASSED_UP_ODDS = (0.2, 0.004)  # By reading, against 1 for any other card.
+PASSED_UP_ODDS = (0.2, 0.004)  # By reading, against 1 for any other card.
 _FITTING_ROUNDS = 5
 
 BELIEFS = np.dtype(
@@ -87,7 +87,7 @@ def _fit_chances(deal: Deal, seat: int, reading: int, beliefs: Beliefs) -> None:
         for other in range(OPPONENTS):
             passed_up, passed = beliefs.passed_up[reading, other], kind >> other & 1
             members &= passed_up if passed else ~passed_up
-            chances[kind, other] = sizes[other] * (_PASSED_UP_ODDS[reading] if passed else 1.0)
+            chances[kind, other] = sizes[other] * (PASSED_UP_ODDS[reading] if passed else 1.0)
         cards[kind] = count(members)
     tiny = np.float32(1e-12)
     for round_ in range(_FITTING_ROUNDS + 1):

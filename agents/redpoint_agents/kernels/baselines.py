@@ -1,5 +1,6 @@
 """The two yardsticks."""
 
+from redpoint_agents.kernels.values import clear_values
 from redpoint_env.core.cards import Card, without_lowest
 from redpoint_env.core.chance import any_of
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of, greediest
@@ -14,10 +15,7 @@ _EMPTY_CAPTURE = 0.5  # Any capture beats none, even one without points.
 
 @compiled
 def play_randomly(view: Deal, mind: Mind) -> Card:
-    cards = legal_cards(view)
-    while mind.explain and cards:
-        mind.values[lowest(cards)] = 0.0
-        cards = without_lowest(cards)
+    clear_values(legal_cards(view), mind)
     return any_of(mind, legal_cards(view))
 
 

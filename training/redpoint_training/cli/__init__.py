@@ -1,4 +1,4 @@
-"""The `redpoint` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+"""The `redpoint` command. A subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
 import importlib

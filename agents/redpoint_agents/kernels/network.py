@@ -1,0 +1,133 @@
+"""The card-shared network's forward pass, so that policies play in the compiled loop.
+
+The weights are one flat float32 array: a header; the first layer's bias and matrix; for each
+block its bias, its matrix for the context and its matrix for the card; and the head. Matrices have
+a row for each input, so that the many inputs that are zero can be skipped.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from redpoint_agents.kernels.values import best_valued
+from redpoint_env.core.cards import Card, without_lowest
+from redpoint_env.core.features import WIDTH as FEATURES
+from redpoint_env.core.features import write_features
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.machine import array_at, intrinsic, lowest, scratch
+from redpoint_env.core.policy import Mind
+from redpoint_env.core.state import MAX_LEGAL, Deal
+from redpoint_env.core.turn import legal_cards
+
+LANES = 64  # Units summed in registers at once; a layer is padded to a multiple.
+MAX_WIDTH = 512
+SIZE, WIDTH, BLOCKS, WORLDS = range(4)  # The header's fields, as int32.
+HEADER = 16  # A whole cache line, which keeps the matrices aligned.
+ROWS_SIZE = MAX_LEGAL * FEATURES
+_HIDDEN_SIZE = MAX_LEGAL * MAX_WIDTH
+
+
+@intrinsic
+def _add_rows(
+    _: Any, start: Any, matrix: Any, offsets: Any, factors: Any, size: Any, out: Any
+) -> Any:
+    """out[:LANES] = start[:LANES] + the sum of factors[i] * matrix[offsets[i]:][:LANES]."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, index = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+
+        def element(argument: int, at: Any) -> Any:
+            array = context.make_array(signature.args[argument])(context, builder, args[argument])
+            return builder.gep(array.data, [at])
+
+        def block(argument: int, at: Any) -> Any:
+            return builder.bitcast(element(argument, at), lanes.as_pointer())
+
+        total = cgutils.alloca_once_value(builder, builder.load(block(0, index(0)), align=4))
+        with cgutils.for_range(builder, args[4]) as loop:
+            row = builder.load(block(1, builder.load(element(2, loop.index))), align=4)
+            factor = builder.load(element(3, loop.index))
+            first = builder.insert_element(lanes(ir.Undefined), factor, index(0))
+            spread = builder.shuffle_vector(first, first, ir.VectorType(index, LANES)(None))
+            product = builder.fmul(row, spread, flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        builder.store(builder.load(total), block(5, index(0)), align=4)
+        return context.get_dummy_value()
+
+    return types.void(start, matrix, offsets, factors, types.int64, out), build
+
+
+@compiled
+def _layer(
+    inputs: np.ndarray, size: int, matrix: np.ndarray, bias: np.ndarray, width: int, out: np.ndarray
+) -> None:
+    """out = bias + relu(inputs) @ matrix. `out` may be `inputs`."""
+    offsets, factors = scratch(MAX_WIDTH, np.int64), scratch(MAX_WIDTH, np.float32)
+    active = 0
+    for index in range(size):
+        offsets[np.uint64(active)] = index * width
+        factors[np.uint64(active)] = inputs[index]
+        active += inputs[index] > 0
+    for first in range(0, width, LANES):
+        _add_rows(bias[first:], matrix[first:], offsets, factors, active, out[first:])
+
+
+@compiled(inline=True)
+def header_of(address: int) -> np.ndarray:
+    return array_at(address, HEADER, np.int32)
+
+
+@compiled
+def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray) -> None:
+    """Score the first `rows` rows of a flat array of features, by the weights at an address."""
+    header = header_of(address)
+    width, weights = header[WIDTH], array_at(address, header[SIZE], np.float32)[HEADER:]
+    hidden, context = scratch(_HIDDEN_SIZE, np.float32), scratch(MAX_WIDTH, np.float32)
+    zero = np.float32(0)
+    for row in range(rows):
+        inputs, units = features[row * FEATURES :], hidden[row * width :]
+        _layer(inputs, FEATURES, weights[width:], weights, width, units)
+    weights = weights[width + FEATURES * width :]
+    for _ in range(header[BLOCKS]):
+        share = np.float32(1 / rows)
+        for unit in range(width):
+            context[unit] = zero
+        for row in range(rows):
+            units = hidden[row * width :]
+            for unit in range(width):
+                context[unit] += share * (units[unit] if units[unit] > zero else zero)
+        _layer(context, width, weights[width:], weights, width, context)
+        weights = weights[width + width * width :]
+        for row in range(rows):
+            units = hidden[row * width :]
+            _layer(units, width, weights, context, width, units)
+        weights = weights[width * width :]
+    for row in range(rows):
+        units = hidden[row * width :]
+        for unit in range(width):
+            units[unit] = weights[unit] * (units[unit] if units[unit] > zero else zero)
+        even = odd = zero
+        for unit in range(0, width, 2):
+            even, odd = even + units[unit], odd + units[unit + 1]
+        scores[row] = even + odd
+
+
+@compiled
+def score_cards(deal: Deal, address: int, values: np.ndarray) -> None:
+    """Write the score of each legal card, less their mean. It reads only what the mover knows."""
+    features, scores = scratch(ROWS_SIZE, np.int8), scratch(MAX_LEGAL, np.float32)
+    rows, cards, mean = write_features(deal, features), legal_cards(deal), 0.0
+    score_rows(address, features, rows, scores)
+    for row in range(rows):
+        mean += scores[row] / rows
+    for row in range(rows):
+        values[lowest(cards)] = scores[row] - mean
+        cards = without_lowest(cards)
+
+
+@compiled
+def follow_network(view: Deal, mind: Mind) -> Card:
+    score_cards(view, mind.settings, mind.values)
+    return best_valued(legal_cards(view), mind)

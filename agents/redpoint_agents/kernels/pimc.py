@@ -1,0 +1,54 @@
+"""Perfect-information Monte Carlo: try every card in the same sampled worlds."""
+
+import numpy as np
+
+from redpoint_agents.kernels.solver import solve_ending
+from redpoint_agents.kernels.values import best_valued, clear_values, divide_values
+from redpoint_env.core.cards import Card, Cards, without_lowest
+from redpoint_env.core.greed import finish_greedily
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.machine import array_at, copy_record, lowest, scratch
+from redpoint_env.core.policy import Mind
+from redpoint_env.core.settlement import score
+from redpoint_env.core.state import DEAL, Deal
+from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
+
+
+@compiled
+def rollout(world: Deal, card: Card) -> float:
+    """The mover's score if they name this card and everyone then plays greedily."""
+    ending = scratch(1, DEAL)[0]
+    copy_record(world, ending)
+    act(ending, card)
+    finish_greedily(ending)
+    return score(ending, world.player)
+
+
+@compiled
+def draw_world(view: Deal, sampler: Sampler, mind: Mind, world: Deal) -> None:
+    if not sample_world(view, sampler, mind, world):
+        raise ValueError("no deal under these rules could have led to this position")
+
+
+@compiled
+def average_rollouts(view: Deal, sampler: Sampler, cards: Cards, worlds: int, mind: Mind) -> None:
+    """Value these cards by their mean rollout. Sharing the worlds cancels most of the luck."""
+    world = scratch(1, DEAL)[0]
+    clear_values(cards, mind)
+    for _ in range(worlds):
+        draw_world(view, sampler, mind, world)
+        left = cards
+        while left:
+            mind.values[lowest(left)] += rollout(world, lowest(left))
+            left = without_lowest(left)
+    divide_values(cards, mind, worlds)
+
+
+@compiled
+def search_worlds(view: Deal, mind: Mind) -> Card:
+    worlds, sampler = array_at(mind.settings, 1, np.int64)[0], scratch(1, SAMPLER)[0]
+    prepare_sampler(view, sampler)
+    if not solve_ending(view, sampler, worlds, mind):
+        average_rollouts(view, sampler, legal_cards(view), worlds, mind)
+    return best_valued(legal_cards(view), mind)

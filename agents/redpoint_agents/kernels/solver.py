@@ -1,0 +1,122 @@
+"""Solving a deal whose cards are all known, and with that the last turns of any deal."""
+
+import numpy as np
+
+from redpoint_agents.kernels.values import best_valued, clear_values, divide_values
+from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, Card, without_lowest
+from redpoint_env.core.greed import greediest
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.machine import array_at, copy_record, count, lowest, scratch
+from redpoint_env.core.policy import Mind
+from redpoint_env.core.settlement import score
+from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS, Deal, seat_after
+from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.worlds import Sampler, fill_world
+
+EVERY_SEAT = (1 << MAX_PLAYERS) - 1
+_UNLIMITED = 1 << 62
+_MAX_DEPTH = TURNS + MOVES + 1
+_MAX_SCORES = _MAX_DEPTH * MAX_PLAYERS
+
+
+@compiled
+def solve(start: Deal, seat: int, thinkers: int, lines: int) -> float:
+    """A seat's score when the `thinkers` (a bit for each seat) make their own best choices.
+
+    The others play greedily, and so does everyone once the choices so far multiply to more than
+    `lines`. The stack is explicit because Numba cannot cache a recursive function.
+    """
+    deals, best = scratch(_MAX_DEPTH, DEAL), scratch(_MAX_SCORES, np.float64)
+    untried, room = scratch(_MAX_DEPTH, np.int64), scratch(_MAX_DEPTH, np.int64)
+    copy_record(start, deals[0])
+    depth, room[0] = 0, lines
+    while True:
+        deal = deals[depth]
+        while deal.phase != OVER and not (
+            thinkers >> deal.player & 1 and 1 < count(legal_cards(deal)) <= room[depth]
+        ):
+            act(deal, greediest(deal))
+        untried[depth] = legal_cards(deal)
+        for other in range(deal.players):
+            ended = deal.phase == OVER
+            best[depth * MAX_PLAYERS + other] = score(deal, other) if ended else -np.inf
+        while not untried[depth]:
+            if depth == 0:
+                return best[seat]
+            depth -= 1
+            here, below = best[depth * MAX_PLAYERS :], best[(depth + 1) * MAX_PLAYERS :]
+            if below[deals[depth].player] > here[deals[depth].player]:
+                for other in range(deal.players):
+                    here[other] = below[other]
+        copy_record(deals[depth], deals[depth + 1])
+        act(deals[depth + 1], lowest(untried[depth]))
+        untried[depth] = without_lowest(untried[depth])
+        room[depth + 1] = room[depth] // count(legal_cards(deals[depth]))
+        depth += 1
+
+
+@compiled
+def add_solved_values(world: Deal, thinkers: int, lines: int, mind: Mind) -> None:
+    after, cards = scratch(1, DEAL)[0], legal_cards(world)
+    while cards:
+        copy_record(world, after)
+        act(after, lowest(cards))
+        mind.values[lowest(cards)] += solve(after, world.player, thinkers, lines)
+        cards = without_lowest(cards)
+
+
+@compiled
+def see_everything(deal: Deal, mind: Mind) -> Card:
+    """The oracle: its best line of play in the true deal, if the others are greedy."""
+    cards, lines = legal_cards(deal), array_at(mind.settings, 1, np.int64)[0]
+    clear_values(cards, mind)
+    add_solved_values(deal, 1 << deal.player, lines // count(cards), mind)
+    return best_valued(cards, mind)
+
+
+@compiled
+def _next_order(cards: np.ndarray, size: int) -> bool:
+    """Step to the next permutation in dictionary order, unless this is the last."""
+    pivot = size - 2
+    while pivot >= 0 and cards[pivot] > cards[pivot + 1]:
+        pivot -= 1
+    if pivot < 0:
+        return False
+    larger = size - 1
+    while cards[larger] < cards[pivot]:
+        larger -= 1
+    cards[pivot], cards[larger] = cards[larger], cards[pivot]
+    for step in range(1, (size - pivot + 1) // 2):
+        cards[pivot + step], cards[size - step] = cards[size - step], cards[pivot + step]
+    return True
+
+
+@compiled
+def _may_be_held(view: Deal, sampler: Sampler, world: Deal) -> bool:
+    for other in range(view.players - 1):
+        hand = world.hands[seat_after(view, view.viewer, other + 1)]
+        while hand:
+            if sampler.odds[other, lowest(hand)] == 0:
+                return False
+            hand = without_lowest(hand)
+    return True
+
+
+@compiled
+def solve_ending(view: Deal, sampler: Sampler, budget: int, mind: Mind) -> bool:
+    """Value each card over every possible world, each solved, if `budget` worlds cover them all."""
+    orders, cards = 1, scratch(DECK_SIZE, np.int8)
+    for index in range(sampler.size):
+        orders *= index + 1
+        cards[index] = sampler.cards[index]
+        if orders > budget:
+            return False
+    world, worlds = scratch(1, DEAL)[0], 0
+    clear_values(legal_cards(view), mind)
+    for _ in range(orders):
+        if fill_world(view, sampler, cards, world) and _may_be_held(view, sampler, world):
+            add_solved_values(world, EVERY_SEAT, _UNLIMITED, mind)
+            worlds += 1
+        _next_order(cards, sampler.size)
+    divide_values(legal_cards(view), mind, worlds)
+    return True

@@ -1,0 +1,70 @@
+"""The numbered deals of a seed."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from redpoint_env import Game, Rules
+from redpoint_env.checks import shown, whole_number
+from redpoint_env.core import batch
+from redpoint_env.game import game_of
+from redpoint_env.rules import RulesLike, as_rules, blank_deals
+from redpoint_env.seeding import Seed, stream_key
+from redpoint_training.kernels import arena as kernel
+
+EVALUATION = "evaluation"
+MOST_DEALS = 10**12
+
+
+@dataclass(frozen=True)
+class Deals:
+    """An endless list of deals. With `shared`, only decks that both of those rules allow."""
+
+    seed: int
+    stream: str = EVALUATION
+    shared: tuple[Rules, Rules] | None = None
+
+    @classmethod
+    def of(cls, seed: Seed, stream: str, shared: tuple[Rules, Rules] | None = None) -> "Deals":
+        """From a user's arguments. Without a seed one is drawn, so that it can be reported."""
+        if not isinstance(stream, str):
+            raise TypeError(f"stream must be a name, such as 'validation', not {shown(stream)}")
+        if stream == "deals":
+            raise ValueError("the stream 'deals' is what agents train on; give another name")
+        seed = secrets.randbits(32) if seed is None else whole_number("seed", seed)
+        return cls(seed, stream, shared)
+
+    def key(self, purpose: str) -> np.uint64:
+        """The key of some other chance, which tells nothing of the decks."""
+        return stream_key(self.seed, f"{self.stream}/{purpose}")
+
+    def rows(self, rules: Rules, first: int, count: int) -> np.ndarray:
+        """Records of the deals numbered from `first`, before their first play."""
+        key = stream_key(self.seed, self.stream)
+        if self.shared is None:
+            deals = blank_deals(rules, count)
+            batch.start_rows(deals, key, first)
+            return deals
+        deals, twins = (blank_deals(each, count) for each in self.shared)
+        kernel.start_shared_rows(deals, twins, key, first)
+        return (deals, twins)[self.shared.index(rules)]
+
+    def recipe(self, rules: Rules, deal: int) -> str:
+        """Python that makes one of these deals."""
+        house = "" if rules == Rules() else f", rules='{rules}'"
+        if self.shared is not None:
+            game = game_of(rules, self.rows(rules, deal, 1))
+            deck = [str(card) for card in game.deck]
+            return f"redpoint_env.Game(deck={deck}, leader={game.leader}{house})"
+        stream = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
+        call = f"evaluation_game(seed={self.seed}, deal={deal}{house}{stream})"
+        return f"redpoint_training.arena.{call}"
+
+
+def evaluation_game(
+    seed: int, deal: int, rules: RulesLike = None, *, stream: str = EVALUATION
+) -> Game:
+    """The game that the arena deals as number `deal`, counting from 0, under this seed."""
+    deals, rules = Deals.of(whole_number("seed", seed), stream), as_rules(rules)
+    return game_of(rules, deals.rows(rules, whole_number("deal", deal, 0, MOST_DEALS), 1))

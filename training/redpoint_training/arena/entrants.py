@@ -1,0 +1,84 @@
+"""Agents as the arena knows them: by name, kind and cost."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import redpoint_agents
+from redpoint_env import BatchAgent, Rules
+from redpoint_env.players import name_of
+from redpoint_env.seating import runs_compiled
+from redpoint_env.text import printable
+from redpoint_training.arena.chance import seeded_chance
+
+# What an agent costs is judged by its kind, never timed: results depend on it.
+_INSTANT = ("random", "greedy", "counter")
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    name: str
+    agent: Any
+    spec: str | None  # What `make` was given, if it was text.
+
+    @property
+    def cheats(self) -> bool:
+        return bool(getattr(self.agent, "cheats", False))
+
+    @property
+    def is_compiled(self) -> bool:
+        return runs_compiled(self.agent)
+
+    @property
+    def is_batched(self) -> bool:
+        return isinstance(self.agent, BatchAgent)
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.is_compiled or self.is_batched)
+
+    @property
+    def is_instant(self) -> bool:
+        """Whether its move costs about as little as greedy's."""
+        return self.is_compiled and name_of(self.agent).partition(":")[0] in _INSTANT
+
+    @property
+    def label(self) -> str:
+        return label(self.name, self.cheats)
+
+
+def marked(name: str, cheats: bool) -> str:
+    return f"{name} (cheats)" if cheats else name
+
+
+def label(name: str, cheats: bool) -> str:
+    """A name as it is shown: without control characters, and marked if the agent cheats."""
+    return marked(printable(name), cheats)
+
+
+def enter(agent: Any) -> Entrant:
+    """An entrant from an agent, its class or its name."""
+    spec = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
+    if spec is not None and spec.partition(":")[0] in redpoint_agents.NAMES:
+        made = redpoint_agents.make(agent)
+    else:
+        with seeded_chance(0):  # A constructor may use chance too.
+            made = redpoint_agents.make(agent)
+    return Entrant(name_of(made) if spec is None else spec, made, spec)
+
+
+def is_group(agents: object) -> bool:
+    return isinstance(agents, list | tuple) and not hasattr(agents, "act")
+
+
+def line_up(vs: Any, rules: Rules) -> tuple[Entrant, ...]:
+    """An entrant for each seat after the scored agent's, from one opponent or a list of them."""
+    given: Sequence[Any] = vs if is_group(vs) else [vs]
+    needed = rules.players - 1
+    if len(given) not in (1, needed):
+        raise ValueError(
+            f"with {rules.players} players, vs is one opponent or a line-up of {needed}, "
+            f"not of {len(given)}"
+        )
+    return tuple(map(enter, given)) * (needed // len(given))

@@ -1,0 +1,42 @@
+"""Options that `eval`, `compare` and `tournament` share."""
+
+import argparse
+import json
+from typing import Any
+
+from redpoint_training.cli.options import add_json, add_rules
+
+_SHARED = ("deals", "seed", "rules", "control_variate", "workers", "ray", "progress")
+
+
+def add_opponents(parser: argparse.ArgumentParser, about: str = "") -> None:
+    about = about or "one opponent for all other seats, or one for each in turn (default: greedy)"
+    parser.add_argument("--vs", nargs="+", action="extend", metavar="OPPONENT", help=about)
+
+
+def add_record(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--record", metavar="FILE", help="write every game, as JSON Lines")
+
+
+def add_shared(parser: argparse.ArgumentParser, about_deals: str) -> None:
+    off: dict[str, Any] = {"action": "store_false", "default": None}
+    parser.add_argument("--deals", type=int, metavar="N", help=about_deals)
+    parser.add_argument("--seed", type=int, metavar="S", help="which deals to play (default: 0)")
+    add_rules(parser)
+    parser.add_argument(
+        "--no-control-variate", dest="control_variate", help="report plain means", **off
+    )
+    parser.add_argument("--workers", type=int, metavar="N", help="cores to use (default: all)")
+    parser.add_argument("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
+    parser.add_argument("--quiet", dest="progress", help="show no progress", **off)
+    add_json(parser)
+
+
+def given(args: argparse.Namespace, *others: str) -> dict[str, Any]:
+    """The options that were typed, so that the library's defaults are the only ones."""
+    values = {name: getattr(args, name) for name in (*_SHARED, *others)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def show(result: Any, args: argparse.Namespace) -> None:
+    print(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else result)

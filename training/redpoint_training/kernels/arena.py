@@ -1,0 +1,133 @@
+"""The arena's loops: dealing for two sets of rules, timed moves, and results net of luck."""
+
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, Card, is_single
+from redpoint_env.core.chance import branch, shuffle
+from redpoint_env.core.dealing import PLAYABLE, draw_for_lead, lay_out, redeal_reason
+from redpoint_env.core.greed import finish_greedily, greediest
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.knowledge import recorded_action, rewind
+from redpoint_env.core.machine import copy_record, scratch
+from redpoint_env.core.policy import decide
+from redpoint_env.core.settlement import has_no_points, score
+from redpoint_env.core.state import DEAL, OVER, Deal, order_of, seat_after
+from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.worlds import reshuffle_stock
+
+SCORED = 0  # The scored agent's index in a line-up.
+
+# The columns of a deal's outcome. The first five are means over its seatings; then come the
+# agent's score in each order of play, and the leader, who turns an order into a seat.
+ADJUSTED, RAW, WIN, DOUBLE_RED_FIVE, NO_POINTS, BY_ORDER = range(6)
+LEADER = BY_ORDER + MAX_PLAYERS
+COLUMNS = LEADER + 1
+
+
+@compiled
+def start_shared_rows(deals: np.ndarray, twins: np.ndarray, key: np.uint64, first: int) -> None:
+    """As `start_rows`, for two sets of rules at once: shuffle until neither would redeal."""
+    deck = scratch(DECK_SIZE, np.int8)
+    for row in range(len(deals)):
+        deal, twin = deals[row], twins[row]
+        deal.rng = branch(key, first + row)
+        leader = draw_for_lead(deal)
+        for card in range(DECK_SIZE):
+            deck[card] = card
+        while True:
+            shuffle(deal, deck, 0, DECK_SIZE)
+            lay_out(deal, deck, leader)
+            lay_out(twin, deck, leader % twin.players)
+            if redeal_reason(deal) == PLAYABLE and redeal_reason(twin) == PLAYABLE:
+                break
+
+
+@compiled
+def move_scored(
+    deals: np.ndarray, dice: np.ndarray, policies: np.ndarray, waiting: np.ndarray, start: int
+) -> int:
+    """Make the scored agent's move in the rows that wait for it; count those with a choice."""
+    choices = 0
+    for index in range(len(waiting)):
+        if waiting[index] == SCORED:
+            deal = deals[start + index]
+            choices += not is_single(legal_cards(deal))
+            act(deal, decide(policies[SCORED], deal, dice[start + index]))
+    return choices
+
+
+@compiled
+def _greedy_value(deal: Deal, action: Card, seat: int) -> float:
+    """A seat's score if this action is taken and everyone is greedy from then on."""
+    ending = scratch(1, DEAL)[0]
+    copy_record(deal, ending)
+    act(ending, action)
+    finish_greedily(ending)
+    return score(ending, seat)
+
+
+@compiled
+def luck_of(deal: Deal, seat: int, key: Any, reshuffles: int) -> float:
+    """The part of a seat's score in a finished deal that came from the order of the stock.
+
+    Wherever anyone departed from greedy's card, the departure changed the score that greedy play
+    would end with. Its luck is that change under the true stock, less its mean over the true
+    stock and some reshuffles. No player knew the stock, so the true order is one more reshuffle,
+    and the luck has mean zero.
+    """
+    replay, world = scratch(1, DEAL)[0], scratch(1, DEAL)[0]
+    rewind(deal, replay)
+    last_player = seat_after(deal, deal.leader, deal.players - 1)
+    luck, value, has_value = 0.0, 0.0, False
+    while replay.phase != OVER:
+        action, greedy = recorded_action(replay, deal), greediest(replay)
+        if action != greedy:
+            before = value if has_value else _greedy_value(replay, greedy, seat)
+            value, has_value = _greedy_value(replay, action, seat), True
+            copy_record(replay, world)
+            world.rng = branch(key, replay.turn * OVER + replay.phase)
+            total = value - before
+            for _ in range(reshuffles):
+                # Whoever moves, the peeked card stays: earlier moves may have depended on it.
+                reshuffle_stock(world, last_player, world)
+                total += _greedy_value(world, action, seat) - _greedy_value(world, greedy, seat)
+            luck += value - before - total / (reshuffles + 1)
+        act(replay, action)
+    return luck
+
+
+@compiled
+def _win_share(deal: Deal, seat: int) -> float:
+    """One for the highest score, shared between those who tie for it."""
+    own, tied = score(deal, seat), 0
+    for other in range(deal.players):
+        if score(deal, other) > own:
+            return 0.0
+        tied += score(deal, other) == own
+    return 1 / tied
+
+
+@compiled
+def judge_rows(
+    games: np.ndarray, key: np.uint64, first: int, reshuffles: int, outcomes: np.ndarray
+) -> None:
+    """Add up each deal's outcome from its finished games, the agent in seat 0, 1, ... in turn."""
+    players = games[0].players
+    for index in range(len(outcomes)):
+        outcome, luck = outcomes[index], 0.0
+        for seat in range(players):
+            game = games[index * players + seat]
+            if reshuffles:  # One key for all seatings, so that equal games cancel.
+                luck += luck_of(game, seat, branch(key, first + index), reshuffles)
+            outcome[BY_ORDER + order_of(game, seat)] = score(game, seat)
+            outcome[RAW] += score(game, seat)
+            outcome[WIN] += _win_share(game, seat)
+            outcome[DOUBLE_RED_FIVE] += game.five_owner == seat
+            outcome[NO_POINTS] += game.no_points_bonus != 0 and has_no_points(game, seat)
+            outcome[LEADER] = game.leader
+        outcome[ADJUSTED] = outcome[RAW] - luck
+        for column in range(BY_ORDER):
+            # Thirds that cancel leave a rounding error, which must not pass for a result.
+            outcome[column] = outcome[column] / players if abs(outcome[column]) > 1e-9 else 0.0

@@ -7,7 +7,7 @@ from redpoint_env.checks import one_of
 from redpoint_env.game import Game
 from redpoint_env.view import View
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
 
@@ -22,4 +22,8 @@ def render(position: Game | View, mode: str | None) -> Any:
     if mode == "human":
         print(position, end="\n\n")
         return None
+    if mode == "rgb_array":
+        from redpoint_env.pictures import to_rgb  # Most runs never draw.
+
+        return to_rgb(position)
     return str(position)

@@ -3,6 +3,7 @@
 from redpoint_env.checks import shown
 from redpoint_env.position.history import view_after, written_moves
 from redpoint_env.position.notation import PositionError, read_fields
+from redpoint_env.position.snapshot import view_like
 from redpoint_env.rules import Rules
 from redpoint_env.view import View
 
@@ -42,6 +43,6 @@ def parse_position(text: str) -> View:
         raise TypeError(f"a position is a line of text, not {shown(text)}")
     try:
         fields = read_fields(text)
-        return view_after(fields)
+        return view_after(fields) if fields.table is None else view_like(fields)
     except (ValueError, TypeError) as error:
         raise PositionError(str(error)) from None

@@ -1,0 +1,44 @@
+"""The decisions in records, unfolded a block of games at a time by the core."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from redpoint_env.core import retrace
+from redpoint_env.core.rewards import FINAL
+from redpoint_env.core.state import DEAL
+from redpoint_env.records.reader import RecordSource, records_in
+from redpoint_env.records.record import Record
+
+_BLOCK = 1024
+
+
+class Decisions(NamedTuple):
+    """The arrays have a row for each decision, in the order of play."""
+
+    first: int  # The number of `records[0]` in its source, from which `facts["game"]` counts.
+    records: list[Record]
+    positions: np.ndarray
+    facts: np.ndarray
+
+    def names(self) -> list[str]:
+        """Who made each decision."""
+        movers = zip(self.facts["game"].tolist(), self.positions["player"].tolist(), strict=True)
+        return [self.records[game].players[seat] for game, seat in movers]
+
+
+def decisions_in(source: RecordSource, reward: int = FINAL) -> Iterator[Decisions]:
+    """Blocks of decisions. The last is empty, so there is always one to take shapes from."""
+    stream, first = records_in(source), 0
+    while True:
+        records = list(islice(stream, _BLOCK))
+        deals = np.frombuffer(bytearray().join(record._deal for record in records), DEAL)
+        room = len(records) * retrace.MAX_DECISIONS
+        positions, facts = np.empty(room, DEAL), np.empty(room, retrace.DECISION)
+        made = retrace.unfold(deals, reward, positions, facts)
+        yield Decisions(first, records, positions[:made], facts[:made])
+        if not records:
+            return
+        first += len(records)

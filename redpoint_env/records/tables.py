@@ -1,0 +1,79 @@
+"""Records as pandas tables. pandas is imported on first use."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from redpoint_env.cards import DECK, cards_in
+from redpoint_env.files import StrPath, write_atomically
+from redpoint_env.public import Settlement
+from redpoint_env.records.decisions import Decisions, decisions_in
+from redpoint_env.records.reader import RecordSource, records_in
+from redpoint_env.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_KINDS = ("play", "play_target", "flip_target")  # By phase.
+_NAMES = [card.name for card in DECK]
+
+
+def games_table(source: RecordSource) -> "pd.DataFrame":
+    """A row for each seat of each game, with its settlement itemised."""
+    import pandas as pd
+
+    rows = []
+    for number, record in enumerate(records_in(source)):
+        game, rules = record.game(), str(record.rules)
+        for seat, (name, result) in enumerate(zip(record.players, game.settlement, strict=True)):
+            rows.append((number, seat, game.order_of(seat), name, rules, *result))
+    columns = ["game", "seat", "order", "player", "rules", *Settlement._fields]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def decisions_table(source: RecordSource) -> "pd.DataFrame":
+    """A row for each action, in the order of play, from the side of the seat that took it."""
+    import pandas as pd
+
+    blocks = [_decision_columns(block) for block in decisions_in(source)]
+    frames = [pd.DataFrame(columns) for columns in blocks[:-1] or blocks]
+    return pd.concat(frames, ignore_index=True)
+
+
+def _decision_columns(block: Decisions) -> dict[str, Any]:
+    import pandas as pd
+
+    positions, facts = block.positions, block.facts
+    seats = positions["player"].astype(np.int64)
+    return {
+        "game": facts["game"] + block.first,
+        "turn": positions["turn"].astype(np.int64) + 1,
+        "seat": seats,
+        "order": (seats - positions["leader"]) % positions["players"],
+        "player": block.names(),
+        "kind": pd.Categorical.from_codes(positions["phase"], _KINDS),
+        "action": pd.Categorical.from_codes(facts["action"], _NAMES),
+        "pending": pd.Categorical.from_codes(positions["pending"], _NAMES),
+        "hand": _spelt(positions["hands"][np.arange(len(seats)), seats]),
+        "table": _spelt(positions["table"]),
+        "legal": _spelt(facts["legal"]),
+        "choices": np.bitwise_count(facts["legal"]).astype(np.int64),
+        "gain": facts["gain"],
+        "points": facts["points"],
+        "score": facts["score"],
+    }
+
+
+def _spelt(sets: np.ndarray) -> list[str]:
+    return [" ".join([_NAMES[card] for card in cards_in(cards)]) for cards in sets.tolist()]
+
+
+def write_csv(table: "pd.DataFrame", path: StrPath) -> None:
+    """Save a table for a spreadsheet, which will read no name in it as a formula."""
+    cells = table.map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
+    write_atomically(path, cells.to_csv(index=False, lineterminator="\n").encode("utf-8-sig"))
+
+
+def _as_text(cell: str) -> str:
+    text = printable(cell)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

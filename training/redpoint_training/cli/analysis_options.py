@@ -1,0 +1,19 @@
+"""Options that `analyze` and `review` share."""
+
+import argparse
+
+from redpoint_training.analysis.rollouts import ROLLOUT
+from redpoint_training.cli.options import add_json
+
+
+def add_rollouts(parser: argparse.ArgumentParser, worlds: int, about_worlds: str) -> None:
+    parser.add_argument(
+        "--rollout",
+        default=ROLLOUT,
+        metavar="AGENT",
+        help="who plays every seat after the card (default: %(default)s)",
+    )
+    about_worlds += " (default: %(default)s)"
+    parser.add_argument("--worlds", type=int, default=worlds, metavar="N", help=about_worlds)
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="which worlds to draw")
+    add_json(parser)

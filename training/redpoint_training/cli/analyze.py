@@ -1,0 +1,28 @@
+"""`redpoint analyze POSITION`."""
+
+import argparse
+import sys
+
+from redpoint_env.position.notation import MAX_LENGTH
+from redpoint_env.records.reader import encoding_of
+from redpoint_training.analysis.ranking import WORLDS, analyze
+from redpoint_training.cli.analysis_options import add_rollouts
+from redpoint_training.cli.arena_options import show
+
+_POSITION_HELP = (
+    'a position, like "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", or - to read it from '
+    "standard input"
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("position", nargs="+", metavar="POSITION", help=_POSITION_HELP)
+    add_rollouts(parser, WORLDS, "deals to try each card in")
+
+
+def run(args: argparse.Namespace) -> None:
+    position = " ".join(args.position)
+    if position == "-":
+        content = sys.stdin.buffer.read(4 * MAX_LENGTH + 4)  # Enough to be over the limit.
+        position = content.decode(encoding_of(content), errors="replace")
+    show(analyze(position, rollout=args.rollout, worlds=args.worlds, seed=args.seed), args)

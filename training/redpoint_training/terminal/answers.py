@@ -1,0 +1,43 @@
+"""What a person types at the prompt."""
+
+import unicodedata
+
+from redpoint_env import Card
+
+_COMMANDS = {
+    "hint": ("hint", "h", "提示"),
+    "piles": ("piles", "pile", "p", "吃牌"),
+    "help": ("help", "?", "說明"),
+    "quit": ("quit", "q", "exit", "離開", "結束"),
+}
+_SUIT_WORDS = {
+    "黑桃": "S",
+    "紅心": "H",
+    "愛心": "H",
+    "紅桃": "H",
+    "方塊": "D",
+    "紅磚": "D",
+    "梅花": "C",
+}
+
+
+def cleaned(answer: str) -> str:
+    """Lower case, with the full-width letters and digits of a Chinese keyboard made plain."""
+    return unicodedata.normalize("NFKC", answer).strip().lower()
+
+
+def command_in(answer: str) -> str | None:
+    return next((name for name, words in _COMMANDS.items() if answer in words), None)
+
+
+def card_in(answer: str, listed: tuple[Card, ...]) -> Card | None:
+    """A card by its number in the list or by its name. Nothing at all picks the only one."""
+    numbered = {str(number): card for number, card in enumerate(listed, 1)}
+    if answer in numbered or (not answer and len(listed) == 1):
+        return numbered[answer or "1"]
+    for word, letter in _SUIT_WORDS.items():
+        answer = answer.replace(word, letter)
+    try:
+        return Card(answer)
+    except ValueError:
+        return None

@@ -1,0 +1,208 @@
+"""One person's sitting: deal after deal, until they stop."""
+
+import contextlib
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from redpoint_env import Card, Game, Rules, View
+from redpoint_env.checks import shown, whole_number
+from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.core.chance import branch
+from redpoint_env.files import StrPath
+from redpoint_env.game import next_game
+from redpoint_env.players import announce_rules
+from redpoint_env.records import Record, RecordWriter
+from redpoint_env.records.record import checked_names
+from redpoint_env.rules import RulesLike, as_rules
+from redpoint_env.seating import Seating, own_copy
+from redpoint_env.seeding import Seed, stream_key
+from redpoint_env.text import printable
+from redpoint_training.arena.entrants import Entrant, enter, line_up, marked
+from redpoint_training.terminal.answers import card_in, cleaned, command_in
+from redpoint_training.terminal.phrases import Phrases, phrases_for
+from redpoint_training.terminal.screen import Screen
+
+PERSON = 0  # The person's seat. The draw for the lead decides the order of play.
+_QUEEN = 12
+
+
+class _Leaving(Exception):
+    """The person asked to stop."""
+
+
+def play(
+    vs: Any = "expert",
+    *,
+    deals: int | None = None,
+    rules: RulesLike = None,
+    lang: str | None = None,
+    hints: Any = "expert",
+    record: StrPath | None = None,
+    name: str = "human",
+    seed: Seed = None,
+) -> list[Record]:
+    """Play against bots on standard input and output, and return the finished deals.
+
+    Each is added to the file `record` as it ends. Quitting, the end of input and Ctrl-C all
+    drop only the deal in play.
+    """
+    rules, phrases = as_rules(rules), phrases_for(lang)
+    deals = None if deals is None else whole_number("deals", deals, 1)
+    opponents, adviser = line_up(vs, rules), enter(hints)
+    if adviser.cheats:
+        raise ValueError(f"{adviser.name} cheats, so its hints would give hidden cards away")
+    names = checked_names([name, *(marked(each.name, each.cheats) for each in opponents)], rules)
+    sitting = _Sitting(
+        rules, opponents, adviser, Screen(phrases, _labels(opponents, phrases)), seed
+    )
+    finished: list[Record] = []
+    with contextlib.nullcontext() if record is None else RecordWriter(record) as writer:
+        sitting.welcome()
+        with contextlib.suppress(_Leaving, EOFError, KeyboardInterrupt):
+            while len(finished) != deals:
+                game = sitting.play_deal(len(finished) + 1)
+                finished.append(Record.from_game(game, names))
+                if writer is not None:
+                    writer.write(finished[-1])
+                sitting.settle(game, finished)
+    sitting.farewell(finished, record)
+    return finished
+
+
+def _labels(opponents: Sequence[Entrant], phrases: Phrases) -> list[str]:
+    """What each seat is called on the screen. Namesakes get their seat's number."""
+    names = [phrases.you, *(printable(each.name) for each in opponents)]
+    labels = [phrases.you]
+    for seat, each in enumerate(opponents, 1):
+        label = f"{names[seat]}#{seat}" if names.count(names[seat]) > 1 else names[seat]
+        labels.append(phrases.cheats.format(label) if each.cheats else label)
+    return labels
+
+
+def _totals(finished: Sequence[Record]) -> list[float]:
+    return [sum(scores) for scores in zip(*(record.scores for record in finished), strict=True)]
+
+
+class _Sitting:
+    def __init__(
+        self,
+        rules: Rules,
+        opponents: Sequence[Entrant],
+        adviser: Entrant,
+        screen: Screen,
+        seed: Seed,
+    ) -> None:
+        self._rules, self._screen, self._phrases = rules, screen, screen.phrases
+        self._adviser_name, self._adviser = printable(adviser.name), own_copy(adviser.agent)
+        announce_rules(self._adviser, rules)
+        self._chance = stream_key(seed, "bots")
+        self._game = next_game(rules, None, seed, None)
+        self._in_play = False
+        lineups, dice = np.zeros((1, MAX_PLAYERS), np.int8), np.zeros(1, np.uint64)
+        agents = [each.agent for each in opponents]
+        self._seating = Seating(rules, self._game._deal, lineups, dice, agents)
+
+    def welcome(self) -> None:
+        self._screen.say(self._phrases.welcome)
+        if self._rules != Rules():
+            self._screen.say(self._phrases.house_rules.format(self._rules))
+        self._screen.help(self._rules)
+
+    def play_deal(self, number: int) -> Game:
+        if number > 1:
+            self._wait_for_next_deal()
+            self._game = next_game(self._rules, self._game, None, None)
+        game, self._in_play = self._game, True
+        self._seating.deals, self._seating.dice[0] = game._deal, branch(self._chance, number)
+        if hasattr(self._adviser, "reset"):
+            self._adviser.reset(np.random.default_rng(number))
+        self._screen.opening(number, game.lead_draw, game.view(PERSON))
+        while not game.is_over:
+            self._screen.moves(game.view(PERSON))
+            if game.player == PERSON:
+                game.step(self._choose(game.view(PERSON)))
+            else:
+                self._seating.move_bot(game.player - 1, row=0, instance=0)
+        self._in_play = False
+        return game
+
+    def settle(self, game: Game, finished: Sequence[Record]) -> None:
+        self._screen.moves(game.view(PERSON))
+        self._screen.settlement(len(finished), game.view(PERSON), _totals(finished))
+
+    def farewell(self, finished: Sequence[Record], path: StrPath | None) -> None:
+        screen, phrases = self._screen, self._phrases
+        screen.say()
+        if self._in_play:
+            screen.say(phrases.dropped)
+        if finished:
+            screen.totals(len(finished), _totals(finished))
+        if finished and path is not None:
+            screen.say(phrases.saved.format(printable(os.fspath(path))))
+            command = shlex.join(["redpoint", "review", os.fspath(path), "--seat", str(PERSON)])
+            screen.say_listed(phrases.review, [printable(command)])
+
+    def _ask(self, prompt: str) -> str:
+        try:
+            return cleaned(input(prompt + self._phrases.colon))
+        except UnicodeDecodeError:  # Backspace can leave half a Chinese character behind.
+            return "\ufffd"
+
+    def _wait_for_next_deal(self) -> None:
+        self._screen.say()
+        while (answer := self._ask(self._phrases.ask_next)) not in ("", "y", "yes"):
+            if command_in(answer) == "quit" or answer in ("n", "no"):
+                raise _Leaving
+            if command_in(answer) == "piles":
+                self._screen.piles(self._game.view(PERSON))
+
+    def _choose(self, view: View) -> Card:
+        phrases, legal = self._phrases, view.legal_actions
+        prompt = phrases.ask_last if len(legal) == 1 else phrases.ask_play
+        self._screen.question(view)
+        while True:
+            answer = self._ask(prompt if view.pending is None else phrases.ask_target)
+            card = card_in(answer, legal)
+            if card is not None and card in legal:
+                return card
+            if card is not None:
+                self._screen.say(self._objection(view, card))
+            elif answer:
+                self._obey(view, answer)
+
+    def _objection(self, view: View, card: Card) -> str:
+        if view.pending is not None:
+            return self._phrases.not_a_target.format(pending=view.pending.symbol, card=card.symbol)
+        phrase = self._phrases.must_capture if card in view.hand else self._phrases.not_in_hand
+        return phrase.format(card.symbol)
+
+    def _obey(self, view: View, answer: str) -> None:
+        command = command_in(answer)
+        queens = [card.name for card in view.legal_actions if card.rank == _QUEEN]
+        if answer == "q" and queens:
+            self._screen.say(self._phrases.queen_or_quit.format(self._phrases.either.join(queens)))
+        elif command == "quit":
+            raise _Leaving
+        elif command == "hint":
+            self._hint(view)
+        elif command == "piles":
+            self._screen.piles(view)
+        elif command == "help":
+            self._screen.help(self._rules)
+        else:
+            self._screen.say(self._phrases.not_understood.format(shown(answer)))
+
+    def _hint(self, view: View) -> None:
+        try:
+            asked = self._adviser.values(view) if hasattr(self._adviser, "values") else {}
+            values = {Card(card): float(value) for card, value in asked.items()}
+            best = max(values, key=values.__getitem__) if values else Card(self._adviser.act(view))
+        except Exception as error:  # A user's adviser must not cost the person their deal.
+            fault = printable(f"{type(error).__name__}: {error}")
+            self._screen.say(self._phrases.no_hint.format(agent=self._adviser_name, fault=fault))
+        else:
+            self._screen.hint(self._adviser_name, best, values)

@@ -1,0 +1,116 @@
+"""The README and the docs: their Python runs, their commands parse and their links resolve."""
+
+import importlib
+import itertools
+import os
+import re
+import shlex
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+
+from redpoint_training import cli
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\(([^)\s]+)|\b(?:src|srcset|href)=\"([^\"]+)\"|^\[[^\]]+\]: (\S+)", re.M)
+REPOSITORY_FILE = re.compile(r"(\./)?(\.ci|benchmarks|examples|scripts|tests)/[\w./-]*")
+
+
+def blocks(page, language):
+    """Each fenced block in a language, with the number of lines before it."""
+    text = page.read_text("utf-8")
+    for block in FENCE.finditer(text):
+        if block[1] == language:
+            yield text.count("\n", 0, block.start(2)), textwrap.dedent(block[2])
+
+
+def commands(page):
+    """The words of each command in the `sh` blocks, split at pipes, redirections and the like."""
+    for _, block in blocks(page, "sh"):
+        for line in block.replace("\\\n", " ").splitlines():
+            words = shlex.shlex(line, posix=True, punctuation_chars=True)
+            words.whitespace_split = True
+            for between, command in itertools.groupby(words, lambda w: set(w) <= set("&|;<>")):
+                if not between:
+                    yield list(itertools.dropwhile(re.compile(r"[A-Z_]+=|do$").match, command))
+
+
+def redpoint_lines(page):
+    for words in filter(None, commands(page)):
+        if Path(words[0]).name == "redpoint":
+            yield words[1:]
+        elif words[0].endswith("scripts/quickstart.sh"):
+            yield ["train", "--out", "runs/quickstart", *words[1:]]
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def each_page(having=lambda page: [page]):
+    pages = [page for page in PAGES if list(having(page))]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@each_page(having=lambda page: blocks(page, "python"))
+def test_the_python_of_a_page_runs_in_order(page, tmp_path):
+    source = ""
+    for line, block in blocks(page, "python"):  # A traceback has the page's line numbers.
+        source += "\n" * (line - source.count("\n")) + block
+    script = tmp_path / f"{page.stem}_page.py"
+    script.write_text(source, "utf-8")
+    result = subprocess.run(
+        [sys.executable, script],
+        cwd=tmp_path,
+        env=os.environ | {"MPLBACKEND": "agg"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stderr
+
+
+@each_page(having=redpoint_lines)
+def test_the_redpoint_commands_of_a_page_parse(page, monkeypatch, capsys):
+    for arguments in redpoint_lines(page):
+        if arguments and arguments[0] in cli.COMMANDS:
+            module = importlib.import_module(f"{cli.__name__}.{arguments[0]}")
+            monkeypatch.setattr(module, "run", lambda args: None)
+        try:
+            status = cli.main(arguments)
+        except SystemExit as stop:
+            status = stop.code
+        assert status == 0, f"redpoint {shlex.join(arguments)}\n{capsys.readouterr().err}"
+
+
+@each_page(having=commands)
+def test_the_files_that_a_pages_commands_name_exist(page):
+    named = [word for words in commands(page) for word in words if REPOSITORY_FILE.fullmatch(word)]
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+@each_page()
+def test_the_links_and_pictures_of_a_page_resolve(page):
+    broken = []
+    for match in LINK.finditer(re.sub(r"`[^`]*`", "", prose(page))):
+        link = match[match.lastindex]
+        if re.match(r"\w+:", link):
+            continue
+        path, _, anchor = unquote(link).partition("#")
+        target = page.parent / path if path else page
+        has_anchor = bool(anchor) and target.suffix == ".md"
+        if not target.exists() or (has_anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []

@@ -1,0 +1,61 @@
+"""Each example trains with the real library, and its policy is scored in the arena."""
+
+import importlib.util
+import multiprocessing
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SCORE = re.compile(r"^against three random: (\S+) \+/- (\S+)", re.MULTILINE)
+# Half way from random to greedy. An untrained network stays below it, as the last test shows.
+LEARNED = 10
+
+
+def score_against_random(library, example, *arguments, folder):
+    if importlib.util.find_spec(library) is None:
+        pytest.skip(f"{library} is not installed; see examples/requirements/")
+    result = subprocess.run(
+        [sys.executable, EXAMPLES / example, *arguments],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    mean, ci95 = SCORE.search(result.stdout).groups()
+    return float(mean), float(ci95)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_sb3_learns_in_subprocesses(method, tmp_path):
+    if method not in multiprocessing.get_all_start_methods():
+        pytest.skip(f"this platform cannot {method}")
+    mean, ci95 = score_against_random(
+        "sb3_contrib", "sb3_subproc.py", "--start-method", method, folder=tmp_path
+    )
+    assert mean - ci95 > LEARNED
+
+
+@pytest.mark.parametrize(
+    ("library", "example"),
+    [
+        ("torchrl", "torchrl_ppo.py"),
+        ("tianshou", "tianshou_dqn.py"),
+        ("tree", "rllib_self_play.py"),  # dm-tree comes with ray[rllib], not with plain ray.
+    ],
+    ids=["torchrl", "tianshou", "rllib"],
+)
+def test_another_trainer_learns(library, example, tmp_path):
+    mean, ci95 = score_against_random(library, example, folder=tmp_path)
+    assert mean - ci95 > LEARNED
+
+
+def test_the_features_alone_do_not_pass_for_learning(tmp_path):
+    mean, ci95 = score_against_random(
+        "sb3_contrib", "sb3_subproc.py", "--steps", "0", "--processes", "1", folder=tmp_path
+    )
+    assert mean + ci95 < LEARNED

@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
 import cloudpickle
@@ -19,7 +18,7 @@ from redpoint_env.threads import thread_count
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_TASKS_AHEAD = 4  # For each worker: enough to keep it busy behind one slow task.
+TASKS_AHEAD = 4  # For each worker: enough to keep it busy behind one slow task.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -99,10 +98,10 @@ class _Threads:
         self._executor = ThreadPoolExecutor(count, thread_name_prefix="redpoint-worker")
 
     def window(self) -> int:
-        return _TASKS_AHEAD * self._count
+        return TASKS_AHEAD * self._count
 
     def starter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return partial(self._executor.submit, function)
+        return lambda task: self._executor.submit(function, task)
 
     def result(self, handle: Any) -> Any:
         return handle.result()
@@ -126,7 +125,7 @@ class _Processes:
         )
 
     def window(self) -> int:
-        return _TASKS_AHEAD * self._count
+        return TASKS_AHEAD * self._count
 
     def starter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         packed = pack(function)

@@ -8,7 +8,7 @@ from typing import Any
 import redpoint_agents
 from redpoint_env import BatchAgent, Rules
 from redpoint_env.players import name_of
-from redpoint_env.seating import runs_compiled
+from redpoint_env.seating import own_copy, runs_compiled
 from redpoint_env.text import printable
 from redpoint_training.arena.chance import seeded_chance
 
@@ -46,6 +46,17 @@ class Entrant:
     @property
     def label(self) -> str:
         return label(self.name, self.cheats)
+
+    def fresh_agent(self) -> Any:
+        """The agent as it was entered, whatever earlier blocks did to their copies."""
+        if self.is_compiled:
+            return self.agent
+        try:
+            return own_copy(self.agent)
+        except TypeError:
+            if self.is_plain:
+                raise
+            return self.agent  # Torch cannot copy a network in training; all seats share it anyway.
 
 
 def marked(name: str, cheats: bool) -> str:

@@ -114,19 +114,19 @@ class Tally:
     """Adds up the blocks of one match."""
 
     def __init__(self, match: Match, keep_scores: bool = False) -> None:
-        self._match, self._moments = match, Moments()
+        self._match, self.moments = match, Moments()
         self._seconds, self._decisions = 0.0, 0
         self._kept: list[np.ndarray] | None = [] if flag("keep_scores", keep_scores) else None
 
     def add(self, block: Block) -> None:
-        self._moments.add(block.outcomes)
+        self.moments.add(block.outcomes)
         self._seconds += block.seconds
         self._decisions += block.decisions
         if self._kept is not None:
             self._kept.append(block.outcomes)
 
     def result(self, width: Width = fixed_width) -> Evaluation:
-        match, moments = self._match, self._moments
+        match, moments = self._match, self.moments
         adjusted, raw = (moments.estimate(c, width) for c in (kernel.ADJUSTED, kernel.RAW))
         orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
         return Evaluation(

@@ -13,7 +13,7 @@ from redpoint_env import AgentError, BatchAgent, Rules
 from redpoint_env.core import batch, policy
 from redpoint_env.core.chance import branch
 from redpoint_env.players import announce_rules
-from redpoint_env.seating import Seating, own_copy
+from redpoint_env.seating import Seating
 from redpoint_training.arena.chance import seeded_chance
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.entrants import Entrant
@@ -93,7 +93,7 @@ class Match:
         distinct = list(dict.fromkeys(self.opponents))
         indices = np.array([SCORED, *(1 + distinct.index(each) for each in self.opponents)])
         lineups = np.array([np.roll(indices, seat) for seat in range(players)], np.int8)
-        agents = [e.agent if e.is_compiled else own_copy(e.agent) for e in (self.agent, *distinct)]
+        agents = [entrant.fresh_agent() for entrant in (self.agent, *distinct)]
         with self._chance(first, agents):
             lineups, dice = np.tile(lineups, (count, 1)), np.repeat(dice, players)
             seating = Seating(self.rules, games, lineups, dice, agents)

@@ -1,7 +1,8 @@
 """Writing the games of a match as records."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Generator, Iterator
 
 from redpoint_env.files import StrPath
 from redpoint_env.game import game_of
@@ -10,12 +11,18 @@ from redpoint_training.arena.match import Block, Match
 
 
 @contextlib.contextmanager
-def recorder(path: StrPath | None) -> Iterator[Callable[[Match, Block], None]]:
-    """A function that writes a block's games to `path`, or does nothing without one."""
+def recorder(
+    path: StrPath | None, resumes: bool = False
+) -> Iterator[Callable[[Match, Block], None]]:
+    """A function that adds a block's games to `path`, or does nothing without one.
+
+    A run that `resumes` writes its games in the order of its last try, so it passes over them for
+    as long as it finds them in the file.
+    """
     if path is None:
         yield lambda match, block: None
         return
-    from redpoint_env.records import Record, RecordWriter
+    from redpoint_env.records import Record, RecordWriter, read_records
 
     def write(match: Match, block: Block) -> None:
         assert block.games is not None
@@ -23,7 +30,13 @@ def recorder(path: StrPath | None) -> Iterator[Callable[[Match, Block], None]]:
         names = [[marked(each.name, each.cheats) for each in seated] for seated in seatings]
         for row in range(len(block.games)):
             game = game_of(match.rules, block.games[row : row + 1])
-            writer.write(Record.from_game(game, names[row % len(names)]))
+            record = Record.from_game(game, names[row % len(names)])
+            if record not in written:  # Reads on as far as the record, or to the end for good.
+                writer.write(record)
 
-    with RecordWriter(path) as writer:
+    def written_before() -> Generator[Record, None, None]:
+        if resumes and os.path.isfile(path):
+            yield from read_records(path)
+
+    with RecordWriter(path) as writer, contextlib.closing(written_before()) as written:
         yield write

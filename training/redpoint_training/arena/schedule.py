@@ -16,6 +16,7 @@ from redpoint_training.arena.match import ROUND, Block, Match
 from redpoint_training.workers import Workers, pack
 
 _WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
+_TRIAL_SECONDS = 0.5
 _QUIET_SECONDS = 2.0  # A shorter run shows no progress.
 _LOG_SECONDS = 30.0  # Between updates where stderr is no terminal.
 
@@ -64,8 +65,7 @@ class Schedule:
         workers = self._workers
         if workers is None and self._ray is None and not is_compiled:
             if _may_spread(matches):
-                left = sum(deals for match in matches if match.has_plain_bot)
-                yield from _play_while_quick(matches, tasks, left)
+                yield from _play_while_quick(matches, tasks, deals * len(matches))
             else:
                 workers = 1
         first = next(tasks, None)
@@ -116,13 +116,20 @@ def _may_spread(matches: Sequence[Match]) -> bool:
     return True
 
 
-def _play_while_quick(matches: Sequence[Match], tasks: Iterator[Task], _: int) -> Iterator[Block]:
+def _play_while_quick(
+    matches: Sequence[Match], tasks: Iterator[Task], total: int
+) -> Iterator[Block]:
     """Play here until the rest looks long enough to pay for starting processes."""
-    began = perf_counter()
-    for task in tasks:
-        yield matches[task.match].play(task.first, task.deals)
-        if perf_counter() - began > _WORTH_PROCESSES:
-            return
+    seconds, done = 0.0, 0
+    for index, task in enumerate(tasks):
+        began = perf_counter()
+        block = matches[task.match].play(task.first, task.deals)
+        spent = perf_counter() - began
+        yield block
+        if index:  # The first block also loads compiled code.
+            seconds, done = seconds + spent, done + task.deals
+            if seconds > _TRIAL_SECONDS and seconds * (total / done - 1) > _WORTH_PROCESSES:
+                return
 
 
 def _gather(

@@ -1,7 +1,7 @@
 """Means and their intervals, from deals that stream past."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,16 +84,16 @@ class Moments:
         return Estimate(float(self.means[column]), width(variance, self.count))
 
 
-def group_width(first: np.ndarray, second: np.ndarray, variance: float, count: int) -> float:
-    """The half-width for a difference between two groups of runs, given each run's mean.
+def group_width(groups: Sequence[np.ndarray], variance: float, count: int) -> float:
+    """The half-width for a difference between groups of runs, given each run's mean.
 
-    Welch's interval, with a third term for the deals, whose paired differences have `variance`.
+    Welch's interval, with one more term for the deals, whose paired differences have `variance`.
     A group of one is a fixed agent, and has no spread between runs.
     """
     if count < 2:
         return math.inf
     terms = [(variance / count, count - 1)]
-    terms += [(g.var(ddof=1) / len(g), len(g) - 1) for g in (first, second) if len(g) > 1]
+    terms += [(g.var(ddof=1) / len(g), len(g) - 1) for g in groups if len(g) > 1]
     total = sum(term for term, _ in terms)
     if total == 0:
         return 0.0

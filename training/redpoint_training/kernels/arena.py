@@ -13,9 +13,8 @@ from redpoint_env.core.knowledge import recorded_action, rewind
 from redpoint_env.core.machine import copy_record, scratch
 from redpoint_env.core.policy import decide
 from redpoint_env.core.settlement import has_no_points, score
-from redpoint_env.core.state import DEAL, OVER, Deal, order_of, seat_after
+from redpoint_env.core.state import DEAL, LAST_TURN, OVER, Deal, flips_made, order_of
 from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.worlds import reshuffle_stock
 
 SCORED = 0  # The scored agent's index in a line-up.
 
@@ -79,7 +78,6 @@ def luck_of(deal: Deal, seat: int, key: Any, reshuffles: int) -> float:
     """
     replay, world = scratch(1, DEAL)[0], scratch(1, DEAL)[0]
     rewind(deal, replay)
-    last_player = seat_after(deal, deal.leader, deal.players - 1)
     luck, value, has_value = 0.0, 0.0, False
     while replay.phase != OVER:
         action, greedy = recorded_action(replay, deal), greediest(replay)
@@ -90,8 +88,9 @@ def luck_of(deal: Deal, seat: int, key: Any, reshuffles: int) -> float:
             world.rng = branch(key, replay.turn * OVER + replay.phase)
             total = value - before
             for _ in range(reshuffles):
-                # Whoever moves, the peeked card stays: earlier moves may have depended on it.
-                reshuffle_stock(world, last_player, world)
+                # The bottom card stays, since any earlier move may have depended on the peek. It
+                # stays without a peek too, so that games under both rules share their reshuffles.
+                shuffle(world, world.stock, flips_made(world), LAST_TURN)
                 total += _greedy_value(world, action, seat) - _greedy_value(world, greedy, seat)
             luck += value - before - total / (reshuffles + 1)
         act(replay, action)

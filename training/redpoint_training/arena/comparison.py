@@ -1,0 +1,194 @@
+"""The paired difference between two agents, two sets of rules, or two groups of runs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.checks import flag, whole_number
+from redpoint_env.rules import RulesLike, as_rules
+from redpoint_env.seeding import Seed
+from redpoint_training.arena import reports
+from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
+from redpoint_training.arena.entrants import Entrant, enter, is_group, line_up
+from redpoint_training.arena.evaluation import (
+    ORDINALS,
+    Evaluation,
+    Tally,
+    agent_label,
+    opponents_label,
+)
+from redpoint_training.arena.match import Match
+from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.statistics import (
+    Estimate,
+    Moments,
+    Width,
+    anytime_width,
+    fixed_width,
+    group_width,
+)
+from redpoint_training.kernels.arena import ADJUSTED, BY_ORDER, RAW
+
+_FIXED_DEALS, _BUDGET = 1000, 100_000
+_METHODS = {
+    "paired": "paired over deals",
+    "sequential": "valid under repeated looks",
+    "groups": "over runs and deals",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Side A's strength less side B's, on the same deals.
+
+    `a` and `b` hold an evaluation for each agent of that side. `by_order` is the difference in
+    each order of play, and is empty where the sides differ in their number of players.
+    """
+
+    mean: float
+    ci95: float
+    raw_mean: float
+    raw_ci95: float
+    deals: int
+    budget: int = field(compare=False)
+    method: str
+    by_order: tuple[Estimate, ...]
+    a: tuple[Evaluation, ...]
+    b: tuple[Evaluation, ...]
+
+    @property
+    def better(self) -> str | None:
+        """`"a"` or `"b"` if the interval excludes zero, else None."""
+        return None if abs(self.mean) <= self.ci95 else "a" if self.mean > 0 else "b"
+
+    def to_dict(self) -> dict[str, Any]:
+        first, raw = self.a[0], Estimate(self.raw_mean, self.raw_ci95).to_dict()
+        return {
+            **reports.heading("comparison", first.rules, first.seed, first.stream, self.deals),
+            **Estimate(self.mean, self.ci95).to_dict(),
+            "raw_mean": raw["mean"],
+            "raw_ci95": raw["ci95"],
+            "better": self.better,
+            "method": self.method,
+            "budget": self.budget,
+            "by_order": [estimate.to_dict() for estimate in self.by_order],
+            "a": [evaluation.to_dict() for evaluation in self.a],
+            "b": [evaluation.to_dict() for evaluation in self.b],
+        }
+
+    def __str__(self) -> str:
+        first, rows = self.a[0], []
+        is_about_rules = first.rules != self.b[0].rules
+        for side, evaluations in (("A", self.a), ("B", self.b)):
+            for each in evaluations:
+                rules = f", under {each.rules} rules" * is_about_rules
+                rows.append((side, str(Estimate(each.mean, each.ci95)), agent_label(each) + rules))
+        interval = f"points a game, 95% interval, {_METHODS[self.method]}"
+        rows.append(("A − B", str(Estimate(self.mean, self.ci95)), interval))
+        if is_about_rules:
+            rows += [(f"  playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
+        against = " or ".join(dict.fromkeys(map(opponents_label, (first, self.b[0]))))
+        decks = "decks that both rules allow" if is_about_rules else f"{first.rules} rules"
+        played = f"{reports.counted(self.deals, 'deal')} from every seat, seed {first.seed}"
+        table = reports.table(rows, "<><")
+        return f"Against {against}\n{played}, {decks}\n\n{table}\n\n{self._verdict()}"
+
+    def _verdict(self) -> str:
+        if self.better is not None:
+            return f"{self.better.upper()} scores more."
+        if self.method == "sequential":
+            return "The budget is spent, and the difference is not clear."
+        return "The difference is not clear: its interval includes zero."
+
+    def __repr__(self) -> str:
+        difference = Estimate(self.mean, self.ci95)
+        return f"<Comparison: A − B is {difference} over {reports.counted(self.deals, 'deal')}>"
+
+
+def compare(
+    a: Any,
+    b: Any = None,
+    vs: Any = "greedy",
+    deals: int | None = None,
+    seed: Seed = 0,
+    *,
+    rules: RulesLike = None,
+    rules_b: RulesLike = None,
+    until_clear: bool = False,
+    control_variate: bool = True,
+    keep_scores: bool = True,
+    stream: str = EVALUATION,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Score `a` and `b` against `vs` on the same deals, and estimate the difference.
+
+    A side may be a list of training runs; the interval then includes the spread between them.
+    With `rules_b`, side B plays under those rules, and is `a` again unless `b` is given.
+    `until_clear` stops as soon as the interval excludes zero, with `deals` as the budget.
+    `deals` is 1,000 by default, or 100,000 as a budget. The rest is as in `evaluate`.
+    """
+    until_clear, schedule = flag("until_clear", until_clear), Schedule(workers, ray, progress)
+    deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
+    deals, adjusts = (
+        whole_number("deals", deals, 1, MOST_DEALS),
+        flag("control_variate", control_variate),
+    )
+    first_rules = as_rules(rules)
+    both = (first_rules, first_rules if rules_b is None else as_rules(rules_b))
+    if b is None and both[0] == both[1]:
+        raise ValueError("there is nothing to compare: give a second agent, or other rules for B")
+    source, side_a = Deals.of(seed, stream, None if both[0] == both[1] else both), _side(a)
+    sides = (side_a, side_a if b is None else _side(b))
+    has_groups = max(map(len, sides)) > 1
+    if has_groups and until_clear:
+        raise ValueError("groups cannot be played until clear: more deals do not make more runs")
+    matches = []
+    for side, its_rules in zip(sides, both, strict=True):
+        opponents = line_up(vs, its_rules)
+        matches += [Match(entrant, opponents, its_rules, source, adjusts) for entrant in side]
+
+    tallies, differences = [Tally(match, keep_scores) for match in matches], Moments()
+    width: Width = anytime_width if until_clear else fixed_width
+    split = len(side_a)
+    with schedule.rounds(matches, deals) as rounds:
+        for blocks in rounds:
+            for tally, block in zip(tallies, blocks, strict=True):
+                tally.add(block)
+            outcomes = np.array([block.outcomes for block in blocks])
+            differences.add(outcomes[:split].mean(axis=0) - outcomes[split:].mean(axis=0))
+            if until_clear and _is_clear(differences.estimate(ADJUSTED, width)):
+                break
+
+    def estimate(column: int) -> Estimate:
+        if not has_groups:
+            return differences.estimate(column, width)
+        runs = np.array([tally.moments.means[column] for tally in tallies])
+        # The same runs on both sides are paired, and their own differences are what varies.
+        groups = (runs[:split] - runs[split:],) if b is None else (runs[:split], runs[split:])
+        return differences.estimate(column, lambda *over_deals: group_width(groups, *over_deals))
+
+    orders = range(both[0].players if both[0].players == both[1].players else 0)
+    results = tuple(tally.result(width) for tally in tallies)
+    return Comparison(
+        *estimate(ADJUSTED),
+        *estimate(RAW),
+        deals=differences.count,
+        budget=deals,
+        method="sequential" if until_clear else "groups" if has_groups else "paired",
+        by_order=tuple(estimate(BY_ORDER + order) for order in orders),
+        a=results[:split],
+        b=results[split:],
+    )
+
+
+def _is_clear(difference: Estimate) -> bool:
+    return abs(difference.mean) > difference.ci95
+
+
+def _side(agents: Any) -> list[Entrant]:
+    if is_group(agents) and not agents:
+        raise ValueError("a group of runs is empty; give each side at least one agent")
+    return [enter(agent) for agent in (agents if is_group(agents) else [agents])]

@@ -1,0 +1,100 @@
+"""A tournament as a picture."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from redpoint_training.arena.standings import Standing
+from redpoint_training.arena.statistics import Estimate
+
+_LONGEST_LABEL = 32
+_CHINESE_FONTS = (
+    "Noto Sans CJK TC",
+    "Noto Sans CJK JP",
+    "PingFang TC",
+    "Heiti TC",
+    "Microsoft JhengHei",
+    "WenQuanYi Zen Hei",
+    "Arial Unicode MS",
+)
+_HONEST, _CHEATING, _FAINT = "#1f5fa8", "#8a8a8a", "#dddddd"
+
+
+def draw(
+    ranking: Sequence[Standing],
+    columns: Sequence[str],
+    cells: Sequence[Sequence[Estimate | None]],
+    caption: str,
+) -> Figure:
+    widths = (4.0, max(0.85 * len(columns), 2.2))
+    longest = min(max(len(standing.label) for standing in ranking), _LONGEST_LABEL)
+    size = (sum(widths) + 1.2 + 0.09 * longest, 1.7 + 0.55 * len(ranking) + 0.03 * longest)
+    figure = Figure(figsize=size, layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True, width_ratios=widths)
+    _draw_cross_table(right, columns, cells)
+    _draw_ranking(left, ranking)
+    figure.suptitle(caption, fontsize=10, wrap=True, **_as_text())
+    return figure
+
+
+def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
+    axes.axvline(0, color=_FAINT, zorder=0)
+    for row, standing in enumerate(ranking):
+        width = standing.ci95 if np.isfinite(standing.ci95) else None
+        colour = _CHEATING if standing.cheats else _HONEST
+        axes.errorbar(standing.mean, row, xerr=width, fmt="o", ms=4, color=colour, capsize=4)
+        note = f"{Estimate(standing.mean, standing.ci95)}, rank {standing.ranks}"
+        above: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        axes.annotate(note, (standing.mean, row), fontsize=8, **above)
+    axes.set_yticks(range(len(ranking)), [_short(s.label) for s in ranking], **_as_text())
+    axes.margins(x=0.35)
+    axes.set_title("Mean over the field", fontsize=10)
+    axes.set_xlabel("points a game")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_cross_table(
+    axes: Axes, columns: Sequence[str], cells: Sequence[Sequence[Estimate | None]]
+) -> None:
+    means = np.array([[cell.mean if cell else 0.0 for cell in row] for row in cells])
+    # Skill differs by a point or two and `random` by twenty, so colour follows the square root.
+    shades = np.sign(means) * np.sqrt(np.abs(means) / max(np.abs(means).max(), 1.0))
+    axes.imshow(shades, cmap="RdBu", vmin=-1.9, vmax=1.9, aspect="auto")
+    for row, column in np.ndindex(means.shape):
+        text = str(cells[row][column] or "–").replace(" ± ", "\n± ")
+        axes.text(column, row, text, ha="center", va="center", fontsize=8)
+    slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(columns)), [_short(c) for c in columns], **slanted, **_as_text())
+    axes.set_title("Row against copies of column", fontsize=10)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _short(label: str) -> str:
+    """The end is kept, as it tells runs apart and marks a cheat."""
+    half = _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
+
+
+def _as_text() -> dict[str, Any]:
+    """Options that draw a name as it is spelled, never as mathematics or TeX."""
+    installed = set(font_manager.get_font_names())
+    fonts = ["DejaVu Sans", *(font for font in _CHINESE_FONTS if font in installed)]
+    return {"parse_math": False, "usetex": False, "fontfamily": fonts}
+
+
+def to_png(figure: Figure) -> bytes:
+    out = io.BytesIO()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(out, format="png", dpi=150)
+    if any("missing from" in str(warning.message) for warning in caught):
+        advice = "install a font that has them, such as Noto Sans CJK"
+        warnings.warn(f"the plot shows boxes for some letters of a name; {advice}", stacklevel=3)
+    return out.getvalue()

@@ -1,0 +1,154 @@
+"""Every agent against copies of every other, on the same deals."""
+
+import contextlib
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.checks import flag, shown, whole_number
+from redpoint_env.files import StrPath
+from redpoint_env.rules import RulesLike, as_rules
+from redpoint_env.seeding import Seed
+from redpoint_training.arena import standings
+from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
+from redpoint_training.arena.entrants import is_group
+from redpoint_training.arena.evaluation import Tally
+from redpoint_training.arena.journal import FILE, Journal, open_journal, refuse_another
+from redpoint_training.arena.match import Match
+from redpoint_training.arena.plan import Entry, Plan, enrol, entry_for
+from redpoint_training.arena.recording import recorder
+from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.standings import Ranker, Tournament
+from redpoint_training.kernels.arena import ADJUSTED
+
+
+def tournament(
+    agents: Iterable[Any] | Mapping[str, Any],
+    deals: int = 1000,
+    seed: Seed = 0,
+    *,
+    vs: Any = None,
+    out: StrPath | None = None,
+    rules: RulesLike = None,
+    control_variate: bool = True,
+    keep_scores: bool = False,
+    record: StrPath | None = None,
+    stream: str = EVALUATION,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool | None = None,
+) -> Tournament:
+    """Evaluate each agent against each opponent of the field, and rank them by their mean.
+
+    `agents` is a list, or a mapping from the names to show. The field is the agents themselves,
+    unless `vs` lists another. The folder `out` gets the results and keeps each finished block, so
+    that the same call carries on after an interruption. The rest is as in `evaluate`.
+    """
+    rules, schedule = as_rules(rules), Schedule(workers, ray, progress)
+    deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
+    adjusts = flag("control_variate", control_variate)
+    if isinstance(agents, str | bytes) or not isinstance(agents, Iterable):
+        raise TypeError(
+            f"agents must be a list, such as ['greedy', 'counter'], not {shown(agents)}"
+        )
+    rows = enrol(agents, [])
+    if len(rows) < 2:
+        raise ValueError(f"a tournament needs at least two agents, not {len(rows)}")
+    is_listed = is_group(vs) or isinstance(vs, Mapping)
+    field = rows if vs is None else enrol(vs if is_listed else [vs], rows)
+    if not field:
+        raise ValueError("vs is empty; list the opponents, or leave it out")
+    entries = {entrant: entry_for(entrant, rules) for entrant in dict.fromkeys(rows + field)}
+    named_rows, named_field = (tuple(entries[each] for each in group) for group in (rows, field))
+    plan = Plan(named_rows, named_field, rules, source.seed, stream, deals, adjusts)
+    matches = [
+        Match(row, (opponent,) * (rules.players - 1), rules, source, adjusts, record is not None)
+        for row in rows
+        for opponent in field
+        if opponent is not row
+    ]
+    tallies, ranker = [Tally(match, keep_scores) for match in matches], Ranker(plan.agents)
+    with _folder(out, plan, record is not None) as journal:
+        with (
+            recorder(record, resumes=out is not None) as write,
+            schedule.rounds(matches, deals, journal) as rounds,
+        ):
+            for blocks in rounds:
+                totals = np.zeros((len(blocks[0].outcomes), len(rows)))
+                for match, tally, block in zip(matches, tallies, blocks, strict=True):
+                    tally.add(block)
+                    write(match, block)
+                    totals[:, rows.index(match.agent)] += block.outcomes[:, ADJUSTED]
+                ranker.add(totals / len(field))
+        cells = [tally.result() for tally in tallies]
+        result = Tournament(plan, {(c.agent, c.vs[0]): c for c in cells}, ranker.ranking())
+        if out is not None:
+            result.save(out)
+    return result
+
+
+@contextlib.contextmanager
+def _folder(out: StrPath | None, plan: Plan, needs_games: bool) -> Iterator[Journal | None]:
+    """The journal of a folder in which this tournament would overwrite nothing but itself."""
+    if out is None:
+        yield None
+        return
+    folder = Path(out)
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file; a tournament needs a folder")
+    if (folder / standings.RESULTS).exists():
+        refuse_another(plan, Plan.read(folder / standings.RESULTS), folder)
+    elif not (folder / FILE).exists():
+        for name in standings.FILES:
+            if (folder / name).exists():
+                raise ValueError(f"{folder} already has a {name}; choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with open_journal(folder, plan, needs_games) as journal:
+            yield journal
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"the finished blocks are kept in {folder}; run it again to carry on")
+        raise
+
+
+def repeat_tournament(
+    results: StrPath,
+    *,
+    out: StrPath | None = None,
+    record: StrPath | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool | None = None,
+) -> Tournament:
+    """Run a tournament again from its JSON, or its folder. This loads the agents that it names."""
+    path = os.path.join(results, standings.RESULTS) if os.path.isdir(results) else results
+    plan = Plan.read(path)
+
+    def specs(entries: tuple[Entry, ...]) -> dict[str, str | None]:
+        for entry in entries:
+            if entry.spec is None:
+                advice = "call tournament() with it, and this file's seed, deals and rules"
+                raise ValueError(f"{path}: {entry.name!r} was a Python object; {advice}")
+        return {entry.name: entry.spec for entry in entries}
+
+    result = tournament(
+        specs(plan.agents),
+        plan.deals,
+        plan.seed,
+        vs=specs(plan.vs),
+        rules=plan.rules,
+        control_variate=plan.control_variate,
+        stream=plan.stream,
+        out=out,
+        record=record,
+        workers=workers,
+        ray=ray,
+        progress=progress,
+    )
+    if changes := "; ".join(result._plan.changes_from(plan)):
+        warnings.warn(f"the numbers may differ from {path}: {changes}", stacklevel=2)
+    return result

@@ -1,0 +1,29 @@
+"""`redpoint tournament A B C ...`."""
+
+import argparse
+
+from redpoint_training.arena import repeat_tournament, tournament
+from redpoint_training.cli import arena_options
+from redpoint_training.cli.options import AGENT_HELP
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agents", nargs="*", metavar="AGENT", help=AGENT_HELP)
+    arena_options.add_opponents(parser, "the field to play against (default: the agents)")
+    parser.add_argument(
+        "--out", metavar="DIR", help="write JSON, CSV and a plot here, and resume from here"
+    )
+    parser.add_argument("--again", metavar="FILE", help="run a tournament.json again")
+    arena_options.add_shared(parser, "deals for each pairing (default: 1000)")
+    arena_options.add_record(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    options = arena_options.given(args, "vs", "out", "record")
+    if args.again is None:
+        result = tournament(args.agents, **options)
+    elif args.agents or options.keys() & {"vs", "deals", "seed", "rules", "control_variate"}:
+        raise ValueError("--again takes the agents, deals, seed and rules from its file")
+    else:
+        result = repeat_tournament(args.again, **options)
+    arena_options.show(result, args)

@@ -13,7 +13,8 @@ from typing import Any
 
 import cloudpickle
 
-from redpoint_agents import bots
+from redpoint_agents import bots, policy, sb3
+from redpoint_agents.weights import Weights
 from redpoint_env.checks import shown, unknown_name
 from redpoint_env.players import Agent
 
@@ -23,16 +24,21 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "counter": bots.Counter,
     "pimc": bots.Pimc,
     "ismcts": bots.Ismcts,
+    "expert": policy.expert,
     "oracle": bots.Oracle,
 }
 NAMES = tuple(_BUILT_IN)
 
+# What a run folder plays as: the first of these that it holds.
+BEST_POLICY, BEST_MODEL = "best.safetensors", "best.zip"
+
+_PATH_WITH_OPTIONS = re.compile(r"(?P<path>.+):(?P<options>\w+=[^:/\\]*)", re.DOTALL)
 _SOURCE_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>\w+))?(?::(?P<options>.*))?", re.DOTALL)
 _OTHER_FORMS = "or give a run folder, a .safetensors or .zip file, or my_bot.py:MyBot"
 
 
 def make(agent: Any, **options: Any) -> Any:
-    """An agent from its name, its class, or itself.
+    """An agent from its name, its class, a Stable-Baselines3 model, or itself.
 
     A name is a built-in bot (`greedy`, `pimc:worlds=512`), a run folder or checkpoint, or a class
     in a file (`my_bot.py:MyBot`, `my_bot.py:MyBot:depth=2`).
@@ -41,6 +47,8 @@ def make(agent: Any, **options: Any) -> Any:
         return _from_name(os.fspath(agent), options, is_path=not isinstance(agent, str))
     if isinstance(agent, type) and hasattr(agent, "act"):
         return _build(agent, agent.__name__, options)
+    if hasattr(getattr(agent, "policy", None), "obs_to_tensor") and not hasattr(agent, "act"):
+        return sb3.ModelAgent(agent.policy, type(agent).__name__)
     if isinstance(agent, Agent):
         if options:
             raise TypeError("options go with an agent's name or class, not with an agent")
@@ -56,7 +64,23 @@ def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Any:
     if source := _SOURCE_FILE.fullmatch(text):
         factory = _from_source(Path(source["file"]).expanduser(), source["name"])
         return _build(factory, text, _parse_options(source["options"] or "") | options)
-    raise ValueError(f"{unknown_name('agent', text, NAMES)}; {_OTHER_FORMS}")
+    if (split := _PATH_WITH_OPTIONS.fullmatch(text)) and not os.path.exists(text):
+        text, options = split["path"], _parse_options(split["options"]) | options
+    if not text or not os.path.exists(os.path.expanduser(text)):
+        raise ValueError(f"{unknown_name('agent', text, NAMES)}; {_OTHER_FORMS}")
+    return _from_checkpoint(Path(text).expanduser(), text, options)
+
+
+def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Any:
+    if path.is_dir():
+        held = [path / file for file in (BEST_POLICY, BEST_MODEL) if (path / file).is_file()]
+        if not held:
+            raise ValueError(f"{path} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet")
+        path = held[0]
+    if path.suffix.lower() == ".zip":
+        return _build(lambda: sb3.load_model(path, name), name, options)
+    weights = Weights.load(path)
+    return _build(lambda worlds=0: policy.NetworkAgent(weights, name, worlds), name, options)
 
 
 def _parse_options(listed: str) -> dict[str, Any]:

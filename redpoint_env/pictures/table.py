@@ -10,7 +10,7 @@ from redpoint_env.pictures import deck
 from redpoint_env.pictures.glyphs import GOLD
 from redpoint_env.pictures.seats import PALE, WHITE, Seat, panel
 from redpoint_env.pictures.shapes import Area, Paint, Scene, Shape, Text, best_grid, shortened
-from redpoint_env.public import PublicFacts, seat_name
+from redpoint_env.public import Move, PublicFacts, seat_name
 from redpoint_env.rules import Rules
 from redpoint_env.text import printable
 from redpoint_env.view import View
@@ -44,6 +44,12 @@ def scene(position: PublicFacts, names: Sequence[str] | None = None) -> Scene:
     return Scene(WIDTH, HEIGHT, tuple(shapes), str(position))
 
 
+def last_turn(facts: PublicFacts, seat: int) -> list[Move]:
+    """A seat's latest play, and the flip after it if that has come."""
+    moves = [move for move in facts.history if move.seat == seat]
+    return moves[-2:] if moves and moves[-1].flipped else moves[-1:]
+
+
 def _labels(names: Sequence[str] | None, players: int) -> list[str]:
     if names is None:
         return [seat_name(seat) for seat in range(players)]
@@ -63,14 +69,13 @@ def _seat(views: dict[int, View], seat: int, name: str) -> Seat:
         hand = [(card, own.worth(card)) for card in own.hand]
         if is_to_move and own.pending is None:
             barred = [card for card in own.hand if card not in own.legal_actions]
-    moves = [move for move in facts.history if move.seat == seat]
     return Seat(
         name=name,
         points=facts.points[seat],
         hand=hand,
         barred=barred,
         scoring_pile=sorted(filter(facts.worth, facts.piles[seat]), key=facts.worth, reverse=True),
-        last_turn=moves[-2:] if moves and moves[-1].flipped else moves[-1:],
+        last_turn=last_turn(facts, seat),
         settlement=facts.settlement[seat] if facts.is_over else None,
         is_leader=seat == facts.leader,
         is_to_move=is_to_move,

@@ -19,7 +19,8 @@ _EXAMPLE = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 _QUOTES = "\"'`‘’“”「」"
 # Byte order marks, zero-width spaces and emoji selectors go; dashes and crosses become plain.
 _PLAIN = str.maketrans("–—−×", "---x", "\ufeff\u200b\ufe0e\ufe0f")
-_RULES = re.compile(r"\brules\b[\s:=]*([^/;|\r\n]*)")
+_RULE = re.compile(r"(\w+) ?= ?(\w+)")
+_RULES = re.compile(r"\brules\b[ :=]*(default\b|(?:\w+ ?= ?\w+[, ]*)*)")
 _SEPARATORS = re.compile(r"[\s/;|,、:=()\[\]]+")
 
 
@@ -60,10 +61,13 @@ def read_fields(text: str) -> Fields:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"a position has at most {MAX_LENGTH:,} characters, not {len(text):,}")
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().strip().strip(_QUOTES)
+    text = " ".join(text.replace("\n", " / ").split())
     named = _RULES.findall(text)
     if len(named) > 1:
         raise ValueError("rules is given twice")
-    rules = Rules.parse(named[0]) if named else Rules()
+    if named == [""]:
+        raise ValueError("write the rules like: rules players=3,peek=false")
+    rules = Rules.parse(",".join(rule[0] for rule in _RULE.finditer("".join(named))))
     words = _words_by_label(_RULES.sub(" ", text))
     _check_labels(words, rules)
     fields = Fields(
@@ -85,7 +89,7 @@ def read_fields(text: str) -> Fields:
 
 
 def _words_by_label(text: str) -> dict[str, list[str]]:
-    text = re.sub(r"\bpile[ _](\d)\b", r"pile\1", re.sub(r" ?x ?", "x", " ".join(text.split())))
+    text = re.sub(r"\bpile[ _](\d)\b", r"pile\1", re.sub(r" ?x ?", "x", text))
     words: dict[str, list[str]] = {}
     for word in filter(None, _SEPARATORS.split(text)):
         if word in words:

@@ -10,6 +10,9 @@ from redpoint_env.observation import Layout, observe_many
 from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.rewards import reward_code
+from redpoint_env.text import printable
+
+_NAMES_SHOWN = 20
 
 
 class OfflineArrays(NamedTuple):
@@ -52,7 +55,7 @@ def offline_arrays(
             layout = Layout(players=min(sizes), history=history, features=True)
         parts.append(_episodes(block, layout, player))
     if player is not None and player not in names:
-        raise unknown_name("player", player, map(shown, sorted(names)[:20]))
+        raise unknown_name("player", player, map(printable, sorted(names)[:_NAMES_SHOWN]))
     return OfflineArrays(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

@@ -81,7 +81,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+def _number(text: str) -> float:
+    """Some tools write every number with a point, a seat's included."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number).decode
 
 
 def _fields(line: str) -> dict[str, Any]:

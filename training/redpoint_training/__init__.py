@@ -9,19 +9,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from redpoint_training.analysis import analyze, review
     from redpoint_training.arena import compare, evaluate, tournament
+    from redpoint_training.learning.config import TrainConfig
+    from redpoint_training.learning.exploit import exploit
+    from redpoint_training.learning.run import train
     from redpoint_training.replay_page import replay
     from redpoint_training.terminal import play
 
 _HOMES = {
+    "TrainConfig": "learning.config",
     "analyze": "analysis",
     "compare": "arena",
     "evaluate": "arena",
+    "exploit": "learning.exploit",
     "play": "terminal",
     "replay": "replay_page",
     "review": "analysis",
     "tournament": "arena",
+    "train": "learning.run",
 }
-__all__ = ["analyze", "compare", "evaluate", "play", "replay", "review", "tournament"]
+__all__ = ["TrainConfig", "analyze", "compare", "evaluate", "exploit", "play", "replay", "review", "tournament", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from redpoint_agents.kernels.network import WORLDS, header_of, score_cards
+from redpoint_agents.kernels.network import HEADER, WORLDS, score_cards
 from redpoint_agents.kernels.pimc import average_rollouts
 from redpoint_agents.kernels.solver import solve_ending
 from redpoint_agents.kernels.values import best_valued
 from redpoint_env.core.beliefs import BELIEFS, GREEDY, PASSED_UP_ODDS, SENSIBLE, infer
 from redpoint_env.core.cards import DECK_SIZE, NO_CARDS, Card, is_single, only, without_lowest
 from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, lowest, scratch
+from redpoint_env.core.machine import array_at, count, lowest, scratch
 from redpoint_env.core.policy import Mind
 from redpoint_env.core.state import Deal
 from redpoint_env.core.turn import legal_cards
@@ -39,7 +39,7 @@ def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> None:
 
 @compiled
 def search_guided(view: Deal, mind: Mind) -> Card:
-    legal, worlds = legal_cards(view), header_of(mind.settings)[WORLDS]
+    legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
     sampler, prior = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
     prepare_sampler(view, sampler)
     if solve_ending(view, sampler, worlds, mind):

@@ -74,15 +74,10 @@ def _layer(
         _add_rows(bias[first:], matrix[first:], offsets, factors, active, out[first:])
 
 
-@compiled(inline=True)
-def header_of(address: int) -> np.ndarray:
-    return array_at(address, HEADER, np.int32)
-
-
 @compiled
 def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray) -> None:
     """Score the first `rows` rows of a flat array of features, by the weights at an address."""
-    header = header_of(address)
+    header = array_at(address, HEADER, np.int32)
     width, weights = header[WIDTH], array_at(address, header[SIZE], np.float32)[HEADER:]
     hidden, context = scratch(_HIDDEN_SIZE, np.float32), scratch(MAX_WIDTH, np.float32)
     zero = np.float32(0)

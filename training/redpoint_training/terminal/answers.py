@@ -6,7 +6,7 @@ from redpoint_env import Card
 
 _COMMANDS = {
     "hint": ("hint", "h", "提示"),
-    "piles": ("piles", "pile", "p", "吃牌"),
+    "piles": ("piles", "pile", "p", "得分牌"),
     "help": ("help", "?", "說明"),
     "quit": ("quit", "q", "exit", "離開", "結束"),
 }

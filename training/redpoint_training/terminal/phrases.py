@@ -38,6 +38,7 @@ class Phrases:
     flipped_has_choice: str
     may_take: str
     either: str
+    take_it: str
     lay_down: str
     ask_play: str
     ask_target: str
@@ -96,7 +97,8 @@ ENGLISH = Phrases(
     flipped_has_choice="You flip {}, and have a choice:",
     may_take="takes {}",
     either=" or ",
-    lay_down="stays on the table",
+    take_it="take it",
+    lay_down="leave it on the table",
     ask_play="Your card",
     ask_target="Your choice",
     ask_last="Your card (Enter plays it)",
@@ -132,7 +134,7 @@ CHINESE = Phrases(
         "紅 A 20 分，紅 2 到 8 照點數，紅 9 到 K 各 10 分。\n"
         "黑牌：{black}。\n"
         "請輸入編號或牌名（如 10h、紅心10）。\n"
-        "也可以輸入：提示(h)、吃牌(p)、說明(?)、離開(q)。"
+        "也可以輸入：提示(h)、得分牌(p)、說明(?)、離開(q)。"
     ),
     other_black="其餘不計分",
     deal="第 {} 局",
@@ -155,6 +157,7 @@ CHINESE = Phrases(
     flipped_has_choice="你翻到 {}，請選擇要吃哪一張：",
     may_take="可吃 {}",
     either=" 或 ",
+    take_it="吃這張",
     lay_down="不吃，留在桌上",
     ask_play="請出牌",
     ask_target="請選擇",

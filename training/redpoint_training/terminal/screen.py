@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from redpoint_env import Card, Move, Rules, View
 from redpoint_env.cards import cards_in, symbols
+from redpoint_env.core import single
 from redpoint_env.core.cards import POINTS, RED_CARDS, RED_FIVES, SCORING_CARDS
 from redpoint_env.core.state import TURNS
 from redpoint_training.arena.reports import table
@@ -100,11 +101,10 @@ class Screen:
         if card == view.pending:
             return phrases.lay_down, ""
         if view.pending is not None:
-            return "", f"+{view.gain(card)}"
+            return phrases.take_it, f"+{view.gain(card)}"
         if not (targets := view.matches(card)):
             return "", ""
-        is_sweep = len(targets) == 3 and targets[0].rank == card.rank
-        is_sweep &= set(targets) <= set(view.opening_table)
+        is_sweep = single.haul(view._deal, card, targets[0]).bit_count() > 2
         names = (" " if is_sweep else phrases.either).join(target.symbol for target in targets)
         return phrases.may_take.format(names), f"+{view.gain(card)}"
 

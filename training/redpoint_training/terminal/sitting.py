@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,11 +75,11 @@ def play(
 
 
 def _labels(opponents: Sequence[Entrant], phrases: Phrases) -> list[str]:
-    """What each seat is called on the screen. Namesakes get their seat's number."""
+    """What each seat is called on the screen. Namesakes get a letter each."""
     names = [phrases.you, *(printable(each.name) for each in opponents)]
     labels = [phrases.you]
     for seat, each in enumerate(opponents, 1):
-        label = f"{names[seat]}#{seat}" if names.count(names[seat]) > 1 else names[seat]
+        label = names[seat] + f"-{'ABC'[seat - 1]}" * (names.count(names[seat]) > 1)
         labels.append(phrases.cheats.format(label) if each.cheats else label)
     return labels
 
@@ -107,6 +108,9 @@ class _Sitting:
         self._seating = Seating(rules, self._game._deal, lineups, dice, agents)
 
     def welcome(self) -> None:
+        if sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401  (With it, input() can rub out a wide character.)
         self._screen.say(self._phrases.welcome)
         if self._rules != Rules():
             self._screen.say(self._phrases.house_rules.format(self._rules))

@@ -1,0 +1,52 @@
+"""Trained networks as agents. They play in compiled code, without torch."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from redpoint_agents.bots import LARGEST_BUDGET
+from redpoint_agents.kernels import guided, network
+from redpoint_agents.weights import Weights
+from redpoint_env import Rules
+from redpoint_env.checks import whole_number
+from redpoint_env.players import CompiledAgent
+
+EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
+
+
+class OtherRulesWarning(UserWarning):
+    """A policy is playing under other rules than it learned."""
+
+
+class NetworkAgent(CompiledAgent):
+    """Plays the card that its network scores highest; with `worlds`, after a search on top."""
+
+    def __init__(self, weights: Weights, name: str, worlds: int = 0) -> None:
+        self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
+        super().__init__(weights.packed(self._worlds))
+        self.weights, self._plain_name = weights, name
+        self.name = f"{name}:worlds={worlds}" if worlds else name
+        self.searches = worlds > 0
+        self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
+        self._noticed = {weights.rules}
+
+    def check_rules(self, rules: Rules) -> None:
+        if rules not in self._noticed:
+            self._noticed.add(rules)
+            notice = f"{self.name} learned under {self.weights.rules} rules, and plays under {rules}"
+            warnings.warn(notice, OtherRulesWarning, stacklevel=2)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self.weights, self._plain_name, self._worlds)
+        return type(self), arguments, {"_rng": self._rng, "_noticed": self._noticed}
+
+
+@cache
+def _expert_weights() -> Weights:
+    return Weights.load(EXPERT_FILE)
+
+
+def expert(worlds: int = 0) -> NetworkAgent:
+    """The strongest shipped network."""
+    return NetworkAgent(_expert_weights(), "expert", worlds)

@@ -1,0 +1,145 @@
+"""A trained network on disk: safetensors, with a JSON description under the key "redpoint"."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from redpoint_agents.kernels import network
+from redpoint_env import FEATURE_NAMES, Rules, __version__
+from redpoint_env.checks import is_whole, shown
+from redpoint_env.files import StrPath, write_atomically
+from redpoint_env.observation import OBSERVATION_VERSION
+from redpoint_env.rules import as_rules
+
+POLICY_FORMAT, POLICY_VERSION = "policy", 1
+_DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
+_LENGTH_BYTES = 8
+
+Tensors = dict[str, np.ndarray]
+
+
+class CheckpointError(ValueError):
+    """A stored policy or training state that cannot be used, and why."""
+
+
+def save_tensors(path: StrPath, tensors: Tensors, kind: str, version: int, **facts: Any) -> None:
+    description = {"format": kind, "format_version": version, "package_version": __version__}
+    metadata = {_DESCRIPTION: json.dumps(description | facts)}
+    write_atomically(path, safetensors.numpy.save(tensors, metadata))
+
+
+def load_tensors(path: StrPath, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
+    """The tensors and description of a file of this kind, in this version or an older one."""
+    try:
+        with safetensors.safe_open(Path(path), "numpy") as file:
+            description = _checked_description(path, file.metadata() or {}, kind, version)
+            return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
+    except safetensors.SafetensorError as error:
+        with open(path, "rb") as raw:
+            starts_well = raw.read(_LENGTH_BYTES + 1)[_LENGTH_BYTES:] in (b"", b"{")
+        fault = "is truncated or damaged" if starts_well else "is not a safetensors file"
+        raise CheckpointError(f"{path} {fault} ({error})") from None
+
+
+def _checked_description(
+    path: StrPath, metadata: dict[str, str], kind: str, version: int
+) -> dict[str, Any]:
+    try:
+        description = json.loads(metadata[_DESCRIPTION])
+        found, found_version = description["format"], description["format_version"]
+    except (KeyError, TypeError, ValueError):
+        raise CheckpointError(f"{path} is not a Red Point {kind}") from None
+    if found != kind or not is_whole(found_version):
+        raise CheckpointError(f"{path} holds a {shown(found)}, not a Red Point {kind}")
+    if found_version > version:
+        raise CheckpointError(
+            f"{path} is in a newer format (version {found_version}; this release reads up to "
+            f"{version}): upgrade redpoint-env"
+        )
+    return dict(description)
+
+
+def tensor_shapes(width: int, blocks: int) -> dict[str, tuple[int, ...]]:
+    """A network's tensors, named as in the state dict of `CardNetwork`."""
+    features = len(FEATURE_NAMES)
+    shapes = {"scales": (features,), "first.weight": (width, features), "first.bias": (width,)}
+    for block in range(blocks):
+        shapes[f"blocks.{block}.context.weight"] = (width, width)
+        shapes[f"blocks.{block}.context.bias"] = (width,)
+        shapes[f"blocks.{block}.card.weight"] = (width, width)
+    return shapes | {"head.weight": (1, width)}
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A card-shared network's tensors, and the rules that it learned under."""
+
+    tensors: Tensors
+    rules: Rules
+
+    def __post_init__(self) -> None:
+        shapes = {name: tensor.shape for name, tensor in self.tensors.items()}
+        if "first.bias" not in shapes or shapes != tensor_shapes(self.width, self.blocks):
+            raise ValueError("its tensors are not those of a card-shared network")
+        if not 0 < self.width <= network.MAX_WIDTH:
+            raise ValueError(f"its width is {self.width}, and must be 1 to {network.MAX_WIDTH}")
+        if not all(np.isfinite(tensor).all() for tensor in self.tensors.values()):
+            raise ValueError("some of its weights are not finite")
+        if not (self.tensors["scales"] > 0).all():
+            raise ValueError("its scales are not all positive")
+
+    @property
+    def width(self) -> int:
+        return self.tensors["first.bias"].size
+
+    @property
+    def blocks(self) -> int:
+        return sum(name.endswith(".card.weight") for name in self.tensors)
+
+    def rescaled(self, factor: float) -> "Weights":
+        """The same policy, with every score multiplied by a positive factor."""
+        return Weights(self.tensors | {"head.weight": self.tensors["head.weight"] * factor}, self.rules)
+
+    def save(self, path: StrPath) -> None:
+        facts = {"rules": asdict(self.rules), "observation_version": OBSERVATION_VERSION}
+        save_tensors(path, self.tensors, POLICY_FORMAT, POLICY_VERSION, **facts)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Weights":
+        tensors, description = load_tensors(path, POLICY_FORMAT, POLICY_VERSION)
+        if (seen := description.get("observation_version")) != OBSERVATION_VERSION:
+            raise CheckpointError(
+                f"{path} needs observation version {shown(seen)}, and this release has version "
+                f"{OBSERVATION_VERSION}: upgrade redpoint-env"
+            )
+        try:
+            return cls(tensors, as_rules(description.get("rules")))
+        except (ValueError, TypeError) as error:
+            raise CheckpointError(f"{path} is damaged: {error}") from None
+
+    def packed(self, worlds: int) -> np.ndarray:
+        """The flat array that kernels/network.py reads."""
+        padding = -self.width % network.LANES
+        tensors = {name: tensor.astype(np.float32) for name, tensor in self.tensors.items()}
+        first = (tensors["first.weight"] / tensors["scales"]).T
+        parts = [
+            np.zeros(network.HEADER, np.float32),
+            np.pad(tensors["first.bias"], (0, padding)),
+            np.pad(first, ((0, 0), (0, padding))),
+        ]
+        for block in range(self.blocks):
+            for name in ("context.bias", "context.weight", "card.weight"):
+                parts.append(np.pad(tensors[f"blocks.{block}.{name}"].T, (0, padding)))
+        parts.append(np.pad(tensors["head.weight"][0], (0, padding)))
+        size = sum(part.size for part in parts)
+        room = np.empty(size + network.HEADER, np.float32)
+        start = -room.ctypes.data // room.itemsize % network.HEADER  # On a cache line.
+        flat = np.concatenate([part.ravel() for part in parts], out=room[start : start + size])
+        fields = [network.SIZE, network.WIDTH, network.BLOCKS, network.WORLDS]
+        flat.view(np.int32)[fields] = size, self.width + padding, self.blocks, worlds
+        return flat

@@ -1,0 +1,45 @@
+"""Games for the tests of records, positions, analysis and play."""
+
+import itertools
+import random
+from pathlib import Path
+
+from redpoint_env import Game, Rules
+from redpoint_env.records import Record, RecordWriter
+from redpoint_env.rules import CHOICES
+
+VERSION_1 = Path(__file__).parent / "env" / "data" / "records_v1.jsonl"
+_VALUES = {**CHOICES, "no_points_bonus": (True, False), "peek": (True, False), "players": (2, 3, 4)}
+EVERY_RULES = [
+    Rules(**dict(zip(_VALUES, values, strict=True)))
+    for values in itertools.product(*_VALUES.values())
+]
+
+
+def random_game(seed, rules=None, actions=100):
+    """A game after this many random actions, or at its end."""
+    game, rng = Game(rules, seed=seed), random.Random(seed)
+    for _ in range(actions):
+        if not game.is_over:
+            game.step(rng.choice(game.legal_actions()))
+    return game
+
+
+def random_records(count, rules=None, players=None):
+    return [Record.from_game(random_game(seed, rules), players) for seed in range(count)]
+
+
+def save(path, records):
+    with RecordWriter(path) as writer:
+        for record in records:
+            writer.write(record)
+    return path
+
+
+def mutated(text, rng, pieces):
+    """Text with a few runs deleted, repeated, or replaced by one of these pieces."""
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(text) + 1)
+        stop = start + rng.choice((0, 1, 1, 2, 3, 5, 40))
+        text = text[:start] + rng.choice((text[:0], 2 * text[start:stop], rng.choice(pieces))) + text[stop:]
+    return text

@@ -1,0 +1,68 @@
+"""`redpoint train`."""
+
+import argparse
+import json
+from typing import Any
+
+from redpoint_env import Rules
+from redpoint_training.cli.options import add_json, add_rules
+from redpoint_training.learning.config import SETTINGS, default_text
+from redpoint_training.learning.run import train
+
+_OPPONENTS_HELP = (
+    "an agent, or a mix drawn for each deal, such as greedy@3 counter self@2, where 'self' is "
+    "the pool of past snapshots (default: greedy)"
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder for the run")
+    parser.add_argument("--config", metavar="FILE", help="settings as TOML; flags override them")
+    parser.add_argument("--resume", action="store_true", help="continue the run in DIR")
+    add_running(parser)
+    parser.add_argument("--opponents", nargs="+", metavar="AGENT[@WEIGHT]", help=_OPPONENTS_HELP)
+    add_rules(parser)
+    for name, setting in SETTINGS.items():
+        kind = setting.metadata["kind"]
+        if name == "opponents" or kind is Rules:
+            continue
+        how: dict[str, Any] = {"type": {int: whole, float: float}.get(kind, str), "metavar": "X"}
+        if isinstance(kind, tuple):
+            how = {"choices": kind, "type": lambda word: word.replace("-", "_")}
+        elif kind is bool:
+            how = {"action": argparse.BooleanOptionalAction}
+        about = f"{setting.metadata['help']} (default: {default_text(name)})"
+        parser.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
+    parser.add_argument("--ray", metavar="ADDRESS", help="make the data on this Ray cluster")
+    add_json(parser)
+
+
+def whole(text: str) -> int | float:
+    """A count, which may be written as 2e6; the configuration refuses a fraction."""
+    return int(text) if text.lstrip("-").isdecimal() else float(text)
+
+
+def _mix(words: list[str]) -> str | dict[str, float]:
+    mix: dict[str, float] = {}
+    for word in words:
+        name, at, weight = word.rpartition("@")
+        try:
+            name, share = (name, float(weight)) if at else (word, 1.0)
+        except ValueError:  # The @ is part of a path.
+            name, share = word, 1.0
+        mix[name] = mix.get(name, 0) + share
+    return words[0] if list(mix) == words[:1] else mix
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = {name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None}
+    if args.opponents:
+        settings["opponents"] = _mix(args.opponents)
+    result = train(
+        args.out, args.config, resume=args.resume, workers=args.workers, ray=args.ray, **settings
+    )
+    print(json.dumps(result.to_dict(), indent=2) if args.json else result)

@@ -1,0 +1,1 @@
+"""Training runs: their settings, their folders, and the two ways of learning."""

@@ -1,0 +1,82 @@
+"""Expert iteration: label positions by paired rollouts, regress on them, and roll out again."""
+
+import itertools
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from redpoint_agents.policy import NetworkAgent
+from redpoint_agents.weights import Weights
+from redpoint_env.core.chance import branch
+from redpoint_training.learning.config import TrainConfig
+from redpoint_training.learning.learner import OPTIMIZERS, Round
+from redpoint_training.learning.lessons import Examples, Lesson, make_examples
+from redpoint_training.network import CardNetwork, pool
+from redpoint_training.workers import Workers
+
+_LESSON_POSITIONS = 8192
+_POINTS_A_UNIT = 10.0  # The loss is taken in these, which keeps gradients near one.
+
+
+class ExpertIteration:
+    """Workers label positions with the round's first weights, while this thread learns."""
+
+    def __init__(
+        self, config: TrainConfig, start: Weights | None, device: torch.device, workers: Workers
+    ) -> None:
+        self._config, self._device, self._workers = config, device, workers
+        self._starts_trained = start is not None
+        self.network = CardNetwork(config.width, config.blocks)
+        if start is not None:
+            self.network.load_weights(start.rescaled(1 / _POINTS_A_UNIT))
+        self.module: torch.nn.Module = self.network.to(device)
+        self.optimizer = OPTIMIZERS[config.optimizer](self.module.parameters(), config.learning_rate)
+
+    def weights(self) -> Weights:
+        return self.network.weights(self._config.rules).rescaled(_POINTS_A_UNIT)
+
+    def save(self, stem: Path) -> Path:
+        self.weights().save(path := stem.with_suffix(".safetensors"))
+        return path
+
+    def train(self, round_: Round) -> dict[str, float]:
+        config, quota = self._config, round_.quota
+        is_trained = round_.index > 0 or self._starts_trained
+        count = None if quota is None else -(-quota // _LESSON_POSITIONS)
+        lesson = Lesson(
+            positions=_LESSON_POSITIONS if quota is None or not count else -(-quota // count),
+            rules=config.rules,
+            opponents=round_.opponents,
+            learner=NetworkAgent(self.weights(), "learner") if is_trained else None,
+            rollouts=config.rollouts,
+            learned_rollouts=config.learned_rollouts,
+            network_rollouts=config.network_rollouts,
+        )
+        seeds = (branch(np.uint64(round_.seed), n) for n in itertools.islice(itertools.count(), count))
+        errors = []
+        for examples in self._workers.map(partial(make_examples, lesson), seeds):
+            errors += self._learn(examples, round_)
+            if quota is None and round_.share_done == 1:
+                break
+        return {"label_error": float(np.sqrt(np.mean(errors))) * _POINTS_A_UNIT}
+
+    def _learn(self, examples: Examples, round_: Round) -> list[float]:
+        """One pass. Only the differences within a position count, so errors are centred there."""
+        features, labels, counts = (torch.tensor(part, device=self._device) for part in examples)
+        batches, first, losses = max(round(len(counts) / self._config.batch_size), 1), 0, []
+        for sizes in counts.tensor_split(batches):
+            owners = torch.repeat_interleave(sizes)
+            rows, first = slice(first, first + len(owners)), first + len(owners)
+            scores = self.network.head(self.network.units(features[rows], owners, sizes))
+            errors = scores - labels[rows, None] / _POINTS_A_UNIT
+            loss = (errors - pool(errors, owners, sizes)[owners]).square().mean()
+            for group in self.optimizer.param_groups:
+                group["lr"] = round_.learning_rate
+            self.optimizer.zero_grad()
+            loss.backward()
+            self.optimizer.step()
+            losses.append(loss.item())
+            round_.count(len(sizes))
+        return losses

@@ -1,0 +1,99 @@
+"""A run's folder: claiming it, and the files that report on the run."""
+
+import contextlib
+import csv
+import io
+import json
+import platform
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from redpoint_agents.registry import BEST_POLICY
+from redpoint_env.files import StrPath, write_atomically
+from redpoint_training.learning.config import TrainConfig
+
+RUN_VERSION = 1
+VALIDATION = "validation"  # The arena's stream of deals for choosing between checkpoints.
+_LOCK = ".lock"
+_LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A round's policy, with its strength on the validation deals."""
+
+    round: int
+    steps: int
+    seconds: float
+    mean: float
+    ci95: float
+    file: str
+
+
+def best_of(history: list[Checkpoint]) -> Checkpoint:
+    """The strongest, and of equals the latest."""
+    return max(history, key=lambda checkpoint: (checkpoint.mean, checkpoint.round))
+
+
+class RunFolder:
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.toml"
+        self.state = self.path / "state.safetensors"
+        self.checkpoints = self.path / "checkpoints"
+        self.tensorboard = self.path / "tensorboard"
+
+    def check_unused(self) -> None:
+        if self.config.exists():
+            advice = "continue it with --resume, or choose another folder"
+            raise FileExistsError(f"{self.path} already holds a run: {advice}")
+        if self.path.exists() and not self.path.is_dir():
+            raise FileExistsError(f"{self.path} is a file; a run needs a new or empty folder")
+        if self.path.exists() and not all(map(_is_debris, self.path.iterdir())):
+            raise FileExistsError(f"{self.path} is not empty; a run needs a new or empty folder")
+
+    @contextlib.contextmanager
+    def claimed(self, config: TrainConfig, is_new: bool) -> Iterator[None]:
+        """Hold the folder against other processes; the lock dies with this one."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
+        except filelock.Timeout:
+            raise FileExistsError(f"another process is training in {self.path}") from None
+        with lock:
+            if is_new:
+                self.check_unused()
+                write_atomically(self.config, config.to_toml())
+            if not (self.path / "versions.json").exists():
+                versions = {name: metadata.version(name) for name in _LIBRARIES}
+                self.write_json("versions.json", {"python": platform.python_version(), **versions})
+            self.checkpoints.mkdir(exist_ok=True)
+            yield
+
+    def write_json(self, name: str, content: dict[str, Any]) -> None:
+        text = json.dumps({"format_version": RUN_VERSION, **content}, indent=2, ensure_ascii=False)
+        write_atomically(self.path / name, text + "\n")
+
+    def report(self, history: list[Checkpoint], opponent: str) -> None:
+        """Write all that follows from the history, so that a kill in between loses nothing."""
+        from redpoint_training.learning.curve import plot_curves
+
+        best = self.checkpoints / best_of(history).file
+        if best.exists():  # The user may have cleared out old checkpoints.
+            write_atomically((self.path / BEST_POLICY).with_suffix(best.suffix), best.read_bytes())
+        table = io.StringIO()
+        writer = csv.DictWriter(table, [column.name for column in fields(Checkpoint)])
+        writer.writeheader()
+        writer.writerows(map(asdict, history))
+        write_atomically(self.path / "strength.csv", table.getvalue())
+        write_atomically(self.path / "strength.png", plot_curves({"": history}, opponent))
+
+
+def _is_debris(path: Path) -> bool:
+    """What a run leaves if it is killed before it has written its configuration."""
+    return path.name in (_LOCK, ".DS_Store") or path.match(".config.toml.*.tmp")

@@ -1,0 +1,80 @@
+"""What the two methods share: a round's budget, the network, the optimiser and the device."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+from redpoint_agents.weights import Weights
+from redpoint_env.checks import shown
+from redpoint_training.learning.config import TrainConfig
+from redpoint_training.muon import Muon
+
+OPTIMIZERS: dict[str, Any] = {"muon": Muon, "adam": torch.optim.Adam}
+
+
+@dataclass
+class Round:
+    """One of a run's equal parts, measured in steps or else in time."""
+
+    config: TrainConfig
+    index: int
+    seed: int
+    opponents: Any
+    on_progress: Callable[[float], object]
+    steps: int = 0
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def quota(self) -> int | None:
+        """The steps that it should take, unless it runs by the clock."""
+        return None if self.config.steps is None else -(-self.config.steps // self.config.rounds)
+
+    @property
+    def share_done(self) -> float:
+        if self.quota is not None:
+            return min(self.steps / self.quota, 1.0)
+        allowed = 60 * self.config.minutes / self.config.rounds
+        return min((time.monotonic() - self._started) / allowed, 1.0)
+
+    @property
+    def learning_rate(self) -> float:
+        return float(self.config.learning_rate * (1 - self._share_of_run()))
+
+    def count(self, steps: int) -> None:
+        self.steps += steps
+        self.on_progress(self._share_of_run())
+
+    def _share_of_run(self) -> float:
+        return (self.index + self.share_done) / self.config.rounds
+
+
+class Learner(Protocol):
+    """Between rounds, `module` and `optimizer` hold all of its state."""
+
+    module: torch.nn.Module
+    optimizer: torch.optim.Optimizer
+
+    def train(self, round_: Round) -> dict[str, float]:
+        """Learn for a round, and return figures to log."""
+
+    def weights(self) -> Weights | None:
+        """The card-shared network as it stands, if that is what it learns."""
+
+    def save(self, stem: Path) -> Path:
+        """Write the policy to `stem` with a suffix, and return that path."""
+
+
+def choose_device(name: str) -> torch.device:
+    found = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
+    if name == "auto":
+        return torch.device(next((kind for kind, count in found.items() if count), "cpu"))
+    kind, _, number = name.partition(":")
+    if kind not in ("cpu", *found) or not (name == kind or number.isdecimal()):
+        raise ValueError(f"device must be cpu, auto, cuda, cuda:N or mps, not {shown(name)}")
+    if kind != "cpu" and int(number or 0) >= found[kind]:
+        raise ValueError(f"there is no device {name} here; use --device cpu, or auto")
+    return torch.device(name)

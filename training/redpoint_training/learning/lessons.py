@@ -1,0 +1,92 @@
+"""Making expert iteration's data. It needs no torch, so that workers start quickly."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import redpoint_agents
+from redpoint_agents.bots import Greedy
+from redpoint_agents.policy import NetworkAgent
+from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
+from redpoint_env.core.chance import branch
+from redpoint_env.core.policy import POLICY
+from redpoint_env.seating import runs_compiled
+from redpoint_env.seeding import stream_key
+from redpoint_training.kernels.labels import LESSON, label_rows
+
+DEALS_AT_ONCE = 256
+EXPLORATION = 0.03
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a worker needs to label some positions; a seed always gives the same labels."""
+
+    positions: int
+    rules: Rules
+    opponents: Any
+    learner: NetworkAgent | None
+    rollouts: int
+    learned_rollouts: int
+    network_rollouts: bool
+
+
+class Examples(NamedTuple):
+    features: np.ndarray  # int8 (rows, features): each position's legal cards, in turn
+    labels: np.ndarray  # float32 (rows,), in points
+    counts: np.ndarray  # int64 (positions,): how many rows each has
+
+
+def _roller(agent: Any, network_rollouts: bool) -> Any:
+    """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
+    too_slow = not runs_compiled(agent) or getattr(agent, "searches", False)
+    if too_slow or (isinstance(agent, NetworkAgent) and not network_rollouts):
+        return redpoint_agents.make("counter")
+    return agent
+
+
+def make_examples(lesson: Lesson, seed: int) -> Examples:
+    """Play the learner against its opponents, and label every position that it meets."""
+    size = min(DEALS_AT_ONCE, lesson.positions)
+    steps = -(-lesson.positions // size)
+    batch = BatchEnv(
+        size,
+        seed,
+        rules=lesson.rules,
+        opponents=lesson.opponents,
+        features=True,
+        skip_forced=True,
+        threads=1,
+    )
+    step = batch.reset()
+    seating = batch._seating
+    assert seating is not None
+    rollers = [_roller(agent, lesson.network_rollouts) for agent in seating.agents]
+    is_greedy = np.array([type(roller) is Greedy for roller in rollers])
+    policies = np.array([roller.entry() for roller in rollers], POLICY)
+    policies["address"][is_greedy] = 0  # The kernel plays greedily itself, without the call.
+    network = 0 if lesson.learner is None else lesson.learner.entry()[1]
+    settings = np.array([(network, lesson.rollouts, lesson.learned_rollouts, EXPLORATION)], LESSON)
+
+    most_rows = steps * size * lesson.rules.hand_size
+    features = np.empty((most_rows, len(FEATURE_NAMES)), np.int8)
+    labels, counts = np.empty(most_rows, np.float32), np.empty((steps, size), np.int64)
+    actions, key, rows = np.empty(size, np.int64), stream_key(seed, "rollouts"), 0
+    for index in range(steps):
+        rows += label_rows(
+            batch._deals,
+            seating.lineups,
+            policies,
+            is_greedy,
+            step.observation,
+            batch.layout.slices["features"].start,
+            settings,
+            np.uint64(branch(key, index)),
+            features[rows:].reshape(-1),
+            labels[rows:],
+            counts[index],
+            actions,
+        )
+        batch.step(actions, out=step)
+    return Examples(features[:rows], labels[:rows], counts.reshape(-1))

@@ -1,0 +1,102 @@
+"""The loop of a run: learn for a round, score the checkpoint, save the state."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+from tqdm.auto import tqdm
+
+from redpoint_agents.weights import Weights
+from redpoint_env.seeding import stream_key
+from redpoint_training.arena import evaluate
+from redpoint_training.learning.config import PPO, TrainConfig
+from redpoint_training.learning.folder import VALIDATION, Checkpoint, RunFolder
+from redpoint_training.learning.league import League
+from redpoint_training.learning.learner import Learner, Round, choose_device
+from redpoint_training.learning.state import load_state, save_state
+from redpoint_training.workers import Workers
+
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+
+
+@contextlib.contextmanager
+def _repeatable_torch() -> Iterator[None]:
+    """Sums come out differently on other numbers of threads, and one is as fast at this size."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _seed_for(config: TrainConfig, purpose: str) -> int:
+    """Seed torch for one part of the run, and return a seed for the rest of that part."""
+    seed = int(stream_key(config.seed, f"training {purpose}"))
+    torch.manual_seed(seed)
+    return seed
+
+
+def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) -> Learner:
+    _seed_for(config, "start")
+    if config.method == PPO:
+        from redpoint_training.ppo import PpoLearner
+
+        return PpoLearner(config, start, choose_device(config.device))
+    from redpoint_training.learning.expert_iteration import ExpertIteration
+
+    return ExpertIteration(config, start, choose_device(config.device), workers)
+
+
+def run_rounds(
+    config: TrainConfig,
+    folder: RunFolder,
+    league: League,
+    start: Weights | None,
+    workers: Workers,
+    arena: dict[str, Any],
+    progress: bool,
+) -> list[Checkpoint]:
+    """Do the rounds that are left. `arena` holds the arguments that score a checkpoint."""
+    with _repeatable_torch(), contextlib.ExitStack() as stack:
+        learner, history = _make_learner(config, start, workers), []
+        if folder.state.exists():
+            history = load_state(folder.state, learner, league, config.rules)
+            folder.report(history, str(config.to_dict()["eval_opponent"]))
+        elif start is not None:
+            league.add(start)
+        steps, seconds = (history[-1].steps, history[-1].seconds) if history else (0, 0.0)
+        log = stack.enter_context(SummaryWriter(str(folder.tensorboard), purge_step=steps + 1))
+        done = len(history) / config.rounds
+        bar = tqdm(desc="training", total=1.0, initial=done, bar_format=_BAR, disable=not progress)
+        stack.enter_context(bar)
+        for index in range(len(history), config.rounds):
+            began, seed = time.monotonic(), _seed_for(config, f"round {index}")
+            round_ = Round(config, index, seed, league.opponents(), lambda at: _move(bar, at))
+            figures = learner.train(round_)
+            path = learner.save(folder.checkpoints / f"round-{index + 1:04}")
+            result = evaluate(path, deals=config.validation_deals, stream=VALIDATION, **arena)
+            if (snapshot := learner.weights()) is not None:
+                league.add(snapshot)
+            steps, seconds = steps + round_.steps, seconds + time.monotonic() - began
+            strength = round(result.mean, 4), round(result.ci95, 4)
+            history.append(Checkpoint(index + 1, steps, round(seconds, 1), *strength, path.name))
+            for name, figure in figures.items():
+                log.add_scalar(f"train/{name}", figure, steps)
+            log.add_scalar("strength/mean", result.mean, steps)
+            log.add_scalar("strength/ci95", result.ci95, steps)
+            log.flush()
+            save_state(folder.state, learner, league, history)
+            folder.report(history, str(config.to_dict()["eval_opponent"]))
+            bar.set_postfix_str(f"strength {result.mean:+.2f} ± {result.ci95:.2f}")
+        return history
+
+
+def _move(bar: Any, share: float) -> None:
+    if share - bar.n >= 0.005 or share == 1:  # A log file gets a line for each redraw.
+        bar.n = share
+        bar.refresh()

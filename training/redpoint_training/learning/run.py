@@ -1,0 +1,143 @@
+"""`train`: check everything, claim the folder, learn, and score the best checkpoint."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import redpoint_agents
+from redpoint_agents.policy import NetworkAgent
+from redpoint_agents.weights import Weights
+from redpoint_env.checks import shown
+from redpoint_env.files import StrPath
+from redpoint_env.opponents import Opponents
+from redpoint_env.seating import runs_compiled
+from redpoint_training.arena import Evaluation, evaluate
+from redpoint_training.learning.config import (
+    PPO,
+    TrainConfig,
+    make_config,
+    overridden,
+    read_settings,
+)
+from redpoint_training.learning.folder import Checkpoint, RunFolder, best_of
+from redpoint_training.learning.league import League
+from redpoint_training.workers import Workers
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. `evaluation` scores its best checkpoint, on deals that did not choose it."""
+
+    folder: Path
+    config: TrainConfig
+    history: list[Checkpoint]
+    evaluation: Evaluation
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder),
+            "best": asdict(best_of(self.history)),
+            "mean": self.evaluation.mean,
+            "ci95": self.evaluation.ci95,
+            "deals": self.evaluation.deals,
+            "evaluation": self.evaluation.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        last, best = self.history[-1], best_of(self.history)
+        summary = f"Trained on {last.steps:,} decisions in {last.seconds:,.0f} s"
+        return f"{summary}; round {best.round} of {last.round} was best.\n\n{self.evaluation}"
+
+
+def train(
+    out: StrPath,
+    config: StrPath | Mapping[str, Any] | TrainConfig | None = None,
+    *,
+    resume: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Run:
+    """Train an agent in the folder `out`, whose path then names that agent.
+
+    `settings` are the fields of `TrainConfig`, and override those of `config`, a TOML file or a
+    mapping. `workers` and `ray` change how long it takes and nothing else.
+    """
+    folder, given = RunFolder(out), overridden(_settings_in(config), settings)
+    resumes = resume and folder.config.exists()
+    if not resumes:
+        folder.check_unused()
+    # A resumed run's weights are in its state, so what it started from need no longer exist.
+    stored = read_settings(folder.config) if resumes else {}
+    wanted = overridden(stored, given)
+    start = None if resumes and folder.state.exists() else _starting_weights(wanted)
+    size = {} if start is None else {"width": start.width, "blocks": start.blocks}
+    chosen = make_config(size | wanted)
+    if resumes:
+        _check_unchanged(folder, make_config(stored), chosen)
+    elif resume:
+        warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
+    league = League(chosen.opponents, chosen.rules, chosen.pool_size)
+    _check_fit(chosen, start, league, ray)
+    is_compiled = all(map(runs_compiled, Opponents(league.opponents(), chosen.rules).agents))
+    arena = {"vs": chosen.eval_opponent, "seed": chosen.seed, "rules": chosen.rules}
+    arena |= {"workers": workers, "keep_scores": False}
+    try:
+        with Workers(workers, ray, not is_compiled) as pool, folder.claimed(chosen, not resumes):
+            from redpoint_training.learning.rounds import run_rounds
+
+            quietly = arena | {"progress": False}
+            history = run_rounds(chosen, folder, league, start, pool, quietly, progress is not False)
+            result = evaluate(folder.path, deals=chosen.eval_deals, progress=progress, **arena)
+            run = Run(folder.path, chosen, history, result)
+            folder.write_json("result.json", run.to_dict())
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"finished rounds are kept: redpoint train --out {out} --resume")
+        raise
+    return run
+
+
+def _settings_in(config: StrPath | Mapping[str, Any] | TrainConfig | None) -> Mapping[str, Any]:
+    if isinstance(config, TrainConfig):
+        return {name: value for name, value in vars(config).items() if value is not None}
+    return config or {} if isinstance(config, Mapping | None) else read_settings(config)
+
+
+def _starting_weights(settings: Mapping[str, Any]) -> Weights | None:
+    if (source := settings.get("start_from")) is None:
+        return None
+    agent = redpoint_agents.make(source)
+    if not isinstance(agent, NetworkAgent):
+        raise ValueError(f"start_from must be a card-shared policy, and {shown(source)} is not")
+    return agent.weights
+
+
+def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig) -> None:
+    old, new = stored.to_dict(), wanted.to_dict()
+    for name in (old | new).keys() - {"device"}:
+        if old.get(name) != new.get(name):
+            raise ValueError(
+                f"{folder.path} was started with {name} = {shown(old.get(name))}, not "
+                f"{shown(new.get(name))}; to train it further, use it as a new run's start_from"
+            )
+
+
+def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: str | None) -> None:
+    """Refuse settings that are each possible, but not together or not on this machine."""
+    if isinstance(config.eval_opponent, Mapping):
+        raise ValueError("eval_opponent is an agent or a line-up, not a mix")
+    Opponents(config.eval_opponent, config.rules)
+    if config.network == "flat" and (start is not None or league.plays_itself):
+        raise ValueError("start_from and the opponent 'self' need network = 'card'")
+    if start is not None and (start.width, start.blocks) != (config.width, config.blocks):
+        size = f"width {start.width} and {start.blocks} blocks"
+        raise ValueError(f"start_from has {size}: leave width and blocks out")
+    if ray is not None and config.method == PPO:
+        raise ValueError("Ray makes data for expert_iteration; for PPO on Ray, see docs/trainers.md")
+    if config.device != "cpu":
+        from redpoint_training.learning.learner import choose_device
+
+        choose_device(config.device)

@@ -1,0 +1,74 @@
+"""All that the page shows, as plain data. The page's script holds no rule of the game."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from redpoint_env import AgentError, Card, Game
+from redpoint_env.cards import DECK
+from redpoint_env.pictures.table import last_turn
+from redpoint_env.players import name_of
+from redpoint_env.records import Record
+from redpoint_env.seating import own_copy
+from redpoint_env.text import printable
+from redpoint_training.arena.entrants import enter
+
+
+def story(record: Record, number: int, agent: Any) -> dict[str, Any]:
+    """A step for each decision, and one for the end."""
+    entrant, finished = enter(agent), record.game()
+    if not hasattr(entrant.agent, "values"):
+        raise TypeError(f"{entrant.name} has no values(view); name one that has, such as counter")
+    judges = [own_copy(entrant.agent) for _ in record.players]
+    for seat, judge in enumerate(judges):
+        if hasattr(judge, "reset"):
+            judge.reset(np.random.default_rng(seat))
+    steps = [
+        _step(game) | {"action": action, "values": _values(judges[game.player], game)}
+        for game, action in record.positions()
+    ]
+    worth = finished.view(0).worth
+    return {
+        "game": number,
+        "rules": str(record.rules),
+        "agent": entrant.label,
+        "cheats": entrant.cheats,
+        "names": [printable(name) for name in record.players],
+        "leader": record.leader,
+        "cards": [{"name": card.name, "points": worth(card)} for card in DECK],
+        "settlement": [seat._asdict() for seat in finished.settlement],
+        "steps": [*steps, _step(finished)],
+    }
+
+
+def _step(game: Game) -> dict[str, Any]:
+    seats, view = range(game.rules.players), game.view()
+    return {
+        "turn": game.turn,
+        "player": None if game.is_over else game.player,
+        "hands": game.hands,
+        "table": game.table,
+        "piles": [sorted(filter(view.worth, p), key=view.worth, reverse=True) for p in game.piles],
+        "points": game.points,
+        "stock": game.stock_size,
+        "peeks": [game.view(seat).peek for seat in seats],
+        "pending": game.pending,
+        "targets": () if game.pending is None else view.matches(game.pending),
+        "double_red_five": game.double_red_five,
+        "last_turns": [[move[1:] for move in last_turn(game, seat)] for seat in seats],
+    }
+
+
+def _values(judge: Any, game: Game) -> list[tuple[Card, float | None]]:
+    """Each legal card and its value, the best first. None stands for no finite value."""
+    try:
+        given = judge.values(game if getattr(judge, "cheats", False) else game.view())
+        values = {Card(card): float(value) for card, value in given.items()}
+    except Exception as error:
+        failure = f"{type(error).__name__}: {error}"
+        message = f"{name_of(judge)} gave no values at turn {game.turn + 1} ({failure})"
+        raise AgentError(message, name_of(judge), view=game.view()) from error
+    finite = {card: round(value, 3) for card, value in values.items() if math.isfinite(value)}
+    ranked = sorted(game.legal_actions(), key=lambda card: -finite.get(card, -math.inf))
+    return [(card, finite.get(card)) for card in ranked]

@@ -5,16 +5,21 @@
 #   scripts/check_versions.sh newest   every dependency as pip picks it today
 #
 # Name the interpreter in PYTHON: 3.11 for the oldest, since some bounds predate 3.13.
+# Name a folder in KEEP to make the environment there, and to use it again on the next run.
 
 source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
 case "${1:-}" in oldest | newest) ;; *) fail "usage: $0 oldest|newest [PYTEST_ARGUMENTS]" ;; esac
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-make_venv "$work/venv"
+if [ -n "${KEEP:-}" ]; then
+    work=$(mkdir -p -- "$KEEP" && CDPATH='' cd -- "$KEEP" && pwd)
+else
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+fi
+[ -x "$work/venv/bin/pip" ] || make_venv "$work/venv"
 cd "$ROOT"
 
-touch "$work/pins.txt"
+: >"$work/pins.txt"
 if [ "$1" = oldest ]; then
     "$work/venv/bin/python" - >"$work/pins.txt" <<'PYTHON'
 import tomllib

@@ -6,14 +6,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from redpoint_env.checks import flag, shown
+from redpoint_env.checks import flag, unknown_name
 from redpoint_env.core import single
 from redpoint_env.core.cards import DECK_SIZE
 from redpoint_env.core.encode import STATE_SIZE
 from redpoint_env.core.rewards import FINAL
 from redpoint_env.game import Game, next_game
 from redpoint_env.observation import Layout, observe, state_space
-from redpoint_env.public import seat_name
+from redpoint_env.public import seat_name, take_action
 from redpoint_env.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.rewards import reward_code
 from redpoint_env.rules import RulesLike, as_rules
@@ -103,8 +103,7 @@ class RedPointAEC(AECEnv):
         if self._reward != FINAL:
             before = np.empty(self.rules.players)
             single.potentials(game._deal, self._reward, before)
-        game.step(action)
-        self._cumulative_rewards[self.agent_selection] = 0.0
+        take_action(self.rules, game._deal, 0, action)
         if before is not None or game.is_over:
             self._pay(game, np.zeros(self.rules.players) if before is None else before)
         self._pass_the_turn(game)
@@ -113,12 +112,13 @@ class RedPointAEC(AECEnv):
         paid = np.empty_like(before)
         single.pay(game._deal, self._reward, before, paid)
         self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
+        self._cumulative_rewards[self.agent_selection] = 0.0
         self._accumulate_rewards()
         if game.is_over:
             self.terminations = dict.fromkeys(self.agents, True)
             self.infos = {
-                agent: {"points": seat.points, "score": seat.score}
-                for agent, seat in zip(self.agents, game.settlement, strict=True)
+                agent: {"points": points, "score": single.settle(game._deal, seat)[-1]}
+                for seat, (agent, points) in enumerate(zip(self.agents, game.points, strict=True))
             }
 
     def _pass_the_turn(self, game: Game) -> None:
@@ -179,6 +179,7 @@ class RedPointAEC(AECEnv):
         return self._game
 
     def _seat(self, agent: str) -> int:
-        if agent not in self._seats:
-            raise ValueError(f"unknown agent {shown(agent)}; known: {', '.join(self._seats)}")
-        return self._seats[agent]
+        try:
+            return self._seats[agent]
+        except KeyError:
+            raise unknown_name("agent", agent, self._seats) from None

@@ -1,5 +1,6 @@
 """Thousands of deals, stepped at once."""
 
+import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -217,12 +218,13 @@ class BatchEnv:
     def _step_or_undo(self, seating: Seating, cards: np.ndarray, step: Timestep) -> None:
         """An opponent in Python may fail halfway; then no row has moved."""
         arrays = (self._deals.view(np.uint8), seating.lineups, seating.dice)
-        saved = [array.copy() for array in arrays]
+        saved, states = [array.copy() for array in arrays], copy.deepcopy(seating.states)
         try:
             self._step_one_seat(cards, step, 0, self.num_envs)
         except BaseException as error:
             for array, old in zip(arrays, saved, strict=True):
                 array[:] = old
+            seating.states = states
             if isinstance(error, AgentError):
                 error.args = (f"row {error.row}: {error}",)
             raise

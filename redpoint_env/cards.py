@@ -76,6 +76,7 @@ class Card(int):
 DECK: tuple[Card, ...] = tuple(int.__new__(Card, number) for number in range(DECK_SIZE))
 MATCHING: list[int] = MATCHES.tolist()
 _POINTS: list[int] = POINTS[-1].tolist()
+_USUAL_TYPES = frozenset((int, Card, np.int64))  # Checked first, since every step comes this way.
 _SPELLINGS = {
     spelling: int(card)
     for card in DECK
@@ -87,6 +88,8 @@ _SPELLINGS = {
 
 def card_number(card: Any) -> int:
     """A card's number, from the number itself or from its name as people type it."""
+    if type(card) in _USUAL_TYPES and 0 <= (plain_number := int(card)) < DECK_SIZE:
+        return plain_number
     if isinstance(card, str):
         # NFKC turns the full-width letters of a Chinese keyboard into plain ones.
         plain = unicodedata.normalize("NFKC", card[:20]).translate(_EMOJI_SELECTORS)

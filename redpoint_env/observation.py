@@ -15,6 +15,7 @@ from redpoint_env.core.state import MOVES, OVER, TURNS
 OBSERVATION_VERSION = 0
 FEATURE_NAMES = tuple(feature_rows.NAMES)
 FEATURE_SCALES = tuple(feature_rows.SCALES)
+_INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
 
 # For each part: where it starts, its shape, and its largest value.
 _Part = tuple[int, tuple[int, ...], int]
@@ -121,7 +122,7 @@ def add_extras(layout: Layout, deals: np.ndarray, seats: np.ndarray, out: np.nda
 
 def observe(layout: Layout, deal: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
     """One seat's observation and mask, of an array of one deal."""
-    observation, mask = np.empty(layout.size, np.int8), np.empty(DECK_SIZE, np.int8)
+    observation, mask = np.empty(layout.size, _INT8), np.empty(DECK_SIZE, _INT8)
     single.observe(deal, seat, observation, mask)
     if layout.history or layout.features:
         add_extras(layout, deal, np.array([seat], np.int8), observation[None])

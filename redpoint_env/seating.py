@@ -51,7 +51,7 @@ class Seating:
             announce_rules(agent, rules)
         self.is_compiled = all(runs_compiled(agent) for agent in agents)
         self._bots: dict[tuple[int, int, int], Any] = {}
-        self._states: dict[int, list[np.ndarray]] = {}
+        self.states: dict[int, list[np.ndarray]] = {}
         self._link()
 
     def _link(self) -> None:
@@ -108,9 +108,9 @@ class Seating:
         seats = deals["player"]
         layout = layout_for(self.rules.players, agent.history, agent.features)
         observations, masks = observe_many(layout, deals, seats)
-        if index not in self._states:
-            self._states[index] = agent.fresh_states(len(self.deals) * MAX_PLAYERS)
-        stored, slots = self._states[index], rows * MAX_PLAYERS + seats
+        if index not in self.states:
+            self.states[index] = agent.fresh_states(len(self.deals) * MAX_PLAYERS)
+        stored, slots = self.states[index], rows * MAX_PLAYERS + seats
         starting = slots[(deals["turn"] < self.rules.players) & (deals["phase"] == PLAY)]
         for part, fresh in zip(stored, agent.fresh_states(1), strict=True):
             part[starting] = fresh

@@ -19,6 +19,7 @@ class RedPointVectorEnv(VectorEnv):
     """
 
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
+    autoreset_mode = AutoresetMode.SAME_STEP  # As on Gymnasium's own; TorchRL reads it here.
 
     def __init__(
         self,

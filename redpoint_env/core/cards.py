@@ -3,7 +3,7 @@
 import numpy as np
 
 from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, lowest
+from redpoint_env.core.machine import count, lowest, nth_bit
 
 Card = int
 Cards = int
@@ -86,12 +86,10 @@ def without_lowest(cards: Cards) -> Cards:
     return cards & (cards - 1)
 
 
-@compiled
+@compiled(inline=True)
 def nth(cards: Cards, index: int) -> Card:
     """The card of a set that has `index` lower ones."""
-    for _ in range(index):
-        cards = without_lowest(cards)
-    return lowest(cards)
+    return nth_bit(cards, index)
 
 
 @compiled

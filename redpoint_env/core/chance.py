@@ -39,7 +39,7 @@ def fraction(holder: Any) -> float:
     return below(holder, 1 << 32) / (1 << 32)
 
 
-@compiled
+@compiled(inline=True)
 def any_of(holder: Any, cards: Cards) -> Card:
     """A uniformly drawn card of a set that is not empty."""
     return nth(cards, below(holder, count(cards)))

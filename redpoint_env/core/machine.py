@@ -33,6 +33,27 @@ def lowest(_: Any, cards: Any) -> Any:
 
 
 @intrinsic
+def nth_bit(_: Any, cards: Any, index: Any) -> Any:
+    """The place of the set bit that has `index` lower ones."""
+
+    def by_loop(cards: int, index: int) -> int:
+        for _ in range(index):
+            cards &= cards - 1
+        return cards
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" in context.codegen().magic_tuple()[-1].split(","):
+            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
+            deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
+            rest = builder.call(deposit, [builder.shl(_WORD(1), args[1]), args[0]])
+        else:
+            rest = context.compile_internal(builder, by_loop, signature, args)
+        return builder.cttz(rest, cgutils.true_bit)
+
+    return types.int64(types.int64, types.int64), build
+
+
+@intrinsic
 def copy_record(_: Any, source: Any, destination: Any) -> Any:
     """Overwrite one record with another of its type."""
 

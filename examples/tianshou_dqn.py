@@ -41,7 +41,7 @@ def make_env():
 
 
 def main():
-    args = options(__doc__, steps=15_360).parse_args()
+    args = options(__doc__, steps=6144).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
     np.random.seed(args.seed)

@@ -29,7 +29,7 @@ class Critic(CardScorer):
 
 
 def main():
-    args = options(__doc__, steps=30_720).parse_args()
+    args = options(__doc__, steps=15_360).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
 

@@ -1,7 +1,9 @@
 """Running tasks on threads, processes or a Ray cluster, with the results in task order."""
 
+import io
 import os
 import pickle
+import random
 import signal
 import threading
 import time
@@ -11,6 +13,7 @@ from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any, Protocol, Self, TypeVar
 
 import cloudpickle
+import numpy as np
 
 from redpoint_env.checks import flag
 from redpoint_env.threads import thread_count
@@ -158,13 +161,33 @@ def _follow_parent(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+def _global_generators() -> tuple[object, object]:
+    return vars(random)["_inst"], vars(np.random.mtrand)["_rand"]
+
+
+def _global_generator(index: int) -> object:
+    return _global_generators()[index]
+
+
+class _Pickler(cloudpickle.Pickler):
+    """After `from random import choice`, a worker must draw from its own global generator too."""
+
+    def reducer_override(self, thing: object) -> Any:
+        for index, generator in enumerate(_global_generators()):
+            if thing is generator:
+                return _global_generator, (index,)
+        return super().reducer_override(thing)
+
+
 def pack(work: object) -> bytes:
     """Work as bytes for another process."""
+    packed = io.BytesIO()
     try:
-        return bytes(cloudpickle.dumps(work))
+        _Pickler(packed).dump(work)
     except Exception as error:
         advice = "use one local worker, or leave that part out in __getstate__"
         raise TypeError(f"cannot send the work to another process ({error}); {advice}") from error
+    return packed.getvalue()
 
 
 def run_packed(function: bytes, task: bytes) -> Any:

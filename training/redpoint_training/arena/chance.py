@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_OURS = ("redpoint_env", "redpoint_agents", "redpoint_training")
+_OURS = ("redpoint_env", "redpoint_agents", "redpoint_training", "builtins")
 _DEEPEST = 8
 _LONGEST = 64  # A longer list or dict is data, and is not searched.
 
@@ -76,26 +76,34 @@ def _parts(thing: Any) -> list[Any]:
         return []
     if isinstance(thing, types.MethodType):
         return [thing.__self__, thing.__func__]
+    if isinstance(thing, types.BuiltinMethodType):
+        return [thing.__self__]
     if isinstance(thing, functools.partial):
         return [thing.func, thing.args, thing.keywords]
     if isinstance(thing, staticmethod | classmethod):
         return [thing.__func__]
     if isinstance(thing, types.FunctionType):
-        return _used_by(thing) if _is_users(thing) else []
+        return _used_by(thing) if is_users(thing.__module__) else []
     if isinstance(thing, type):
-        members = (vars(kind) for kind in thing.__mro__ if _is_users(kind))
+        members = (vars(kind) for kind in thing.__mro__ if is_users(kind.__module__))
         return [each[name] for each in members for name in sorted(each) if not _is_dunder(name)]
     attributes = getattr(thing, "__dict__", None)
-    return [*attributes.values(), type(thing)] if isinstance(attributes, dict) else []
+    parts = list(attributes.values()) if isinstance(attributes, dict) else []
+    for kind in type(thing).__mro__:
+        if "__slots__" in vars(kind) and is_users(kind.__module__):
+            slots = (k for k, v in vars(kind).items() if isinstance(v, types.MemberDescriptorType))
+            parts += [getattr(thing, name, None) for name in sorted(slots)]
+    return [*parts, type(thing)]
 
 
 def _is_dunder(name: str) -> bool:
     return name.startswith("__") and name != "__call__"
 
 
-def _is_users(code: Any) -> bool:
-    module = str(code.__module__)
-    if module.partition(".")[0] in (*_OURS, "builtins"):
+def is_users(module: str | None) -> bool:
+    """Whether a module is neither ours nor an installed library's."""
+    module = str(module)
+    if module.partition(".")[0] in _OURS:
         return False
     file = getattr(sys.modules.get(module), "__file__", None) or ""
     return module == "__main__" or not file.startswith(_LIBRARIES)
@@ -109,5 +117,7 @@ def _used_by(function: types.FunctionType) -> list[Any]:
     codes = [function.__code__]
     for code in codes:
         codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
-        used += [function.__globals__.get(name) for name in code.co_names]
+        named = [function.__globals__.get(name) for name in code.co_names]
+        modules = [m for m in named if isinstance(m, types.ModuleType) and is_users(m.__name__)]
+        used += named + [vars(module).get(name) for module in modules for name in code.co_names]
     return used

@@ -1,16 +1,17 @@
 """Agents as the arena knows them: by name, kind and cost."""
 
 import os
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import redpoint_agents
-from redpoint_env import BatchAgent, Rules
+from redpoint_env import AgentError, BatchAgent, Rules
 from redpoint_env.players import name_of
 from redpoint_env.seating import own_copy, runs_compiled
 from redpoint_env.text import printable
-from redpoint_training.arena.chance import seeded_chance
+from redpoint_training.arena.chance import is_users, seeded_chance
 
 # What an agent costs is judged by its kind, never timed: results depend on it.
 _INSTANT = ("random", "greedy", "counter")
@@ -44,6 +45,10 @@ class Entrant:
         return self.is_compiled and name_of(self.agent).partition(":")[0] in _INSTANT
 
     @property
+    def searches(self) -> bool:
+        return bool(getattr(self.agent, "searches", False))
+
+    @property
     def label(self) -> str:
         return label(self.name, self.cheats)
 
@@ -74,9 +79,27 @@ def enter(agent: Any) -> Entrant:
     if spec is not None and spec.partition(":")[0] in redpoint_agents.NAMES:
         made = redpoint_agents.make(agent)
     else:
-        with seeded_chance(0):  # A constructor may use chance too.
-            made = redpoint_agents.make(agent)
+        try:
+            with seeded_chance(0):  # A constructor may use chance too.
+                made = redpoint_agents.make(agent)
+        except (Exception, SystemExit) as error:
+            if not (where := origin(error)):
+                raise
+            name = spec or getattr(agent, "__name__", type(agent).__name__)
+            fault = f"{name} could not be made: {type(error).__name__}: {error}"
+            raise AgentError("\n".join([fault, *where]), name) from error
     return Entrant(name_of(made) if spec is None else spec, made, spec)
+
+
+def origin(error: BaseException | None) -> list[str]:
+    """The lines of a user's code that led to an error, since the command prints no traceback."""
+    steps = traceback.walk_tb(error.__traceback__) if error else ()
+    lines = [
+        f"  in {frame.f_code.co_name}, {frame.f_code.co_filename}, line {line}"
+        for frame, line in steps
+        if is_users(frame.f_globals.get("__name__"))
+    ]
+    return lines[:3] + lines[3:][-1:]  # The middle of a recursion says nothing new.
 
 
 def is_group(agents: object) -> bool:

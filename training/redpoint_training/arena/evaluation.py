@@ -7,7 +7,7 @@ import numpy as np
 
 from redpoint_env import Rules
 from redpoint_env.checks import flag, whole_number
-from redpoint_env.files import StrPath
+from redpoint_env.files import StrPath, open_atomically
 from redpoint_env.rules import RulesLike, as_rules
 from redpoint_env.seeding import Seed
 from redpoint_training.arena import reports
@@ -76,6 +76,17 @@ class Evaluation:
             "seconds_per_decision": self.seconds_per_decision,
         }
 
+    def save_scores(self, path: StrPath) -> None:
+        """Write each game's score as CSV, with its deal's number and the agent's seat and order."""
+        if self.scores is None or self.orders is None:
+            raise ValueError("the scores were not kept; evaluate with keep_scores=True")
+        with open_atomically(path) as file:
+            file.write(b"deal,seat,order,score\n")
+            for deal, (orders, scores) in enumerate(zip(self.orders, self.scores, strict=True)):
+                games = enumerate(zip(orders.tolist(), scores.tolist(), strict=True))
+                lines = (f"{deal},{seat},{order},{score}\n" for seat, (order, score) in games)
+                file.write("".join(lines).encode())
+
     def __str__(self) -> str:
         rows = [("Strength", str(Estimate(self.mean, self.ci95)), "points a game, 95% interval")]
         if self.control_variate:
@@ -116,14 +127,20 @@ class Tally:
     def __init__(self, match: Match, keep_scores: bool = False) -> None:
         self._match, self.moments = match, Moments()
         self._seconds, self._decisions = 0.0, 0
-        self._kept: list[np.ndarray] | None = [] if flag("keep_scores", keep_scores) else None
+        self._keeps = flag("keep_scores", keep_scores)
+        # A bytearray grows in place, so the kept scores are never in memory twice.
+        self._scores, self._orders, self._adjusted = bytearray(), bytearray(), bytearray()
 
     def add(self, block: Block) -> None:
         self.moments.add(block.outcomes)
         self._seconds += block.seconds
         self._decisions += block.decisions
-        if self._kept is not None:
-            self._kept.append(block.outcomes)
+        if self._keeps:
+            outcomes, players = block.outcomes, self._match.rules.players
+            orders = (np.arange(players) - outcomes[:, [kernel.LEADER]].astype(int)) % players
+            self._scores += np.take_along_axis(outcomes, kernel.BY_ORDER + orders, 1).tobytes()
+            self._orders += orders.astype(np.int8).tobytes()
+            self._adjusted += outcomes[:, kernel.ADJUSTED].tobytes()
 
     def result(self, width: Width = fixed_width) -> Evaluation:
         match, moments = self._match, self.moments
@@ -151,14 +168,12 @@ class Tally:
         )
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        if self._kept is None:
+        if not self._keeps:
             return {}
-        outcomes, players = np.concatenate(self._kept), self._match.rules.players
-        orders = (np.arange(players) - outcomes[:, [kernel.LEADER]].astype(int)) % players
         return {
-            "scores": np.take_along_axis(outcomes, kernel.BY_ORDER + orders, axis=1),
-            "orders": orders.astype(np.int8),
-            "adjusted": outcomes[:, kernel.ADJUSTED].copy(),
+            "scores": np.frombuffer(self._scores).reshape(self.moments.count, -1),
+            "orders": np.frombuffer(self._orders, np.int8).reshape(self.moments.count, -1),
+            "adjusted": np.frombuffer(self._adjusted),
         }
 
 

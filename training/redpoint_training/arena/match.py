@@ -1,8 +1,6 @@
 """One agent against a line-up, played a block of deals at a time."""
 
 import contextlib
-import os
-import traceback
 from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
@@ -16,15 +14,15 @@ from redpoint_env.players import announce_rules
 from redpoint_env.seating import Seating
 from redpoint_training.arena.chance import seeded_chance
 from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.entrants import Entrant
+from redpoint_training.arena.entrants import Entrant, origin
 from redpoint_training.kernels import arena as kernel
 from redpoint_training.kernels.arena import SCORED
 
 # Results are added up a round of deals at a time, whoever played its blocks.
 ROUND = 256
 # Python bots start afresh in each block, so their block is part of what a seed means. Compiled
-# agents keep no state, and theirs only spreads the work.
-_PYTHON_BLOCK, _SEARCH_BLOCK = 64, 32
+# agents keep no state, and theirs only spreads the work, and bounds the wait after Ctrl-C.
+_PYTHON_BLOCK, _NETWORK_BLOCK, _SEARCH_BLOCK = 64, 64, 8
 # Deals under way at once where plain bots, which need a copy for each, sit with batched agents.
 _MIXED_DEALS = 16
 # Reshuffles for the control variate: about as much work as the game itself.
@@ -69,8 +67,9 @@ class Match:
     def block_size(self) -> int:
         if self.has_plain_bot:
             return _PYTHON_BLOCK
-        is_quick = not self.is_compiled or all(each.is_instant for each in self.entrants)
-        return ROUND if is_quick else _SEARCH_BLOCK
+        if not self.is_compiled or all(each.is_instant for each in self.entrants):
+            return ROUND
+        return _SEARCH_BLOCK if any(each.searches for each in self.entrants) else _NETWORK_BLOCK
 
     @property
     def reshuffles(self) -> int:
@@ -125,7 +124,7 @@ class Match:
         deal, entrant = first + index, self.seated(seat)[view.seat]
         lines = [
             str(error),
-            *_origin(error.__cause__),
+            *origin(error.__cause__),
             f"Agent: {entrant.label}, in seat {view.seat}; seed {self.deals.seed}, deal {deal}",
             f"Position: {format_position(view)}",
             str(view),
@@ -135,13 +134,6 @@ class Match:
         located = AgentError("\n".join(lines), entrant.name, error.row, view)
         vars(located).update(seed=self.deals.seed, deal=deal)
         return located
-
-
-def _origin(cause: BaseException | None) -> list[str]:
-    """Where a bot raised: the command prints no traceback."""
-    frames = traceback.extract_tb(cause.__traceback__)[1:] if cause else []
-    own = [frame for frame in frames if f"{os.sep}redpoint_env{os.sep}" not in frame.filename]
-    return [f"  in {f.name}, {f.filename}, line {f.lineno}" for f in own[:3] + own[3:][-1:]]
 
 
 def _play_out(seating: Seating, at_once: int) -> tuple[float, int]:

@@ -32,7 +32,7 @@ def draw(
     cells: Sequence[Sequence[Estimate | None]],
     caption: str,
 ) -> Figure:
-    widths = (4.0, max(0.85 * len(columns), 2.2))
+    widths = (4.0, max(0.75 * len(columns), 2.2))
     longest = min(max(len(standing.label) for standing in ranking), _LONGEST_LABEL)
     size = (sum(widths) + 1.2 + 0.09 * longest, 1.7 + 0.55 * len(ranking) + 0.03 * longest)
     figure = Figure(figsize=size, layout="constrained")
@@ -51,7 +51,7 @@ def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
         axes.errorbar(standing.mean, row, xerr=width, fmt="o", ms=4, color=colour, capsize=4)
         note = f"{Estimate(standing.mean, standing.ci95)}, rank {standing.ranks}"
         above: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(note, (standing.mean, row), fontsize=8, **above)
+        axes.annotate(note, (standing.mean, row), fontsize=9, **above)
     axes.set_yticks(range(len(ranking)), [_short(s.label) for s in ranking], **_as_text())
     axes.margins(x=0.35)
     axes.set_title("Mean over the field", fontsize=10)
@@ -68,7 +68,7 @@ def _draw_cross_table(
     axes.imshow(shades, cmap="RdBu", vmin=-1.9, vmax=1.9, aspect="auto")
     for row, column in np.ndindex(means.shape):
         text = str(cells[row][column] or "–").replace(" ± ", "\n± ")
-        axes.text(column, row, text, ha="center", va="center", fontsize=8)
+        axes.text(column, row, text, ha="center", va="center", fontsize=9)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(columns)), [_short(c) for c in columns], **slanted, **_as_text())
     axes.set_title("Row against copies of column", fontsize=10)
@@ -93,7 +93,7 @@ def to_png(figure: Figure) -> bytes:
     out = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(out, format="png", dpi=150)
+        figure.savefig(out, format="png", dpi=120)
     if any("missing from" in str(warning.message) for warning in caught):
         advice = "install a font that has them, such as Noto Sans CJK"
         warnings.warn(f"the plot shows boxes for some letters of a name; {advice}", stacklevel=3)

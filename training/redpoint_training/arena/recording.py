@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import warnings
 from collections.abc import Callable, Generator, Iterator
 
 from redpoint_env.files import StrPath
@@ -22,17 +23,19 @@ def recorder(
     if path is None:
         yield lambda match, block: None
         return
-    from redpoint_env.records import Record, RecordWriter, read_records
+    from redpoint_env.records import Record, RecordWriter, TruncatedRecordsWarning, read_records
 
     def write(match: Match, block: Block) -> None:
         assert block.games is not None
         seatings = map(match.seated, range(match.rules.players))
         names = [[marked(each.name, each.cheats) for each in seated] for seated in seatings]
-        for row in range(len(block.games)):
-            game = game_of(match.rules, block.games[row : row + 1])
-            record = Record.from_game(game, names[row % len(names)])
-            if record not in written:  # Reads on as far as the record, or to the end for good.
-                writer.write(record)
+        # A gzip file looks cut off for as long as the writer has it open.
+        with warnings.catch_warnings(action="ignore", category=TruncatedRecordsWarning):
+            for row in range(len(block.games)):
+                game = game_of(match.rules, block.games[row : row + 1])
+                record = Record.from_game(game, names[row % len(names)])
+                if record not in written:  # Reads on as far as the record, or to the end for good.
+                    writer.write(record)
 
     def written_before() -> Generator[Record, None, None]:
         if resumes and os.path.isfile(path):

@@ -56,12 +56,12 @@ def tournament(
             f"agents must be a list, such as ['greedy', 'counter'], not {shown(agents)}"
         )
     rows = enrol(agents, [])
-    if len(rows) < 2:
-        raise ValueError(f"a tournament needs at least two agents, not {len(rows)}")
     is_listed = is_group(vs) or isinstance(vs, Mapping)
     field = rows if vs is None else enrol(vs if is_listed else [vs], rows)
-    if not field:
+    if vs is not None and not field:
         raise ValueError("vs is empty; list the opponents, or leave it out")
+    if not rows or len({*rows, *field}) < 2:
+        raise ValueError("a tournament needs at least two agents, or one and a field in vs")
     entries = {entrant: entry_for(entrant, rules) for entrant in dict.fromkeys(rows + field)}
     named_rows, named_field = (tuple(entries[each] for each in group) for group in (rows, field))
     plan = Plan(named_rows, named_field, rules, source.seed, stream, deals, adjusts)
@@ -95,7 +95,8 @@ def tournament(
 def _folder(out: StrPath | None, plan: Plan, needs_games: bool) -> Iterator[Journal | None]:
     """The journal of a folder in which this tournament would overwrite nothing but itself."""
     if out is None:
-        yield None
+        with _if_interrupted("nothing was kept; only a tournament with --out can resume"):
+            yield None
         return
     folder = Path(out)
     if folder.exists() and not folder.is_dir():
@@ -107,11 +108,17 @@ def _folder(out: StrPath | None, plan: Plan, needs_games: bool) -> Iterator[Jour
             if (folder / name).exists():
                 raise ValueError(f"{folder} already has a {name}; choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
+    advice = f"the finished blocks are kept in {folder}; run it again to carry on"
+    with _if_interrupted(advice), open_journal(folder, plan, needs_games) as journal:
+        yield journal
+
+
+@contextlib.contextmanager
+def _if_interrupted(note: str) -> Iterator[None]:
     try:
-        with open_journal(folder, plan, needs_games) as journal:
-            yield journal
+        yield
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"the finished blocks are kept in {folder}; run it again to carry on")
+        interrupt.add_note(note)
         raise
 
 

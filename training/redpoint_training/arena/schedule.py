@@ -5,7 +5,7 @@ import itertools
 import sys
 from collections.abc import Iterator, Sequence
 from time import perf_counter
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from tqdm import tqdm
@@ -18,7 +18,7 @@ from redpoint_training.workers import Workers, pack
 _WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
 _TRIAL_SECONDS = 0.5
 _QUIET_SECONDS = 2.0  # A shorter run shows no progress.
-_LOG_SECONDS = 30.0  # Between updates where stderr is no terminal.
+_LOG_SECONDS = 60.0  # The longest gap between updates where stderr is no terminal.
 
 
 class Task(NamedTuple):
@@ -77,17 +77,25 @@ class Schedule:
     def _bar(self, total: int) -> tqdm:
         is_terminal = sys.stderr is not None and sys.stderr.isatty()
         is_watched = is_terminal or "ipykernel" in sys.modules
-        return tqdm(
+        return (tqdm if is_watched else _LoggedBar)(
             total=total,
             unit=" deals",
             disable=self._progress is False or sys.stderr is None,
             delay=0 if self._progress else _QUIET_SECONDS,
-            mininterval=0.2 if is_watched else _LOG_SECONDS,
+            mininterval=0.2 if is_watched else _QUIET_SECONDS,
             maxinterval=_LOG_SECONDS,
             miniters=1,
             leave=not is_watched,
             smoothing=0,
         )
+
+
+class _LoggedBar(tqdm):
+    """Shows early that the run has begun, and then ever more rarely, to keep a log short."""
+
+    def display(self, *args: Any, **options: Any) -> Any:
+        self.mininterval: float = min(1.5 * self.mininterval, _LOG_SECONDS)
+        return super().display(*args, **options)
 
 
 def _play_block(job: tuple[Match, int, int]) -> Block:

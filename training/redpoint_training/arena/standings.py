@@ -150,15 +150,18 @@ class Tournament:
         return f"{played}, seed {plan.seed}, {plan.rules} rules; points a game, 95% intervals"
 
     def __str__(self) -> str:
-        ranking = [("Rank", "Agent", "Mean over the field", "Could rank")] + [
-            (str(s.rank), s.label, str(Estimate(s.mean, s.ci95)), s.ranks) for s in self.ranking
-        ]
+        ranking = [("Rank", "Agent", "Mean over the field", "Could rank", "Time a decision")]
+        for each in self.ranking:
+            times = [c.seconds_per_decision for c in self.table.values() if c.agent == each.agent]
+            time = reports.duration(sum(times) / len(times)) if times else "-"
+            mean = str(Estimate(each.mean, each.ci95))
+            ranking.append((str(each.rank), each.label, mean, each.ranks, time))
         copies = self._plan.rules.players - 1
         cross = [[f"Against {copies} ×" if copies > 1 else "Against", *self._columns()]]
         for standing, cells in zip(self.ranking, self._cells(), strict=True):
             cross.append([standing.label, *(str(cell or "-") for cell in cells)])
         cross_table = reports.table(cross, "<".ljust(len(cross[0]), ">"))
-        return f"{self._caption()}\n\n{reports.table(ranking, '><>>')}\n\n{cross_table}"
+        return f"{self._caption()}\n\n{reports.table(ranking, '><>>>')}\n\n{cross_table}"
 
     def __repr__(self) -> str:
         return f"<Tournament, best first: {', '.join(s.label for s in self.ranking)}>"

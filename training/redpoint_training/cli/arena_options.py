@@ -1,7 +1,11 @@
 """Options that `eval`, `compare` and `tournament` share."""
 
 import argparse
+import contextlib
 import json
+import os
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 from redpoint_training.cli.options import add_json, add_rules
@@ -36,6 +40,20 @@ def given(args: argparse.Namespace, *others: str) -> dict[str, Any]:
     """The options that were typed, so that the library's defaults are the only ones."""
     values = {name: getattr(args, name) for name in (*_SHARED, *others)}
     return {name: value for name, value in values.items() if value is not None}
+
+
+@contextlib.contextmanager
+def bots_print_to_stderr() -> Iterator[None]:
+    """Keep stdout for the result, whatever a bot prints here or in a worker process."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
 
 
 def show(result: Any, args: argparse.Namespace) -> None:

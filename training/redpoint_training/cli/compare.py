@@ -32,4 +32,6 @@ def run(args: argparse.Namespace) -> None:
     if a is None or next(agents, None) is not None:
         raise ValueError("compare takes two sides: A B, or --group-a RUN ... --group-b RUN ...")
     options = arena_options.given(args, "vs", "rules_b", "until_clear")
-    arena_options.show(compare(a, b, keep_scores=False, **options), args)
+    with arena_options.bots_print_to_stderr():
+        result = compare(a, b, keep_scores=False, **options)
+    arena_options.show(result, args)

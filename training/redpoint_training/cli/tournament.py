@@ -20,10 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = arena_options.given(args, "vs", "out", "record")
-    if args.again is None:
-        result = tournament(args.agents, **options)
-    elif args.agents or options.keys() & {"vs", "deals", "seed", "rules", "control_variate"}:
+    settled = {"vs", "deals", "seed", "rules", "control_variate"}
+    if args.again is not None and (args.agents or options.keys() & settled):
         raise ValueError("--again takes the agents, deals, seed and rules from its file")
-    else:
-        result = repeat_tournament(args.again, **options)
+    with arena_options.bots_print_to_stderr():
+        if args.again is None:
+            result = tournament(args.agents, **options)
+        else:
+            result = repeat_tournament(args.again, **options)
     arena_options.show(result, args)

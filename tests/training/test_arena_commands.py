@@ -1,0 +1,168 @@
+import csv
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arena_bots as bots
+from redpoint_training import compare, evaluate, tournament
+from redpoint_training.arena import schedule
+from redpoint_training.cli import main
+
+
+@pytest.fixture
+def redpoint(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *more):
+        status = main([*line.split(), *more])
+        return status, *capfd.readouterr()
+
+    return run
+
+
+def untimed(data):
+    if isinstance(data, dict):
+        return {key: untimed(value) for key, value in data.items() if "seconds" not in key}
+    return list(map(untimed, data)) if isinstance(data, list) else data
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        (
+            "eval counter --vs random greedy --rules players=3 --seed 7 --no-control-variate",
+            lambda: evaluate(
+                "counter", ["random", "greedy"], 20, 7, rules="players=3", control_variate=False
+            ),
+        ),
+        (
+            "compare counter greedy --vs random --until-clear",
+            lambda: compare("counter", "greedy", "random", 20, until_clear=True),
+        ),
+        (
+            "compare counter --rules-b peek=false",
+            lambda: compare("counter", deals=20, rules_b="peek=false"),
+        ),
+        (
+            "compare counter --group-b greedy random",
+            lambda: compare("counter", ["greedy", "random"], deals=20),
+        ),
+        ("tournament counter random", lambda: tournament(["counter", "random"], 20)),
+    ],
+    ids=["eval", "sequential", "rules", "groups", "tournament"],
+)
+def test_a_command_prints_what_its_function_returns(line, call, redpoint):
+    status, out, err = redpoint(f"{line} --deals 20 --json")
+    assert (status, err) == (0, "")
+    assert untimed(json.loads(out)) == untimed(call().to_dict())
+    assert "20 deals from every seat" in redpoint(f"{line} --deals 20")[1]
+
+
+def test_eval_writes_each_games_score(redpoint):
+    assert redpoint("eval counter --deals 9 --scores scores.csv")[0] == 0
+    expected = evaluate("counter", deals=9)
+    rows = list(csv.DictReader(Path("scores.csv").read_text().splitlines()))
+    assert len(rows) == expected.games
+    for row in rows:
+        game = int(row["deal"]), int(row["seat"])
+        assert float(row["score"]) == expected.scores[game]
+        assert int(row["order"]) == expected.orders[game]
+
+
+def test_progress_goes_to_stderr_in_a_long_run_unless_quiet(redpoint, monkeypatch):
+    monkeypatch.setattr(schedule, "_QUIET_SECONDS", 0)
+    _, out, err = redpoint("eval counter --deals 600 --json")
+    assert "600/600" in err
+    assert json.loads(out)["deals"] == 600
+    assert redpoint("eval counter --deals 600 --quiet")[2] == ""
+
+
+def test_what_a_bot_prints_does_not_spoil_the_json(redpoint):
+    Path("bot.py").write_text(
+        "import os\n"
+        "class Bot:\n"
+        "    def act(self, view):\n"
+        "        print('thinking'), os.write(1, b'hard')\n"
+        "        return view.legal_actions[0]\n"
+    )
+    _, out, err = redpoint("eval bot.py:Bot --deals 2 --json")
+    assert json.loads(out)["agent"] == "bot.py:Bot"
+    assert "thinking" in err
+    assert "hard" in err
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("raise OverflowError('\\x1b[2J')", r"OverflowError: \x1b[2J"),
+        ("raise SystemExit", "SystemExit"),
+        ("return None", "not None; legal cards"),
+    ],
+)
+def test_a_failing_bot_ends_the_command_with_its_name_and_deal(fault, message, redpoint):
+    Path("bot.py").write_text(f"class Bot:\n    def act(self, view):\n        {fault}\n")
+    status, out, err = redpoint("eval bot.py:Bot --seed 4")
+    assert (status, out) == (2, "")
+    for part in (message, "Agent: bot.py:Bot", "seed 4, deal 0", "Position: hand "):
+        assert part in err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval nobody", "known: random, greedy, counter"),
+        ("eval greedy --scores missing/scores.csv", "a folder that exists"),
+        ("eval greedy --scores games --record games", "a file each"),
+        ("eval greedy --record missing/games.jsonl", "there is no folder"),
+        ("compare greedy counter random", "two sides"),
+        ("tournament", "at least two agents"),
+        ("tournament --again old.json --deals 5", "from its file"),
+        ("tournament --again old.json", "old.json"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(line, message, redpoint):
+    status, out, err = redpoint(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+def test_a_tournament_resumes_after_ctrl_c_and_after_a_kill(redpoint):
+    Path("bot.py").write_text(
+        "import os, pathlib\n"
+        "class Bot:\n"
+        "    games = 0\n"
+        "    def reset(self, rng):\n"
+        "        Bot.games += 1\n"
+        "        if Bot.games == 400 and 'SIGNAL' in os.environ:\n"
+        "            os.kill(os.getpid(), int(os.environ['SIGNAL']))\n"
+        "    def act(self, view):\n"
+        "        return view.legal_actions[0]\n"
+    )
+    line = "tournament bot.py --vs greedy --deals 200 --workers 1 --out out"
+
+    def stopped_by(number):
+        command = ["env", f"SIGNAL={number:d}", sys.executable, "-m", "redpoint_training"]
+        return subprocess.run(
+            [*command, *line.split()],
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    interrupted = stopped_by(signal.SIGINT)
+    assert interrupted.returncode == 130
+    assert "the finished blocks are kept in out" in interrupted.stderr
+    assert "Traceback" not in interrupted.stderr
+    assert stopped_by(signal.SIGKILL).returncode == -signal.SIGKILL
+    journal = sqlite3.connect("out/blocks.sqlite")
+    assert journal.execute("SELECT first_deal FROM blocks").fetchall() == [(0,), (64,)]
+    journal.close()
+    (cell,) = json.loads(redpoint(f"{line} --json")[1])["table"]
+    whole = evaluate(bots.First(), deals=200)
+    assert (cell["mean"], cell["ci95"]) == (whole.mean, whole.ci95)

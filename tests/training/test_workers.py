@@ -1,0 +1,100 @@
+import itertools
+import os
+import random
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+import arena_bots as bots
+from redpoint_training import evaluate, tournament
+from redpoint_training.arena import schedule
+from redpoint_training.workers import Workers
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_results_come_in_order_and_tasks_are_read_lazily(workers):
+    tasks = itertools.count()
+    with Workers(workers) as pool:
+        assert list(itertools.islice(pool.map(str, tasks), 50)) == list(map(str, range(50)))
+    assert next(tasks) < 70
+
+
+def test_a_pool_is_used_in_a_with_block():
+    with pytest.raises(ValueError, match="with block"):
+        Workers(2).map(abs, [1])
+
+
+def test_processes_pass_on_results_errors_and_their_own_death():
+    with Workers(2, processes=True) as pool:
+        assert os.getpid() not in set(pool.map(lambda _: os.getpid(), range(4)))
+        with pytest.raises(ZeroDivisionError):
+            list(pool.map(lambda number: 1 / number, [1, 0]))
+        with pytest.raises(TypeError, match="cannot send the work to another process"):
+            list(pool.map(id, [threading.Lock()]))
+        with pytest.raises(ChildProcessError, match="a worker process died"):
+            list(pool.map(os._exit, [1]))
+
+
+def test_compiled_bots_with_chance_give_the_same_result_on_any_number_of_threads():
+    one, three = (evaluate("pimc:worlds=2", "random", 270, workers=n) for n in (1, 3))
+    assert one == three
+    assert one.scores.tolist() == three.scores.tolist()
+
+
+def test_python_bots_give_the_same_result_on_one_worker_and_two():
+    namespace = {"__name__": "__main__"}  # As a notebook defines it.
+    exec(
+        "from random import choice, random\n"
+        "import random as module\n"
+        "class Bot:\n"
+        "    def act(self, view):\n"
+        "        cards = view.legal_actions\n"
+        "        return choice(cards) if random() < module.random() else cards[0]\n",
+        namespace,
+    )
+
+    def run(workers):
+        agents = [bots.Fickle(), namespace["Bot"], bots.recurrent()]
+        return tournament(agents, 70, vs="random", workers=workers)
+
+    assert run(1) == run(2)
+
+
+def test_a_run_leaves_the_callers_bot_and_generators_as_they_were():
+    bot = bots.Fickle()
+
+    def states():
+        generators = (bot.own, bots.MODULE_RNG)
+        legacy = np.random.get_state()[1].tolist()
+        return bot.moves, random.getstate(), legacy, [g.bit_generator.state for g in generators]
+
+    before = states()
+    evaluate(bot, deals=2)
+    assert states() == before
+
+
+def test_a_slow_bot_in_a_file_moves_to_processes_unasked_and_an_object_does_not(monkeypatch):
+    pools = []
+
+    def recorded(workers, ray, processes):
+        pools.append((workers, processes))
+        return Workers(1)
+
+    monkeypatch.setattr(schedule, "Workers", recorded)
+    monkeypatch.setattr(schedule, "available_cores", lambda: 2)
+    named = f"{bots.__file__}:First"
+    quick = evaluate(named, deals=130)
+    assert pools == []
+    monkeypatch.setattr(schedule, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", 0)
+    assert evaluate(named, deals=130) == quick
+    evaluate(bots.First(), deals=2)
+    assert pools == [(None, True), (1, True)]
+
+
+def test_without_ray_the_error_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(ImportError, match="its ray extra"), Workers(ray="auto"):
+        pass

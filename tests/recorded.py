@@ -41,5 +41,9 @@ def mutated(text, rng, pieces):
     for _ in range(rng.randint(1, 3)):
         start = rng.randrange(len(text) + 1)
         stop = start + rng.choice((0, 1, 1, 2, 3, 5, 40))
-        text = text[:start] + rng.choice((text[:0], 2 * text[start:stop], rng.choice(pieces))) + text[stop:]
+        text = (
+            text[:start]
+            + rng.choice((text[:0], 2 * text[start:stop], rng.choice(pieces)))
+            + text[stop:]
+        )
     return text

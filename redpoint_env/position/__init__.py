@@ -1,4 +1,4 @@
-"""A position as one line of text, from one seat's knowledge. docs/records.md has the notation."""
+"""A position as one line of text, from one seat's knowledge. docs/analysis.md has the notation."""
 
 from redpoint_env.checks import shown
 from redpoint_env.position.history import view_after, written_moves

@@ -14,6 +14,10 @@ from redpoint_env.rules import blank_deals
 from redpoint_env.view import View
 
 
+class SeatError(ValueError):
+    """A hand or a peek that its seat cannot have at this turn, whatever the moves were."""
+
+
 def written_moves(view: View) -> list[WrittenMove]:
     """The plays and flips so far, each with its target only where there was a choice."""
     moves = [WrittenMove(move.card) for move in view.history]
@@ -96,17 +100,20 @@ def _show(game: Game, fields: Fields) -> View:
     seat = game.player if fields.seat is None else fields.seat
     who = seat_name(seat) + (", to move," if fields.seat is None else "")
     if len(fields.hand) != game.hand_sizes[seat]:
-        raise ValueError(
-            f"after {len(fields.moves)} moves {who} holds {game.hand_sizes[seat]} cards, "
-            f"not {len(fields.hand)}"
+        advice = "" if fields.table is None else "; the table and the piles tell the turn"
+        if len(fields.hand) > fields.rules.hand_size:
+            advice = "; for fewer players add, say, rules players=3"
+        raise SeatError(
+            f"at turn {min(game.turn + 1, TURNS)} {who} holds {game.hand_sizes[seat]} cards, "
+            f"not {len(fields.hand)}{advice}"
         )
     game._deal["hands"][0, seat] = _bits(fields.hand)
     peeks = game.view(seat).peek is not None
     if peeks and fields.peek is None:
         advice = "add it, like peek 7C, or add rules peek=false"
-        raise ValueError(f"{who} plays last and has seen the bottom card; {advice}")
+        raise SeatError(f"{who} plays last and has seen the bottom card; {advice}")
     if fields.peek is not None:
         if not peeks:
-            raise ValueError(f"{who} has no peek: it is the last player's, until the last flip")
+            raise SeatError(f"{who} has no peek: it is the last player's, until the last flip")
         game._deal["stock"][0, LAST_TURN] = fields.peek
     return game.view(seat)

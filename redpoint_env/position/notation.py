@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from redpoint_env.cards import Card, symbols
@@ -21,6 +22,12 @@ _QUOTES = "\"'`‘’“”「」"
 _PLAIN = str.maketrans("–—−×", "---x", "\ufeff\u200b\ufe0e\ufe0f")
 _RULE = re.compile(r"(\w+) ?= ?(\w+)")
 _RULES = re.compile(r"\brules\b[ :=]*(default\b|(?:\w+ ?= ?\w+[, ]*)*)")
+_RULE_NAMES = asdict(Rules()).keys()
+_HOW_TO_GIVE_RULES = "write the rules like: rules players=3,peek=false"
+_RANK, _SUIT = "(?:10|[2-9atjqk])", "[shdc♠♥♦♣♤♡♢♧]"
+_CARD = re.compile(f"{_RANK}{_SUIT}|{_SUIT}{_RANK}")
+_SPACED_CARD = re.compile(rf"\b({_RANK}) ({_SUIT})(?!\w)")
+_COMMENT = re.compile(r"#.*")
 _SEPARATORS = re.compile(r"[\s/;|,、:=()\[\]]+")
 
 
@@ -60,13 +67,14 @@ class Fields:
 def read_fields(text: str) -> Fields:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"a position has at most {MAX_LENGTH:,} characters, not {len(text):,}")
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().strip().strip(_QUOTES)
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lower()
+    text = _COMMENT.sub("", "\n".join(text.splitlines())).strip().strip(_QUOTES)
     text = " ".join(text.replace("\n", " / ").split())
     named = _RULES.findall(text)
     if len(named) > 1:
         raise ValueError("rules is given twice")
     if named == [""]:
-        raise ValueError("write the rules like: rules players=3,peek=false")
+        raise ValueError(_HOW_TO_GIVE_RULES)
     rules = Rules.parse(",".join(rule[0] for rule in _RULE.finditer("".join(named))))
     words = _words_by_label(_RULES.sub(" ", text))
     _check_labels(words, rules)
@@ -88,20 +96,34 @@ def read_fields(text: str) -> Fields:
     return fields
 
 
-def _words_by_label(text: str) -> dict[str, list[str]]:
+def _words(text: str) -> Iterator[str]:
+    """Labels, cards, moves and numbers, however they are spaced."""
     text = re.sub(r"\bpile[ _](\d)\b", r"pile\1", re.sub(r" ?x ?", "x", text))
-    words: dict[str, list[str]] = {}
+    text = re.sub(r"\bplayer[ _]?(?=\d)", "", _SPACED_CARD.sub(r"\1\2", text))
     for word in filter(None, _SEPARATORS.split(text)):
+        cards = _CARD.findall(word)
+        yield from cards if "".join(cards) == word.rstrip(".") else [word]
+
+
+def _words_by_label(text: str) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    label = None
+    for typed in _words(text):
+        word = typed.rstrip(".")
+        if not word or (word != typed and word.isdigit() and label in (None, "moves")):
+            continue  # The number of a turn, or of an item in a list.
         if word in words:
             raise ValueError(f"{word} is given twice")
         if word in _LABELS:
-            words[word] = []
-        elif re.fullmatch(r"[a-wyz_]{4,}\d?", word):
+            label, words[word] = word, []
+        elif word in _RULE_NAMES:
+            raise ValueError(f"{word} is a rule; {_HOW_TO_GIVE_RULES}")
+        elif re.fullmatch(r"[a-z_]{4,}\d?", word) and not _CARD.match(word.partition("x")[2]):
             raise unknown_name("part of a position", word, _LABELS)
-        elif not words:
+        elif label is None:
             raise ValueError(f"{shown(word)} has no label; a position reads like: {_EXAMPLE}")
         else:
-            words[next(reversed(words))].append(word)
+            words[label].append(word)
     return {label: [] if listed == ["-"] else listed for label, listed in words.items()}
 
 
@@ -131,10 +153,9 @@ def _card(words: dict[str, list[str]], label: str) -> Card | None:
 def _seat(words: dict[str, list[str]], label: str, rules: Rules) -> int | None:
     if label not in words:
         return None
-    number = re.fullmatch(r"(?:player_)?([0-9]{1,9})", given := " ".join(words[label]))
-    if number is None:
+    if not re.fullmatch(r"[0-9]{1,9}", given := " ".join(words[label])):
         raise ValueError(f"{label} is a seat from 0 to {rules.players - 1}, not {shown(given)}")
-    return whole_number(label, int(number[1]), 0, rules.players - 1)
+    return whole_number(label, int(given), 0, rules.players - 1)
 
 
 def _move(word: str) -> WrittenMove:

@@ -12,8 +12,9 @@ from itertools import combinations, islice
 from redpoint_env.cards import MATCHING, Card, symbols
 from redpoint_env.core.cards import FIVE, SUITS
 from redpoint_env.core.state import MOVES, OPENING_TABLE
-from redpoint_env.position.history import view_after
+from redpoint_env.position.history import SeatError, view_after
 from redpoint_env.position.notation import Fields, WrittenMove
+from redpoint_env.rules import Rules
 from redpoint_env.view import View
 
 _ATTEMPTS = 400
@@ -41,6 +42,18 @@ def view_like(fields: Fields) -> View:
     return best
 
 
+def snapshot_of(view: View) -> str:
+    """The snapshot of a view whose seat is to move."""
+    awaits = "flipped" if view.history and view.history[-1].flipped else "played"
+    optional = {awaits: view.pending, "peek": view.peek, "fives": view.double_red_five}
+    optional["seat"] = view.seat or None
+    parts: list[tuple[object, ...]] = [("hand", *view.hand), ("table", *view.table)]
+    parts += [(f"pile{seat}", *pile) for seat, pile in enumerate(view.piles) if pile]
+    parts += [(label, value) for label, value in optional.items() if value is not None]
+    parts += [("rules", view.rules)] * (view.rules != Rules())
+    return " / ".join(" ".join(map(str, part)) for part in parts)
+
+
 def _hands_given_away(view: View) -> int:
     """How many opponents have played, but no card worth points: the redeal says they hold one."""
     plays = [move for move in view.history if not move.flipped and move.seat != view.seat]
@@ -52,6 +65,10 @@ def _fitting_views(fields: Fields) -> Iterator[View]:
     table, seat, players = fields.table or (), fields.seat or 0, fields.rules.players
     pending = [WrittenMove(card) for card in (fields.played, fields.flipped) if card is not None]
     done = _moves_done(fields)
+    for move in pending:
+        may_decline = fields.played is not None and fields.rules.capture == "optional"
+        if sum(map(move.card.matches, table)) + may_decline < 2:
+            raise _no_choice(move.card)
     leader = (seat - done // 2) % players
     if fields.leader not in (None, leader):
         raise ValueError(f"seat {seat} is to move after {done // 2} turns, so seat {leader} led")
@@ -61,6 +78,8 @@ def _fitting_views(fields: Fields) -> Iterator[View]:
     for _ in range(_ATTEMPTS):
         past = search.attempt(frozenset(table), tuple(map(frozenset, fields.piles)))
         if past is None:
+            if search.is_complete:
+                break
             continue
         start, moves = past[0], (*past[1], *pending)
         try:
@@ -68,6 +87,8 @@ def _fitting_views(fields: Fields) -> Iterator[View]:
                 dataclasses.replace(fields, start=start, moves=moves, leader=leader, seat=seat)
             )
             _check_fit(view, fields)
+        except SeatError:
+            raise
         except ValueError as error:
             fault = str(error)
             continue
@@ -91,7 +112,8 @@ def _moves_done(fields: Fields) -> int:
     if not 0 <= done < MOVES or done % 2 != (fields.flipped is not None):
         raise ValueError(
             f"the table and the piles hold {shown} cards; on a player's turn they hold "
-            f"{OPENING_TABLE}, and 2 for each turn played"
+            f"{OPENING_TABLE}, and 2 for each turn played; list every captured card, like "
+            "pile0 5D 5S"
         )
     return done
 
@@ -106,10 +128,14 @@ def _unpaired(pile: tuple[Card, ...]) -> list[Card]:
     return odd
 
 
+def _no_choice(card: Card) -> ValueError:
+    return ValueError(f"{card.symbol} has no choice of target on this table")
+
+
 def _check_fit(view: View, fields: Fields) -> None:
     pending = fields.flipped if fields.played is None else fields.played
     if pending is not None and view.pending != pending:
-        raise ValueError(f"{pending.symbol} has no choice of target on this table")
+        raise _no_choice(pending)
     if [set(pile) for pile in view.piles] != [set(pile) for pile in fields.piles]:
         raise ValueError("no order of play was found that leads to these piles")
     # Only a pile of all four fives leaves open whether the red ones came together.
@@ -130,6 +156,11 @@ class _Search:
     def attempt(self, table: Cards, piles: tuple[Cards, ...]) -> Past | None:
         self._steps = _STEPS
         return self._undo(len(self._movers), table, piles)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the last attempt ended before its steps ran out."""
+        return self._steps >= 0
 
     def _undo(self, left: int, table: Cards, piles: tuple[Cards, ...]) -> Past | None:
         self._steps -= 1

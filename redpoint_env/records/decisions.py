@@ -18,7 +18,7 @@ _BLOCK = 1024
 class Decisions(NamedTuple):
     """The arrays have a row for each decision, in the order of play."""
 
-    first: int  # The number of `records[0]` in its source, from which `facts["game"]` counts.
+    first: int  # The number of `records[0]` in its source, from 1; `facts["game"]` adds to it.
     records: list[Record]
     positions: np.ndarray
     facts: np.ndarray
@@ -31,7 +31,7 @@ class Decisions(NamedTuple):
 
 def decisions_in(source: RecordSource, reward: int = FINAL) -> Iterator[Decisions]:
     """Blocks of decisions. The last is empty, so there is always one to take shapes from."""
-    stream, first = records_in(source), 0
+    stream, first = records_in(source), 1
     while True:
         records = list(islice(stream, _BLOCK))
         deals = np.frombuffer(bytearray().join(record._deal for record in records), DEAL)

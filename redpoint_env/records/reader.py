@@ -33,9 +33,9 @@ def read_records(path: StrPath) -> Generator[Record, None, None]:
     A bad line raises `RecordError`, after the games before it have been yielded.
     """
     name = os.fspath(path)
-    with _open_text(name) as text:
-        lines = _numbered_lines(text, name)
-        try:
+    try:
+        with _open_text(name) as text:
+            lines = _numbered_lines(text, name)
             for number, line in lines:
                 try:
                     record = parse_line(line)
@@ -44,9 +44,9 @@ def read_records(path: StrPath) -> Generator[Record, None, None]:
                         raise EOFError from None
                     raise _located(fault, name, number) from None
                 yield record
-        except EOFError:
-            message = f"{name} is cut off at its end; the whole games before that were read"
-            warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
+    except EOFError:
+        message = f"{name} is cut off at its end; the whole games before that were read"
+        warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
 
 
 def records_in(source: RecordSource) -> Iterator[Record]:
@@ -71,12 +71,10 @@ def _open_text(path: str) -> Iterator[TextIO]:
         file: Any = stack.enter_context(open(path, "rb"))
         if file.peek(2)[:2] == GZIP_MAGIC:
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
-        encoding = "utf-8"
-        with contextlib.suppress(EOFError):  # The first read meets it again.
-            try:
-                encoding = encoding_of(file.peek(2))
-            except GZIP_FAULTS as error:
-                raise _located(_damaged(error), path, 1) from None
+        try:
+            encoding = encoding_of(file.peek(2))
+        except GZIP_FAULTS as error:
+            raise _located(_damaged(error), path, 1) from None
         # A bad byte is reported with its line, and a character cut in half is only a cut.
         errors = "surrogateescape" if encoding == "utf-8" else "replace"
         yield stack.enter_context(io.TextIOWrapper(file, encoding, errors))

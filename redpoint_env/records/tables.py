@@ -23,7 +23,7 @@ def games_table(source: RecordSource) -> "pd.DataFrame":
     import pandas as pd
 
     rows = []
-    for number, record in enumerate(records_in(source)):
+    for number, record in enumerate(records_in(source), 1):
         game, rules = record.game(), str(record.rules)
         for seat, (name, result) in enumerate(zip(record.players, game.settlement, strict=True)):
             rows.append((number, seat, game.order_of(seat), name, rules, *result))

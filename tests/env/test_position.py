@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import random
 import re
 
@@ -7,6 +8,7 @@ import pytest
 from recorded import EVERY_RULES, mutated, random_game
 from redpoint_env import Card, Game, Rules
 from redpoint_env.position import PositionError, format_position, parse_position
+from redpoint_env.position.snapshot import snapshot_of
 
 OPENING = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 LATER = "hand 6H 7H 8D JD KH / start 3C 5D 10H 10D / moves 8S 5C, AH 5H, 2C 4S, KC 2S, AS 9DxAS"
@@ -28,12 +30,14 @@ def test_positions_round_trip_under_every_house_rule_for_every_seat():
 
 def test_every_position_of_a_deal_with_a_sweep_round_trips():
     game = next(g for g in (Game(seed=s) for s in range(9999)) if g._deal["sweep"][0])
-    for rules in (Rules(), Rules(capture="optional")):
-        deal, rng = Game(rules, deck=game.deck), random.Random(0)
+    swept = set()
+    for rules, seed in itertools.product((Rules(), Rules(capture="optional")), range(3)):
+        deal, rng = Game(rules, deck=game.deck), random.Random(seed)
         while not deal.is_over:
             deal.step(rng.choice(deal.legal_actions()))
             assert parse_position(format_position(deal.view())) == deal.view()
-        assert any(len(move.captured) == 3 for move in deal.history)
+        swept |= {rules for move in deal.history if len(move.captured) == 3}
+    assert len(swept) == 2
 
 
 def test_a_position_means_what_it_says():
@@ -64,6 +68,8 @@ def with_symbols(text):
         LATER.replace(" / ", "; ").replace(",", "").replace("10", "T").replace("x", " × "),
         LATER.replace("5C", "5Cx5D").replace("8S", "8S-").replace("2C", "2Cx8S"),
         "".join(chr(ord(c) + 0xFEE0) if c != " " else "\u3000" for c in LATER),
+        LATER.replace("6H 7H 8D JD KH", "6♥7♥8♦ jdkh.").replace("3C 5D 10H 10D", "3 ♣ 5 ♦ h10dT"),
+        "2. " + LATER.replace("8S", "1. 8S").replace("AH", "2. AH") + ". # my worst / seat 2",
         "rules: default / seat 0 / peek - / " + LATER.replace("6H 7H 8D", "8D,7H,H6"),
     ],
 )
@@ -73,7 +79,11 @@ def test_positions_as_people_type_them_read_like_clean_ones(typed):
 
 @pytest.mark.parametrize(
     "rules",
-    ["rules players=3,peek=false", "Rules: players = 3, peek = False", "rules players=3 peek=false"],
+    [
+        "rules players=3,peek=false",
+        "Rules: players = 3, peek = False",
+        "rules players=3 peek=false",
+    ],
 )
 def test_rules_may_be_spaced_and_stand_anywhere(rules):
     text = "hand AS 3H 5D 9C JH KS 4C 4D / start 2H 5S 7C KD"
@@ -97,6 +107,9 @@ LAST = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD / seat 3"
         (OPENING + " / hand AH", "hand is given twice"),
         (OPENING + " / leader 4", "leader must be from 0 to 3"),
         (OPENING + " / rules players=5", "players must be from 2 to 4"),
+        (OPENING + " / players 3", "players is a rule; write"),
+        (OPENING.replace("KS", "KS 4C 4D"), "not 8; .* rules players=3"),
+        (OPENING.replace("start", "text"), "unknown part of a position 'text'"),
         (OPENING + " / table AH", "or a snapshot"),
         (OPENING + " / peek QS", "has no peek"),
         (LAST, "has seen the bottom card"),
@@ -108,13 +121,16 @@ LAST = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD / seat 3"
         ("hand AS 3H 5D 9C JH KS / start QS QH QD 2C", "three of a self-matching rank"),
         ("hand 2S 3S 4S 5S 6S 7S / start 2H 5H 7C KD", "no card worth points"),
         (
-            "hand AS 3H 5D 9C JH / start 2H 5S 7C KD / moves QS 4S / seat 0 / rules capture=compulsory",
+            "hand AS 3H 5D 9C JH / start 2H 5S 7C KD / moves QS 4S / seat 0"
+            " / rules capture=compulsory",
             "turn 1: Q♠ matches nothing, and capture is compulsory",
         ),
         ("x" * 2001, "at most 2,000 characters"),
         (SNAPSHOT.replace(" 8C", ""), "pile2 has no match for 2♦"),
         (SNAPSHOT.replace(" 9S", ""), "hold 11 cards"),
         (SNAPSHOT.replace("4S 4D 9S", "3S 8S KH"), "no order of play"),
+        (SNAPSHOT.replace(" KS", " / played KS"), "K♠ has no choice"),
+        ("hand AS 3H / table 2H 5S 7C KD", "holds 6 cards, not 2; the table and the piles"),
         (SNAPSHOT + " / leader 1", "seat 0 led"),
         (SNAPSHOT + " / played 6S / flipped 6C", "not both"),
         (SNAPSHOT + " / fives 0", "both red fives"),
@@ -133,16 +149,6 @@ def test_a_history_that_leaves_no_cards_for_some_hand_is_refused():
     assert parse_position(text).turn == 3
     with pytest.raises(PositionError, match=r"compulsory|no deal"):
         parse_position(text + ",capture=compulsory")
-
-
-def snapshot_of(view):
-    fields = {"hand": view.hand, "table": view.table, "seat": [view.seat], "rules": [view.rules]}
-    fields |= {f"pile{seat}": pile for seat, pile in enumerate(view.piles)}
-    optional = {"peek": view.peek, "fives": view.double_red_five}
-    if view.pending is not None:
-        optional["flipped" if view.history[-1].flipped else "played"] = view.pending
-    fields |= {label: [value] for label, value in optional.items() if value is not None}
-    return " / ".join(" ".join(map(str, (label, *values))) for label, values in fields.items())
 
 
 def test_a_snapshot_of_any_real_position_gives_the_same_facts():
@@ -172,7 +178,15 @@ def test_fuzzed_positions_raise_nothing_but_position_errors():
     rng = random.Random(0)
     views = [random_game(n, EVERY_RULES[n * 13], n * 2).view(n % 2) for n in range(24)]
     texts = [*map(format_position, views), SNAPSHOT, OPENING]
-    pieces = [*"x-/,=0123\0\ud800٣²İ", " seat 1 ", " peek ", " rules ", " moves ", " pile3 ", " flipped "]
+    pieces = [
+        *"x-/,=0123\0\ud800٣²İ",
+        " seat 1 ",
+        " peek ",
+        " rules ",
+        " moves ",
+        " pile3 ",
+        " flipped ",
+    ]
     pieces += [f" {Card(card)} " for card in range(0, 52, 3)]
     read = 0
     for _ in range(3000):

@@ -22,7 +22,7 @@ def _small_blocks(monkeypatch):
 
 def test_the_games_table_has_a_row_for_each_seat():
     table = games_table(VERSION_1)
-    assert table.game.tolist() == [0] * 4 + [1] * 3 + [2] * 2
+    assert table.game.tolist() == [1] * 4 + [2] * 3 + [3] * 2
     assert table.order.tolist() == [2, 3, 0, 1, 1, 2, 0, 0, 1]
     assert table.points.tolist() == [85, 58, 90, 47, 62, 106, 52, 108, 102]
     assert (table.player[4], table.rules[0]) == ("小明", "default")
@@ -35,7 +35,7 @@ def test_the_decisions_table_says_what_each_mover_saw():
 
     rows = decisions_table(VERSION_1).astype({"pending": object}).fillna({"pending": "None"})
     expected = []
-    for number, record in enumerate(read_records(VERSION_1)):
+    for number, record in enumerate(read_records(VERSION_1), 1):
         for game, action in record.positions():
             view, seat = game.view(), game.player
             kind = "play"
@@ -55,7 +55,7 @@ def test_offline_arrays_are_what_the_environment_shows_and_pays(rules, reward):
     records, options = random_records(3, rules), {"history": True, "features": True}
     data = offline_arrays(records, reward=reward, **options)
     env = redpoint_v0.env(rules, reward=reward, **options)
-    for number, record in enumerate(records):
+    for number, record in enumerate(records, 1):
         env.reset(options={"deck": record.deck, "leader": record.leader})
         actions, steps = iter(record.actions), {agent: [] for agent in env.agents}
         for agent in env.agent_iter():
@@ -79,7 +79,7 @@ def test_offline_arrays_keep_one_players_episodes():
     data = offline_arrays(VERSION_1, player="greedy")
     ends = data.terminals
     assert list(zip(data.games[ends], data.seats[ends], strict=True)) == [
-        (0, 1), (0, 2), (0, 3), (1, 1), (2, 1),
+        (1, 1), (1, 2), (1, 3), (2, 1), (3, 1),
     ]  # fmt: skip
     with pytest.raises(ValueError, match=r"unknown player 'gredy' \(did you mean 'greedy'"):
         offline_arrays(VERSION_1, player="gredy")

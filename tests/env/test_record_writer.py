@@ -9,12 +9,14 @@ from recorded import random_records, save
 from redpoint_env import Game, Rules, redpoint_v0
 from redpoint_env.records import RecordWriter, TruncatedRecordsWarning, read_records, record_games
 
-pytestmark = pytest.mark.filterwarnings("error::redpoint_env.records.TruncatedRecordsWarning")
 RECORDS = random_records(4)
+with_cuts = pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")
+without_cuts = pytest.mark.filterwarnings("error::redpoint_env.records.TruncatedRecordsWarning")
 either_kind = pytest.mark.parametrize("name", ["games.jsonl", "games.jsonl.gz"])
 
 
 @either_kind
+@without_cuts
 def test_a_writer_appends_to_the_games_already_there(tmp_path, name):
     save(tmp_path / name, [])
     save(tmp_path / name, RECORDS[:2])
@@ -22,7 +24,7 @@ def test_a_writer_appends_to_the_games_already_there(tmp_path, name):
 
 
 @either_kind
-@pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")
+@with_cuts
 def test_each_game_is_readable_as_soon_as_it_is_written(tmp_path, name):
     with RecordWriter(tmp_path / name) as writer:
         for count, record in enumerate(RECORDS, 1):
@@ -31,7 +33,7 @@ def test_each_game_is_readable_as_soon_as_it_is_written(tmp_path, name):
 
 
 @either_kind
-@pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")
+@with_cuts
 def test_appending_after_a_kill_at_any_moment_keeps_every_whole_game(tmp_path, name):
     path = save(tmp_path / name, RECORDS[:2])
     content = path.read_bytes()
@@ -44,6 +46,7 @@ def test_appending_after_a_kill_at_any_moment_keeps_every_whole_game(tmp_path, n
 
 
 @either_kind
+@without_cuts
 def test_dropping_half_a_game_is_warned_of_and_leaves_a_clean_file(tmp_path, name):
     path = save(tmp_path / name, RECORDS[:2])
     path.write_bytes(path.read_bytes()[:-40])
@@ -53,6 +56,7 @@ def test_dropping_half_a_game_is_warned_of_and_leaves_a_clean_file(tmp_path, nam
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@without_cuts
 def test_a_last_game_without_its_newline_is_kept(tmp_path, pack):
     path = save(tmp_path / "games.jsonl", RECORDS[:2])
     path.write_bytes(pack(path.read_bytes().rstrip()))
@@ -61,7 +65,13 @@ def test_a_last_game_without_its_newline_is_kept(tmp_path, pack):
 
 @pytest.mark.parametrize(
     "content",
-    [b"my notes", b'{"my": "notes"', b'{"version":2}\n', gzip.compress(b"notes\n"), "{".encode("utf-16")],
+    [
+        b"my notes",
+        b'{"my": "notes"',
+        b'{"version":2}\n',
+        gzip.compress(b"notes\n"),
+        "{".encode("utf-16"),
+    ],
     ids=["text", "unfinished json", "newer format", "gzip", "utf-16"],
 )
 def test_a_file_that_is_not_records_is_left_alone(tmp_path, content):
@@ -72,6 +82,7 @@ def test_a_file_that_is_not_records_is_left_alone(tmp_path, content):
     assert path.read_bytes() == content
 
 
+@without_cuts
 def test_writers_may_share_a_plain_file(tmp_path):
     path = tmp_path / "games.jsonl"
     with RecordWriter(path) as first, RecordWriter(path) as second:
@@ -81,6 +92,7 @@ def test_writers_may_share_a_plain_file(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it takes a file lock")
+@without_cuts
 def test_a_second_writer_of_a_gzip_file_is_refused(tmp_path):
     path = tmp_path / "games.jsonl.gz"
     with RecordWriter(path) as writer:

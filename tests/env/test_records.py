@@ -132,7 +132,9 @@ def test_records_as_people_save_them_load_like_clean_ones(read, how):
 
 
 def test_cards_and_rules_may_be_typed_as_text(read):
-    typed = changed(deck=" ".join(FIRST["deck"]), actions=",".join(FIRST["actions"]), rules="default")
+    typed = changed(
+        deck=" ".join(FIRST["deck"]), actions=",".join(FIRST["actions"]), rules="default"
+    )
     assert read(typed) == read(CLEAN)[:1]
 
 
@@ -155,7 +157,10 @@ def test_an_illegal_move_is_reported_with_its_line_and_turn(read):
         (changed(actions=[*FIRST["actions"], "AS"]), "turn 24: .* the deal is over"),
         (changed(actions=["11H"]), "actions, card 1: '11H' is not a card"),
         (changed(deck=["AS"] * 52), "doubled: A♠"),
-        (changed(deck=list(range(52))), "the rules reshuffle this deck"),
+        (
+            changed(deck=[*range(28, 52), *range(16, 28), *range(16)]),
+            "the rules reshuffle this deck",
+        ),
         (changed(leader=4), "leader must be from 0 to 3"),
         (changed(rules={"peek": 1}), "peek must be True or False"),
         (changed(rules={"pek": True}), "did you mean 'peek'"),
@@ -230,7 +235,22 @@ def test_a_cut_gzip_yields_its_whole_games_with_a_warning(read):
 
 
 PIECES = [*'[]{}",:\\\n-', "null", "1e999", "9" * 5000, "\\ud800", "AS", "true", "0.5", "[]"]
-VALUES = [None, True, -1, 2**70, 1e300, "", "x", [], [[]], [{}], {}, {"": []}, [None] * 4, [-1] * 52]
+VALUES = [
+    None,
+    True,
+    -1,
+    2**70,
+    1e300,
+    "",
+    "x",
+    [],
+    [[]],
+    [{}],
+    {},
+    {"": []},
+    [None] * 4,
+    [-1] * 52,
+]
 
 
 @pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")

@@ -35,7 +35,7 @@ _NAMES_SHOWN = 20
 
 
 class CostlyMove(NamedTuple):
-    """What `played` loses against `better`, in expected score. Games count from 0, turns from 1."""
+    """What `played` loses against `better`, in expected score. Games and turns count from 1."""
 
     game: int
     turn: int
@@ -81,7 +81,7 @@ class Review:
             f"Cost is expected score lost, with its 95% interval, over "
             f"{self.worlds * _MEASURING:,} worlds played out by {printable(self.rollout)}."
         )
-        positions = [f"{n}  {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
+        positions = [f"{n}. {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
         table = reports.table(rows, ">>><<<><")
         return "\n".join([title, "", table, "", method, "The positions, to analyze:", *positions])
 
@@ -158,7 +158,7 @@ def _choices_by_game(source: RecordSource, player: str | int | None) -> Iterator
     """For each game that the player is in, the moves that had an alternative, not yet judged."""
     others: set[str] = set()
     found = False
-    for number, record in enumerate(records_in(source)):
+    for number, record in enumerate(records_in(source), 1):
         names = record.players
         seats = [seat for seat, name in enumerate(names) if player in (None, seat, name)]
         if len(others) < _NAMES_SHOWN:

@@ -8,6 +8,7 @@ from redpoint_env import Card, View
 from redpoint_env.checks import shown, whole_number
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.position.notation import read_fields
+from redpoint_env.position.snapshot import snapshot_of
 from redpoint_env.public import seat_name
 from redpoint_env.seeding import stream_key
 from redpoint_env.text import printable
@@ -113,6 +114,6 @@ def analyze(
         for place in order
     )
     snapshot = isinstance(position, str) and read_fields(position).table is not None
-    text = " ".join(str(position).split()) if snapshot else format_position(view)
+    text = snapshot_of(view) if snapshot else format_position(view)
     name = marked(player.name, player.cheats)
     return Analysis(view, text, snapshot, tuple(values), name, worlds, seed)

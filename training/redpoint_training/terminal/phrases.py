@@ -58,6 +58,7 @@ class Phrases:
     totals: str
     dropped: str
     saved: str
+    not_saved: str
     review: str
 
 
@@ -86,7 +87,7 @@ ENGLISH = Phrases(
     plays="play {}",
     flips="flip {}",
     takes="{move}, take {cards} (+{points})",
-    double_red_five="{}, double red five!",
+    double_red_five="{}, double red five",
     turn="Turn {turn} of {turns}, {stock} in the stock",
     points="Points",
     table="Table",
@@ -114,9 +115,10 @@ ENGLISH = Phrases(
     settlement="Settlement of deal {}",
     columns=("", "Points", "Less {base}", "Double red five", "No points", "Score", "Total"),
     left_over="Left on the table, for nobody",
-    totals="Totals, {} played",
+    totals="Totals after deal {}",
     dropped="The unfinished deal does not count.",
     saved="The finished deals are in {}",
+    not_saved="To keep your deals in a file, play with --record FILE.",
     review="To see your costliest moves",
 )
 
@@ -146,7 +148,7 @@ CHINESE = Phrases(
     plays="出 {}",
     flips="翻 {}",
     takes="{move} 吃 {cards}（+{points}）",
-    double_red_five="{}雙紅五！",
+    double_red_five="{}，雙紅五",
     turn="第 {turn} 手（共 {turns} 手），牌堆剩 {stock} 張",
     points="分數",
     table="桌面",
@@ -177,6 +179,7 @@ CHINESE = Phrases(
     totals="共玩了 {} 局，總成績",
     dropped="沒打完的這一局不列入計算。",
     saved="打完的牌局已存到 {}",
+    not_saved="想把牌局存成檔案，下次請加上 --record 檔名。",
     review="想看看哪幾手最可惜",
 )
 

@@ -11,6 +11,7 @@ from redpoint_env.core import single
 from redpoint_env.core.cards import POINTS, RED_CARDS, RED_FIVES, SCORING_CARDS
 from redpoint_env.core.state import TURNS
 from redpoint_training.arena.reports import table
+from redpoint_training.terminal.answers import listed
 from redpoint_training.terminal.phrases import Phrases
 
 _RED_CARD = re.compile(r"(?:10|[2-9AJQK])[♥♦]")
@@ -79,7 +80,7 @@ class Screen:
                 self.say("  " + self._move(view, history, len(history) - 2))
             asks = phrases.flipped_has_choice if history[-1].flipped else phrases.played_has_choice
             self.say(asks.format(view.pending.symbol))
-        choices = enumerate(view.legal_actions, 1)
+        choices = enumerate(listed(view), 1)
         rows = [(f"{n:4})", card.symbol, *self._outcome(view, card)) for n, card in choices]
         self.say(table(rows, "<><>"))
 
@@ -123,8 +124,8 @@ class Screen:
         self.say(self.phrases.hint.format(agent=agent, card=card.symbol))
         if len(values) > 1:
             ranked = sorted(values, key=lambda each: -values[each])
-            listed = (f"{each.symbol} {values[each]:+.1f}" for each in ranked)
-            self.say_listed(self.phrases.hint_values, listed)
+            valued = (f"{each.symbol} {values[each]:+.1f}" for each in ranked)
+            self.say_listed(self.phrases.hint_values, valued)
 
     def settlement(self, number: int, view: View, totals: Sequence[float]) -> None:
         phrases, results = self.phrases, view.settlement

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env import Card, Game, Rules, View
+from redpoint_env import AgentError, Card, Game, Rules, View
 from redpoint_env.checks import shown, whole_number
 from redpoint_env.core.cards import MAX_PLAYERS
 from redpoint_env.core.chance import branch
@@ -23,7 +23,7 @@ from redpoint_env.seating import Seating, own_copy
 from redpoint_env.seeding import Seed, stream_key
 from redpoint_env.text import printable
 from redpoint_training.arena.entrants import Entrant, enter, line_up, marked
-from redpoint_training.terminal.answers import card_in, cleaned, command_in
+from redpoint_training.terminal.answers import NO, YES, card_in, cleaned, command_in, listed
 from redpoint_training.terminal.phrases import Phrases, phrases_for
 from redpoint_training.terminal.screen import Screen
 
@@ -63,13 +63,18 @@ def play(
     finished: list[Record] = []
     with contextlib.nullcontext() if record is None else RecordWriter(record) as writer:
         sitting.welcome()
-        with contextlib.suppress(_Leaving, EOFError, KeyboardInterrupt):
+        try:
             while len(finished) != deals:
                 game = sitting.play_deal(len(finished) + 1)
                 finished.append(Record.from_game(game, names))
                 if writer is not None:
                     writer.write(finished[-1])
                 sitting.settle(game, finished)
+        except (_Leaving, EOFError, KeyboardInterrupt):
+            pass
+        except AgentError:
+            sitting.farewell(finished, record)
+            raise
     sitting.farewell(finished, record)
     return finished
 
@@ -149,6 +154,8 @@ class _Sitting:
             screen.say(phrases.saved.format(printable(os.fspath(path))))
             command = shlex.join(["redpoint", "review", os.fspath(path), "--seat", str(PERSON)])
             screen.say_listed(phrases.review, [printable(command)])
+        elif finished:
+            screen.say(phrases.not_saved)
 
     def _ask(self, prompt: str) -> str:
         try:
@@ -158,14 +165,16 @@ class _Sitting:
 
     def _wait_for_next_deal(self) -> None:
         self._screen.say()
-        while (answer := self._ask(self._phrases.ask_next)) not in ("", "y", "yes"):
-            if command_in(answer) == "quit" or answer in ("n", "no"):
+        while (answer := self._ask(self._phrases.ask_next)) not in YES:
+            if command_in(answer) == "quit" or answer in NO:
                 raise _Leaving
+            if command_in(answer) == "help":
+                self._screen.help(self._rules)
             if command_in(answer) == "piles":
                 self._screen.piles(self._game.view(PERSON))
 
     def _choose(self, view: View) -> Card:
-        phrases, legal = self._phrases, view.legal_actions
+        phrases, legal = self._phrases, listed(view)
         prompt = phrases.ask_last if len(legal) == 1 else phrases.ask_play
         self._screen.question(view)
         while True:

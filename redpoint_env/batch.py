@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from redpoint_env.aec import ResetNeededError
+from redpoint_env.cards import is_card
 from redpoint_env.checks import flag, whole_number
 from redpoint_env.core import batch as kernels
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS
@@ -168,10 +169,9 @@ class BatchEnv:
         return cards
 
     def _first_refusal(self, actions: Any) -> Exception:
-        """The error for actions of which some are no whole numbers."""
-        whole = (isinstance(card, int | np.integer) and type(card) is not bool for card in actions)
-        row = next((row for row, is_whole in enumerate(whole) if not is_whole), None)
-        if row is None or isinstance(actions[row], str):
+        """The error for actions that make no array of integers."""
+        row = next((row for row, card in enumerate(actions) if not is_card(card)), None)
+        if row is None:
             return TypeError("actions must be card numbers from 0 to 51, in an integer array")
         return refusal(self.rules, self._deals, row, actions[row], f"row {row}: ")
 

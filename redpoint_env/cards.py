@@ -107,6 +107,14 @@ def card_number(card: Any) -> int:
     return int(card)
 
 
+def is_card(card: Any) -> bool:
+    try:
+        card_number(card)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
 def cards_in(bits: int) -> tuple[Card, ...]:
     """The cards of a bit set, lowest first."""
     cards = []

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from redpoint_env.aec import ResetNeededError
-from redpoint_env.cards import card_number
+from redpoint_env.cards import is_card
 from redpoint_env.checks import flag, whole_number
 from redpoint_env.core import single
 from redpoint_env.core.cards import DECK_SIZE
@@ -122,9 +122,9 @@ class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
         try:
             game.step(action)
         except IllegalActionError as fault:
-            if not self._illegal.replaces:
+            # What is no card at all is a fault in the caller's code.
+            if not self._illegal.replaces or not is_card(action):
                 raise
-            card_number(action)  # What is no card at all is a fault in the caller's code.
             self._illegal.warn_once(fault)
             self._illegal_actions += 1
             game.step(self.np_random.choice(game.legal_actions()))

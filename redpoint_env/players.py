@@ -159,7 +159,10 @@ def _as_array(values: Any) -> np.ndarray:
 
 def card_array(cards: Any, size: int, what: str) -> np.ndarray:
     """`size` whole numbers as int64. Whether they are cards is left to the check of legality."""
-    array = _as_array(cards)
+    try:
+        array = _as_array(cards)
+    except ValueError:
+        raise ValueError(f"{what} must have shape ({size},), not be ragged") from None
     if array.shape != (size,):
         raise ValueError(f"{what} must have shape ({size},), one for each row, not {array.shape}")
     if array.dtype.kind not in "iu":

@@ -19,6 +19,7 @@ from redpoint_env.rules import Rules
 from redpoint_env.view import View, view_of
 
 _BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
+_FAILURES = (Exception, SystemExit)  # A bot that calls exit() must not end a run in silence.
 
 
 class AgentError(ValueError):
@@ -95,7 +96,7 @@ class Seating:
             if starts and hasattr(bot, "reset"):
                 bot.reset(np.random.default_rng(branch(self.dice[row], _BOT_STREAMS + seat)))
             card = bot.act(game_of(self.rules, self.deals[row : row + 1]) if cheats else view)
-        except Exception as error:
+        except _FAILURES as error:
             message = f"{name} raised {type(error).__name__}: {error}"
             raise AgentError(message, name, row, view) from error
         try:
@@ -116,7 +117,7 @@ class Seating:
             part[starting] = fresh
         try:
             cards, states = agent.choose(observations, masks, [part[slots] for part in stored])
-        except Exception as error:
+        except _FAILURES as error:
             message = f"{agent.name} raised {type(error).__name__}: {error}"
             raise self._blame(message, agent, int(rows[0])) from error
         bad = batch.first_illegal(batch_legal(deals), cards)

@@ -96,7 +96,7 @@ class View(PublicFacts):
         return self._bytes == other._bytes if isinstance(other, View) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._bytes.tobytes())
+        return hash(int.from_bytes(self._bytes))  # Unlike that of bytes, the same in any process.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._rules, self._deal.tobytes())

@@ -81,7 +81,9 @@ class Referee:
     def __init__(self, deck, leader=0, rules=DEFAULT_RULES):
         self.rules = rules
         self.players = players = rules["players"]
-        self.hands = [list(deck[(seat - leader) % players : 24 : players]) for seat in range(players)]
+        self.hands = [
+            list(deck[(seat - leader) % players : 24 : players]) for seat in range(players)
+        ]
         self.table = list(deck[24:28])
         self.stock = list(deck[28:])
         self.piles = [[] for _ in range(players)]

@@ -34,7 +34,9 @@ class NetworkAgent(CompiledAgent):
     def check_rules(self, rules: Rules) -> None:
         if rules not in self._noticed:
             self._noticed.add(rules)
-            notice = f"{self.name} learned under {self.weights.rules} rules, and plays under {rules}"
+            notice = (
+                f"{self.name} learned under {self.weights.rules} rules, and plays under {rules}"
+            )
             warnings.warn(notice, OtherRulesWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:

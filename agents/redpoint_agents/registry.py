@@ -75,7 +75,9 @@ def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Any:
     if path.is_dir():
         held = [path / file for file in (BEST_POLICY, BEST_MODEL) if (path / file).is_file()]
         if not held:
-            raise ValueError(f"{path} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet")
+            raise ValueError(
+                f"{path} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet"
+            )
         path = held[0]
     if path.suffix.lower() == ".zip":
         return _build(lambda: sb3.load_model(path, name), name, options)

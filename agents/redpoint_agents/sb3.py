@@ -47,7 +47,9 @@ class ModelAgent(BatchAgent):
     def _ratings(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         import torch
 
-        seen = {"observation": observations, "action_mask": masks} if self._is_dict else observations
+        seen = (
+            {"observation": observations, "action_mask": masks} if self._is_dict else observations
+        )
         self._policy.set_training_mode(False)
         with torch.no_grad():
             tensors, _ = self._policy.obs_to_tensor(seen)

@@ -103,7 +103,9 @@ class Weights:
 
     def rescaled(self, factor: float) -> "Weights":
         """The same policy, with every score multiplied by a positive factor."""
-        return Weights(self.tensors | {"head.weight": self.tensors["head.weight"] * factor}, self.rules)
+        return Weights(
+            self.tensors | {"head.weight": self.tensors["head.weight"] * factor}, self.rules
+        )
 
     def save(self, path: StrPath) -> None:
         facts = {"rules": asdict(self.rules), "observation_version": OBSERVATION_VERSION}

@@ -27,7 +27,18 @@ _HOMES = {
     "tournament": "arena",
     "train": "learning.run",
 }
-__all__ = ["TrainConfig", "analyze", "compare", "evaluate", "exploit", "play", "replay", "review", "tournament", "train"]
+__all__ = [
+    "TrainConfig",
+    "analyze",
+    "compare",
+    "evaluate",
+    "exploit",
+    "play",
+    "replay",
+    "review",
+    "tournament",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -32,7 +32,9 @@ def make_env(config: TrainConfig, opponents: Any) -> RedPointVecEnv:
     )
 
 
-def make_model(config: TrainConfig | None = None, device: torch.device | str = "cpu") -> MaskablePPO:
+def make_model(
+    config: TrainConfig | None = None, device: torch.device | str = "cpu"
+) -> MaskablePPO:
     """The model that `redpoint train --method ppo` starts from, facing `greedy`."""
     config = config or TrainConfig(method=PPO)
     is_card = config.network == "card"
@@ -64,7 +66,9 @@ class PpoLearner:
 
     def weights(self) -> Weights | None:
         policy = self.module
-        return policy.network.weights(self._config.rules) if isinstance(policy, CardPolicy) else None
+        return (
+            policy.network.weights(self._config.rules) if isinstance(policy, CardPolicy) else None
+        )
 
     def save(self, stem: Path) -> Path:
         if (weights := self.weights()) is None:

@@ -1,12 +1,14 @@
-"""A card counter's rules of thumb, each a term in points that adds to a card's value."""
+"""A card counter's rules of thumb, each a term in points that adds to a card's value.
 
-import numpy as np
+A card's partners are the cards that it matches. The weights are round figures from a regression
+of paired rollouts on these terms.
+"""
 
 from redpoint_agents.kernels.values import best_valued
 from redpoint_env.core.cards import (
     FIRST_MATCH,
     MATCHES,
-    NO_CARD,
+    NO_CARDS,
     POINTS,
     RANK_BEST_POINTS,
     RANK_POINTS,
@@ -23,71 +25,62 @@ from redpoint_env.core.cards import (
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
 from redpoint_env.core.jit import compiled
 from redpoint_env.core.knowledge import unseen
-from redpoint_env.core.machine import count, lowest, scratch
+from redpoint_env.core.machine import count, lowest
 from redpoint_env.core.policy import Mind
-from redpoint_env.core.state import LAST_TURN, PLAY, Deal, peeked
+from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, Deal, peeked
 from redpoint_env.core.turn import legal_cards
 
-TERMS = 12
-WEIGHTS = np.array([1.0, -0.3, -0.15, -0.5, 0, 0, -0.9, 0.5, -0.15, 0, 0, 0])
+OWN_POINTS_LATER = 0.9
+PARTNERS_LATER = 0.6
+PATIENCE = 0.6
+GIVEN_AWAY = 0.55
+BAIT = 0.2
+SPLIT_RED_FIVES = 20.0
 
 
 @compiled(inline=True)
-def _total(view: Deal, cards: Cards, card: Card) -> int:
-    """The points of the cards of this card's rank in a set."""
-    return RANK_POINTS[view.players, rank_of(card) - 1, suits_held(cards, card)]
+def _partner_points(view: Deal, cards: Cards, card: Card) -> tuple[int, int]:
+    """The points of a card's partners in a set: of them all, and of the best."""
+    match = FIRST_MATCH[card]
+    at = view.players, rank_of(match) - 1, suits_held(cards, match)
+    return RANK_POINTS[at], RANK_BEST_POINTS[at]
 
 
 @compiled(inline=True)
-def _best(view: Deal, cards: Cards, card: Card) -> int:
-    """The points of the best card of this card's rank in a set."""
-    return RANK_BEST_POINTS[view.players, rank_of(card) - 1, suits_held(cards, card)]
-
-
-@compiled
-def terms(view: Deal, card: Card, hidden: Cards, out: np.ndarray) -> None:
-    for i in range(TERMS):
-        out[i] = 0
-    points, match = POINTS[view.players, card], FIRST_MATCH[card]
-    hand = view.hands[view.player] & ~only(card)
+def _value_of_playing(view: Deal, card: Card, hidden: Cards) -> float:
+    hand, points = view.hands[view.player] & ~only(card), POINTS[view.players, card]
     appealing = appeal(view, card)
-    later = count(hand) / (count(hand) + 1.0)
-    # The chance that one unseen card is held, or flipped, before this seat plays again.
-    reach = 1 - max(LAST_TURN - view.turn - view.players + 1, 0) / max(count(hidden), 1)
-    partners = hidden | hand | maybe(peeked(view, view.player))
-    out[0] = gain_of(appealing)
+    gain = gain_of(appealing)
+    to_come, best_to_come = _partner_points(view, hidden, card)
+    rivals = (hidden | hand) & same_rank(card)
+    # A card that is kept may still win its own points, and its share of its partners'.
+    value = gain - OWN_POINTS_LATER * points * count(hand) / (count(hand) + 1)
+    value -= PARTNERS_LATER * to_come / (count(rivals) + 1)
+    # A red five is worth keeping while the other one could yet be taken with it.
+    other_five = RED_FIVES & ~only(card) if only(card) & RED_FIVES else NO_CARDS
+    if other_five & (hidden | hand) and view.double_red_five != NO_FIVE_BONUS:
+        value -= SPLIT_RED_FIVES
     if appealing >= CAPTURE_APPEAL:
-        safe = (1 - reach) ** count(hidden & same_rank(card))
-        out[1] = points * later * min(count(partners & MATCHES[card]), 2)
-        out[2] = _total(view, partners, match) * later
-        out[3] = safe * out[0] * (hand != 0)
-        out[4] = points
-        out[5] = _total(view, hidden, card)
-    else:
-        safe = (1 - reach) ** count(hidden & MATCHES[card])
-        out[6] = points
-        if hand & MATCHES[card]:
-            out[7] = safe * (points + _best(view, hand, match))
-        out[8] = _total(view, hidden, match)
-        out[9] = points * later
-        if only(card) & RED_FIVES and partners & RED_FIVES:
-            out[10] = 1
-        out[11] = _total(view, hidden, card)
+        # A capture that nobody else can make will still be there next turn.
+        can_wait = hand != NO_CARDS and not hidden & same_rank(card)
+        return value - PATIENCE * gain * can_wait
+    # A card on the table is there for the taking, and lets its taker cash a partner.
+    value -= GIVEN_AWAY * points + BAIT * best_to_come
+    # Unless all its partners are this seat's own, in the hand or at the bottom of the stock.
+    own = (hand | maybe(peeked(view, view.player))) & MATCHES[card]
+    if own and not hidden & MATCHES[card]:
+        value += points + _partner_points(view, own, card)[1]
+    return value
 
 
 @compiled
 def count_cards(view: Deal, mind: Mind) -> Card:
     cards, hidden = legal_cards(view), unseen(view, view.player)
-    t = scratch(TERMS, np.float64)
     while cards:
         card = lowest(cards)
         if view.phase == PLAY:
-            terms(view, card, hidden, t)
-            value = 0.0
-            for i in range(TERMS):
-                value += t[i] * WEIGHTS[i]
+            mind.values[card] = _value_of_playing(view, card, hidden)
         else:
-            value = appeal(view, card)
-        mind.values[card] = value
+            mind.values[card] = gain_of(appeal(view, card)) - (card == view.pending)
         cards = without_lowest(cards)
     return best_valued(legal_cards(view), mind)

@@ -42,6 +42,9 @@ LESSON = np.dtype(
 )
 Lesson = Any
 
+# Where the hands are not redrawn, their luck remains however many rollouts there are.
+_FEWER_IN_FIXED_HANDS = 3
+
 
 @compiled
 def _roll_out(deal: Deal, seat: int, rollers: np.ndarray, network: int, mind: Mind) -> float:
@@ -92,7 +95,8 @@ def _label(
         _prepare_redraws(deal, view, sampler)
     for place in range(count(legal)):
         labels[place] = 0
-    for rollout in range(lesson.rollouts):
+    rollouts = lesson.rollouts if redraw else -(-lesson.rollouts // _FEWER_IN_FIXED_HANDS)
+    for rollout in range(rollouts):
         if not (redraw and sample_world(view, sampler, mind, world)):
             copy_record(deal, world)
             reshuffle_stock(world, seat, mind)
@@ -102,9 +106,9 @@ def _label(
             copy_record(world, ending)
             act(ending, lowest(cards))
             improvement = _roll_out(ending, seat, rollers, network, mind)
-            labels[place] += score(ending, seat) / lesson.rollouts
+            labels[place] += score(ending, seat) / rollouts
             if network:
-                labels[place] += improvement / min(lesson.learned_rollouts, lesson.rollouts)
+                labels[place] += improvement / min(lesson.learned_rollouts, rollouts)
             cards = without_lowest(cards)
 
 

@@ -165,7 +165,9 @@ def read_settings(path: StrPath) -> dict[str, Any]:
     if len(content) > _LARGEST_FILE:
         raise ValueError(f"{path} is over {_LARGEST_FILE:,} bytes: it is no configuration")
     try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = content.decode(
+            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        )
         settings = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None

@@ -25,7 +25,9 @@ def plot_curves(runs: Mapping[str, list[Checkpoint]], opponent: str) -> bytes:
     if any(runs):
         axes.legend(frameon=False, loc="lower right")
     axes.set_title(f"Strength against {printable(opponent)[:50]}", loc="left", parse_math=False)
-    axes.set(xlabel="decisions trained on", ylabel="points a game, with 95% interval", xlim=(0, None))
+    axes.set(
+        xlabel="decisions trained on", ylabel="points a game, with 95% interval", xlim=(0, None)
+    )
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

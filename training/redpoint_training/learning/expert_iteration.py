@@ -32,7 +32,9 @@ class ExpertIteration:
         if start is not None:
             self.network.load_weights(start.rescaled(1 / _POINTS_A_UNIT))
         self.module: torch.nn.Module = self.network.to(device)
-        self.optimizer = OPTIMIZERS[config.optimizer](self.module.parameters(), config.learning_rate)
+        self.optimizer = OPTIMIZERS[config.optimizer](
+            self.module.parameters(), config.learning_rate
+        )
 
     def weights(self) -> Weights:
         return self.network.weights(self._config.rules).rescaled(_POINTS_A_UNIT)
@@ -54,7 +56,9 @@ class ExpertIteration:
             learned_rollouts=config.learned_rollouts,
             network_rollouts=config.network_rollouts,
         )
-        seeds = (branch(np.uint64(round_.seed), n) for n in itertools.islice(itertools.count(), count))
+        seeds = (
+            branch(np.uint64(round_.seed), n) for n in itertools.islice(itertools.count(), count)
+        )
         errors = []
         for examples in self._workers.map(partial(make_examples, lesson), seeds):
             errors += self._learn(examples, round_)

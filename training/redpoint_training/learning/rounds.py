@@ -1,6 +1,7 @@
 """The loop of a run: learn for a round, score the checkpoint, save the state."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -97,6 +98,7 @@ def run_rounds(
 
 
 def _move(bar: Any, share: float) -> None:
-    if share - bar.n >= 0.005 or share == 1:  # A log file gets a line for each redraw.
+    least = 0.005 if sys.stderr.isatty() else 0.05  # A log file keeps every redraw.
+    if share - bar.n >= least or share == 1:
         bar.n = share
         bar.refresh()

@@ -90,7 +90,9 @@ def train(
             from redpoint_training.learning.rounds import run_rounds
 
             quietly = arena | {"progress": False}
-            history = run_rounds(chosen, folder, league, start, pool, quietly, progress is not False)
+            history = run_rounds(
+                chosen, folder, league, start, pool, quietly, progress is not False
+            )
             result = evaluate(folder.path, deals=chosen.eval_deals, progress=progress, **arena)
             run = Run(folder.path, chosen, history, result)
             folder.write_json("result.json", run.to_dict())
@@ -136,7 +138,9 @@ def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: 
         size = f"width {start.width} and {start.blocks} blocks"
         raise ValueError(f"start_from has {size}: leave width and blocks out")
     if ray is not None and config.method == PPO:
-        raise ValueError("Ray makes data for expert_iteration; for PPO on Ray, see docs/trainers.md")
+        raise ValueError(
+            "Ray makes data for expert_iteration; for PPO on Ray, see docs/trainers.md"
+        )
     if config.device != "cpu":
         from redpoint_training.learning.learner import choose_device
 

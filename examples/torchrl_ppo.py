@@ -34,7 +34,7 @@ def main():
     torch.manual_seed(args.seed)
 
     rows = gymnasium.make_vec("RedPoint-v0", ENVS, opponents="greedy", **ENV_ARGUMENTS)
-    # The wrapper takes one step without a mask as it starts, to see what `info` holds.
+    # The wrapper takes a few steps without a mask as it starts, to see what `info` holds.
     with warnings.catch_warnings(action="ignore"):
         env = GymWrapper(rows, categorical_action_encoding=True)
     env = env.append_transform(RewardScaling(loc=0, scale=REWARD_SCALE))

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Run the tests in a throwaway environment. Further arguments go to pytest.
+# Run the tests in a throwaway environment, which has the ray and notebooks extras too.
+# Further arguments go to pytest.
 #
 #   scripts/check_versions.sh oldest   every dependency at its lower bound in pyproject.toml
 #   scripts/check_versions.sh newest   every dependency as pip picks it today
@@ -26,13 +27,14 @@ import tomllib
 
 with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
-for requirement in project["dependencies"] + project["optional-dependencies"]["test"]:
+extras = project["optional-dependencies"]
+for requirement in project["dependencies"] + extras["notebooks"] + extras["ray"] + extras["test"]:
     name, bound = requirement.split(">=")
     print(f"{name}=={bound}")
 PYTHON
 fi
 install_cpu_torch "$work/venv" "$(sed -n 's/^torch==//p' "$work/pins.txt")"
-pip_install "$work/venv" --requirement "$work/pins.txt" --editable ".[test]"
+pip_install "$work/venv" --requirement "$work/pins.txt" --editable ".[notebooks,ray,test]"
 
 export PATH=$work/venv/bin:$PATH NUMBA_CACHE_DIR=$work/numba
 python --version

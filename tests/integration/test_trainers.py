@@ -26,6 +26,7 @@ def score_against_random(library, example, *arguments, folder):
         timeout=600,
     )
     assert result.returncode == 0, result.stdout + result.stderr
+    print(result.stdout)
     mean, ci95 = SCORE.search(result.stdout).groups()
     return float(mean), float(ci95)
 

@@ -75,8 +75,8 @@ class Review:
         )
         if not self.moves:
             return f"{title}\n\nNo better card was found for any of them."
-        rows = [("", "Game", "Turn", "Player", "Chose", "Better", "Cost", "")]
-        rows += [_move_row(place, move) for place, move in enumerate(self.moves, 1)]
+        header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost", "")
+        rows = [header, *(_move_row(place, move) for place, move in enumerate(self.moves, 1))]
         method = (
             f"Cost is expected score lost, with its 95% interval, over "
             f"{self.worlds * _MEASURING:,} worlds played out by {printable(self.rollout)}."

@@ -66,9 +66,10 @@ def play(
         try:
             while len(finished) != deals:
                 game = sitting.play_deal(len(finished) + 1)
-                finished.append(Record.from_game(game, names))
+                kept = Record.from_game(game, names)
                 if writer is not None:
-                    writer.write(finished[-1])
+                    writer.write(kept)
+                finished.append(kept)
                 sitting.settle(game, finished)
         except (_Leaving, EOFError, KeyboardInterrupt):
             pass

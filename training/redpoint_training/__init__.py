@@ -12,10 +12,18 @@ if TYPE_CHECKING:
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.exploit import exploit
     from redpoint_training.learning.run import train
+    from redpoint_training.network import CardNetwork
+    from redpoint_training.per_seat import seat_advantages, seat_transitions
     from redpoint_training.replay_page import replay
+    from redpoint_training.sb3 import ArenaCallback, CardPolicy
     from redpoint_training.terminal import play
+    from redpoint_training.vec_env import RedPointVecEnv
 
 _HOMES = {
+    "ArenaCallback": "sb3",
+    "CardNetwork": "network",
+    "CardPolicy": "sb3",
+    "RedPointVecEnv": "vec_env",
     "TrainConfig": "learning.config",
     "analyze": "analysis",
     "compare": "arena",
@@ -24,10 +32,16 @@ _HOMES = {
     "play": "terminal",
     "replay": "replay_page",
     "review": "analysis",
+    "seat_advantages": "per_seat",
+    "seat_transitions": "per_seat",
     "tournament": "arena",
     "train": "learning.run",
 }
 __all__ = [
+    "ArenaCallback",
+    "CardNetwork",
+    "CardPolicy",
+    "RedPointVecEnv",
     "TrainConfig",
     "analyze",
     "compare",
@@ -36,6 +50,8 @@ __all__ = [
     "play",
     "replay",
     "review",
+    "seat_advantages",
+    "seat_transitions",
     "tournament",
     "train",
 ]

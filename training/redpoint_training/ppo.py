@@ -1,5 +1,6 @@
 """sb3-contrib's MaskablePPO on the native VecEnv, with the settings that learn this game."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from redpoint_agents.weights import Weights
+from redpoint_training.arena.chance import seeded_chance
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
 from redpoint_training.sb3 import CardPolicy, save_model
@@ -15,6 +17,7 @@ from redpoint_training.vec_env import RedPointVecEnv
 
 ROLLOUT_STEPS = 12
 REWARD_SCALE = 1 / 20
+_NEVER = 1 << 30
 # The luck-cancelled reward already looks to the end of the deal, so later ones add only noise.
 _GAE_LAMBDA = {"luck_cancelled": 0.0, "dense": 0.8, "final": 0.95}
 
@@ -55,6 +58,10 @@ def make_model(
     )
 
 
+def _constant(rate: float, _progress: float) -> float:
+    return rate
+
+
 class PpoLearner:
     def __init__(self, config: TrainConfig, start: Weights | None, device: torch.device) -> None:
         self._config, self.model = config, make_model(config, device)
@@ -78,14 +85,14 @@ class PpoLearner:
         return path
 
     def train(self, round_: Round) -> dict[str, float]:
-        """Each round starts fresh deals, so that a resumed run needs no state of the environment."""
+        """Each round starts fresh deals, so that resuming needs no state of the environment."""
         model, env = self.model, make_env(self._config, round_.opponents)
         env.seed(round_.seed)
         model.set_env(env)
-        while not round_.steps or round_.share_done < 1:
-            rate = round_.learning_rate
-            model.lr_schedule = lambda _, rate=rate: rate  # type: ignore[misc]
-            model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-            round_.count(ROLLOUT_STEPS * env.num_envs)
+        with seeded_chance(round_.seed, round_.opponents):
+            while not round_.steps or round_.share_done < 1:
+                model.lr_schedule = partial(_constant, round_.learning_rate)
+                model.learn(1, reset_num_timesteps=False, log_interval=_NEVER)
+                round_.count(ROLLOUT_STEPS * env.num_envs)
         logged = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
         return {name: float(model.logger.name_to_value[f"train/{name}"]) for name in logged}

@@ -1,4 +1,4 @@
-"""Search on top of a network: rollouts of its favourite cards, in worlds that fit the play so far."""
+"""Search on top of a network: rollouts of its favourite cards, in worlds that fit the play."""
 
 import numpy as np
 

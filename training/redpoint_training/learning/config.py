@@ -1,5 +1,7 @@
 """Every setting of a training run, in one place, and its form as TOML."""
 
+# ruff: noqa: RUF009 (_setting returns a dataclass field)
+
 import math
 import os
 import tomllib
@@ -20,6 +22,7 @@ from redpoint_env.rules import as_rules
 
 CONFIG_VERSION = 1
 EXPERT_ITERATION, PPO = METHODS = ("expert_iteration", "ppo")
+BETWEEN_SEATS = " | "  # A line-up in a mix is a key, and a key in TOML is text.
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 
@@ -60,7 +63,7 @@ class TrainConfig:
     steps: Any = _setting(None, int, "the learner's decisions to train on", 1)
     minutes: Any = _setting(None, float, "train for this long instead; a seed then does not repeat")
     rounds: int = _setting(12, int, "checkpoints, each scored and added to the pool", 1, 10_000)
-    rules: Rules = _setting(Rules(), Rules, "house rules")  # noqa: RUF009
+    rules: Rules = _setting(Rules(), Rules, "house rules")
     opponents: Any = _setting("greedy", object, "an agent, a line-up, or a weighted mix")
     pool_size: int = _setting(5, int, "recent snapshots that play as the opponent 'self'", 1, 100)
     start_from: Any = _setting(None, object, "a policy to start from, which fixes the network")
@@ -139,7 +142,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Rules):
         return asdict(value)
     if isinstance(value, Mapping):
-        return {str(_plain(key)): _plain(item) for key, item in value.items()}
+        return {_plain_key(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if value is None or isinstance(value, str | int | float):
@@ -147,6 +150,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.item() if is_whole(value) else f"<{getattr(value, '__name__', name_of(value))}>"
+
+
+def _plain_key(lineup: Any) -> str:
+    return BETWEEN_SEATS.join(map(_plain, lineup)) if isinstance(lineup, tuple) else _plain(lineup)
 
 
 def make_config(settings: Mapping[str, Any]) -> TrainConfig:

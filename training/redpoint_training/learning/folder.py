@@ -20,6 +20,7 @@ from redpoint_training.learning.config import TrainConfig
 RUN_VERSION = 1
 VALIDATION = "validation"  # The arena's stream of deals for choosing between checkpoints.
 _LOCK = ".lock"
+_DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
 _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -73,6 +74,8 @@ class RunFolder:
                 versions = {name: metadata.version(name) for name in _LIBRARIES}
                 self.write_json("versions.json", {"python": platform.python_version(), **versions})
             self.checkpoints.mkdir(exist_ok=True)
+            for draft in (*self.path.glob(_DRAFTS), *self.checkpoints.glob(_DRAFTS)):
+                draft.unlink()
             yield
 
     def write_json(self, name: str, content: dict[str, Any]) -> None:
@@ -96,4 +99,4 @@ class RunFolder:
 
 def _is_debris(path: Path) -> bool:
     """What a run leaves if it is killed before it has written its configuration."""
-    return path.name in (_LOCK, ".DS_Store") or path.match(".config.toml.*.tmp")
+    return path.name in (_LOCK, ".DS_Store") or path.match(_DRAFTS)

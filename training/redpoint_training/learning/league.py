@@ -8,6 +8,7 @@ from redpoint_agents.policy import NetworkAgent
 from redpoint_agents.weights import Weights
 from redpoint_env import Rules
 from redpoint_env.opponents import Opponents
+from redpoint_training.learning.config import BETWEEN_SEATS
 
 SELF = "self"
 
@@ -46,6 +47,8 @@ def _members(lineup: Any) -> tuple[Any, ...]:
 
 
 def _resolved(lineup: Any) -> Any:
+    if isinstance(lineup, str) and BETWEEN_SEATS in lineup:
+        lineup = lineup.split(BETWEEN_SEATS)
     if isinstance(lineup, list | tuple):
         return tuple(_resolved(agent) for agent in lineup)
     return SELF if lineup == SELF else redpoint_agents.make(lineup)

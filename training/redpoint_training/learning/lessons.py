@@ -1,5 +1,6 @@
 """Making expert iteration's data. It needs no torch, so that workers start quickly."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,8 +12,10 @@ from redpoint_agents.policy import NetworkAgent
 from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
 from redpoint_env.core.chance import branch
 from redpoint_env.core.policy import POLICY
+from redpoint_env.opponents import Opponents
 from redpoint_env.seating import runs_compiled
 from redpoint_env.seeding import stream_key
+from redpoint_training.arena.chance import seeded_chance
 from redpoint_training.kernels.labels import LESSON, label_rows
 
 DEALS_AT_ONCE = 256
@@ -48,6 +51,22 @@ def _roller(agent: Any, network_rollouts: bool) -> Any:
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
+    agents = Opponents(lesson.opponents, lesson.rules).agents
+    # The global generators are left alone where threads share them, and no agent needs them.
+    with nullcontext() if all(map(runs_compiled, agents)) else seeded_chance(int(seed), agents):
+        return _shuffled(_label_play(lesson, seed), seed)
+
+
+def _shuffled(examples: Examples, seed: int) -> Examples:
+    """Deals that start together reach each turn together, and a batch should hold all turns."""
+    order = np.random.default_rng(seed).permutation(len(examples.counts))
+    counts = examples.counts[order]
+    shifts = np.cumsum(examples.counts)[order] - np.cumsum(counts)
+    rows = np.arange(len(examples.labels)) + np.repeat(shifts, counts)
+    return Examples(examples.features[rows], examples.labels[rows], counts)
+
+
+def _label_play(lesson: Lesson, seed: int) -> Examples:
     size = min(DEALS_AT_ONCE, lesson.positions)
     steps = -(-lesson.positions // size)
     batch = BatchEnv(

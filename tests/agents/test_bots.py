@@ -1,0 +1,164 @@
+"""The built-in bots."""
+
+import itertools
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from positions import EACH_RULE, rigged, walk
+from redpoint_agents import NAMES, make
+from redpoint_env import Card, Game, Rules
+from redpoint_training import evaluate
+
+pytestmark = pytest.mark.filterwarnings("ignore::redpoint_agents.policy.OtherRulesWarning")
+
+HONEST = ["random", "greedy", "counter", "pimc:worlds=8", "ismcts:iterations=40", "expert"]
+HONEST += ["expert:worlds=8"]
+
+
+def decisions(rules, seeds=range(2)):
+    for seed in seeds:
+        yield from (game for game in walk(Game(rules, seed), seed) if not game.is_over)
+
+
+def choice(name, game):
+    return make(name).act(game.view()).name
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+@pytest.mark.parametrize("name", [*HONEST, "oracle:lines=32"])
+def test_a_bot_plays_and_values_legal_cards_under_every_rule(name, rules):
+    bot = make(name)
+    for game in decisions(rules):
+        seen = game if bot.cheats else game.view()
+        values = bot.values(seen)
+        assert list(values) == game.legal_actions()
+        assert np.isfinite(list(values.values())).all()
+        assert bot.act(seen) in values
+
+
+@pytest.mark.parametrize("name", ["greedy", "counter", "expert"])
+def test_a_bot_without_chance_plays_the_card_it_values_most(name):
+    bot = make(name)
+    for game in decisions(Rules(), range(10)):
+        values = bot.values(game.view())
+        assert bot.act(game.view()) == max(values, key=values.get)
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_bot_learns_nothing_even_if_handed_the_whole_game(name):
+    bot = make(name)
+    for number, game in enumerate(decisions(Rules())):
+        assert bot.values(game) == bot.values(game.view().sample(number))
+
+
+def test_only_the_oracle_cheats_and_it_refuses_a_view():
+    assert [name for name in NAMES if make(name).cheats] == ["oracle"]
+    with pytest.raises(TypeError, match="oracle cheats"):
+        make("oracle").act(Game(seed=0).view())
+
+
+def test_a_bot_refuses_to_move_off_turn():
+    game = Game(seed=0)
+    with pytest.raises(ValueError, match="not this seat's move"):
+        make("counter").act(game.view((game.player + 1) % 4))
+
+
+def test_random_draws_evenly():
+    bot, view = make("random"), Game(seed=0).view()
+    counts = np.bincount([view.legal_actions.index(bot.act(view)) for _ in range(3000)])
+    assert len(counts) == 6
+    assert np.abs(counts - 500).max() < 80
+
+
+@pytest.mark.parametrize(
+    ("hand", "table", "expected"),
+    [
+        ("9S KH 2S 3S 4S 6S", "AC KD QS JS", "9S"),  # 40 beats 20.
+        ("5H 9S 2S 3S 4S 6S", "5D AS QS JS", "5H"),  # 10 and the double red five beat 30.
+        ("KS 2H 3H 4H 6H 7H", "KC QS JS 10S", "KS"),  # A capture of nothing beats none.
+        ("2H 7C 8S 4H 6H 9H", "KC QS JS 10S", "7C"),  # The least points, then the lowest card.
+    ],
+)
+def test_greedy_is_the_yardstick_as_defined(hand, table, expected):
+    assert choice("greedy", rigged([hand], table)) == expected
+
+
+def test_greedy_never_declines_a_capture():
+    game = rigged(["KS 2H 3H 4H 6H 7H"], "KC QS JS 10S", capture="optional")
+    game.step("KS")
+    assert choice("greedy", game) == "KC"
+
+
+def test_counter_keeps_a_black_nine_for_the_aces():
+    game = rigged(["9S 7C 2H 3H 4H 6H"], "KC QS JS 10S")
+    values = make("counter").values(game.view())
+    assert choice("counter", game) == "7C"
+    assert values[Card("9S")] < values[Card("2H")]
+
+
+def test_counter_releases_one_of_a_pair_that_nobody_else_can_match():
+    game = rigged(["KH KD KS KC 7C 8C"], "QC QS JS 10S")
+    assert choice("greedy", game) == "7C"
+    assert choice("counter", game)[0] == "K"
+
+
+def best_score(game, seat):
+    """A seat's score with every card open and every player doing their best."""
+    if game.is_over:
+        return game.scores
+    endings = []
+    for card in game.legal_actions():
+        after = game.copy()
+        after.step(card)
+        endings.append(best_score(after, seat))
+    return max(endings, key=lambda scores: scores[game.player])
+
+
+@pytest.mark.parametrize("name", ["pimc", "ismcts"])
+def test_a_searcher_values_the_last_turns_exactly(name):
+    late = (g for g in decisions(Rules(), range(60)) if g.turn >= 22 and len(g.legal_actions()) > 1)
+    checked = 0
+    for game in itertools.islice(late, 5):
+        view = game.view()
+        worlds = {(w.hands, w.stock): w for w in map(view.sample, range(100))}.values()
+        for card, value in make(name).values(view).items():
+            scores = []
+            for world in map(Game.copy, worlds):
+                world.step(card)
+                scores.append(best_score(world, view.seat)[view.seat])
+            assert value == pytest.approx(np.mean(scores))
+            checked += 1
+    assert checked
+
+
+@pytest.mark.parametrize("name", ["pimc:worlds=4", "ismcts:iterations=4", "expert:worlds=4"])
+def test_a_bot_repeats_from_its_generator_and_survives_pickling(name):
+    def moves(bot):
+        return [
+            bot.act(game.view()) for game in decisions(Rules(), [random.Random(0).getrandbits(8)])
+        ]
+
+    bot = make(name)
+    bot.reset(np.random.default_rng(1))
+    twin = pickle.loads(pickle.dumps(bot))
+    assert (twin.name, moves(twin)) == (bot.name, moves(bot))
+
+
+@pytest.mark.parametrize(
+    ("name", "vs", "deals", "least"),
+    [
+        ("greedy", "random", 500, 18),
+        ("counter", "greedy", 5000, 2.0),
+        ("pimc:worlds=64", "greedy", 400, 1.5),
+        ("ismcts:iterations=64", "greedy", 400, 1.5),
+        ("expert", "greedy", 5000, 3.7),
+        ("expert", "counter", 5000, 0.5),
+        ("oracle:lines=256", "greedy", 200, 10),
+    ],
+)
+def test_a_bot_keeps_its_strength(name, vs, deals, least):
+    result = evaluate(name, vs, deals, seed=0, workers=1)
+    assert result.mean - result.ci95 > least

@@ -1,0 +1,212 @@
+"""Training runs: they learn, repeat, resume and keep what they made."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from arena_bots import Fickle
+from redpoint_agents import make
+from redpoint_agents.weights import CheckpointError
+from redpoint_env import Rules
+from redpoint_training import cli, evaluate, exploit, train
+from redpoint_training.learning import curve, rounds
+from redpoint_training.learning.folder import RunFolder
+
+SMALL = {"steps": 1500, "rounds": 3, "width": 16, "batch_size": 64}
+SMALL |= {"validation_deals": 20, "eval_deals": 20, "progress": False, "workers": 1}
+MIX = {"greedy": 1, "counter": 1, "self": 2}
+METHODS = pytest.mark.parametrize("method", ["expert_iteration", "ppo"])
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr(curve, "plot_curves", lambda *_: b"")
+
+
+def checkpoints(folder):
+    return {path.name: path.read_bytes() for path in Path(folder, "checkpoints").glob("round*")}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("runs") / "run", opponents=MIX, **SMALL)
+
+
+@pytest.mark.parametrize(
+    ("settings", "least"),
+    [({"steps": 40_000, "rollouts": 8}, 1.5), ({"method": "ppo", "steps": 200_000}, 0.0)],
+    ids=["expert_iteration", "ppo"],
+)
+def test_a_short_run_beats_greedy(tmp_path, no_plots, settings, least):
+    small = {"rounds": 2, "width": 64, "batch_size": 256, "validation_deals": 200}
+    run = train(tmp_path, small, eval_deals=3000, progress=False, workers=1, **settings)
+    assert run.evaluation.mean - run.evaluation.ci95 > least
+
+
+def test_a_run_is_a_folder_that_names_its_best_policy(finished):
+    folder, best = finished.folder, max(finished.history, key=lambda c: (c.mean, c.round))
+    assert (folder / "best.safetensors").read_bytes() == checkpoints(folder)[best.file]
+    assert json.loads((folder / "versions.json").read_text())["torch"].startswith(
+        torch.__version__[:4]
+    )
+    assert json.loads((folder / "result.json").read_text())["mean"] == finished.evaluation.mean
+    assert (folder / "strength.png").read_bytes().startswith(b"\x89PNG")
+    with (folder / "strength.csv").open() as file:
+        means = [float(row["mean"]) for row in csv.DictReader(file)]
+    logged = EventAccumulator(str(folder / "tensorboard")).Reload().Scalars("strength/mean")
+    assert [event.value for event in logged] == pytest.approx(means, abs=1e-3)
+    assert evaluate(folder, deals=20).mean == finished.evaluation.mean
+
+
+def test_checkpoints_are_chosen_on_other_deals_than_the_final_score(finished):
+    best = max(checkpoint.mean for checkpoint in finished.history)
+    assert evaluate(finished.folder, deals=20, stream="validation").mean == pytest.approx(
+        best, 1e-3
+    )
+    assert finished.evaluation.stream != "validation"
+    assert finished.evaluation.mean != pytest.approx(best)
+
+
+def test_a_runs_configuration_repeats_it_on_any_number_of_workers(finished, tmp_path, capsys):
+    config = str(finished.folder / "config.toml")
+    command = ["train", "--config", config, "--workers", "2", "--json", "--out"]
+    assert cli.main([*command, str(tmp_path / "same")]) == 0
+    assert json.loads(capsys.readouterr().out)["mean"] == finished.evaluation.mean
+    assert checkpoints(tmp_path / "same") == checkpoints(finished.folder)
+    assert cli.main([*command, str(tmp_path / "other"), "--seed", "1"]) == 0
+    assert checkpoints(tmp_path / "other") != checkpoints(finished.folder)
+
+
+@METHODS
+def test_a_run_against_a_python_bot_that_uses_chance_repeats(tmp_path, no_plots, method):
+    small = SMALL | {"steps": 100, "rounds": 1, "batch_size": 16}
+    for name in "ab":
+        train(tmp_path / name, method=method, opponents=Fickle(), **small)
+    assert checkpoints(tmp_path / "a") == checkpoints(tmp_path / "b")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"method": "ppo"}, {"method": "ppo", "optimizer": "adam"}],
+    ids=["expert_iteration", "ppo", "adam"],
+)
+def test_an_interrupted_run_resumes_as_if_it_had_never_stopped(
+    tmp_path, no_plots, monkeypatch, settings
+):
+    train(tmp_path / "whole", opponents=MIX, **settings, **SMALL)
+    save_state = rounds.save_state
+
+    def interrupt_the_last_round(path, learner, league, history):
+        if len(history) == 3:
+            raise KeyboardInterrupt
+        save_state(path, learner, league, history)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(rounds, "save_state", interrupt_the_last_round)
+        with pytest.raises(KeyboardInterrupt) as interrupt:
+            train(tmp_path / "cut", opponents=MIX, **settings, **SMALL)
+    assert "--resume" in interrupt.value.__notes__[0]
+    (tmp_path / "cut/checkpoints/round-0003.safetensors").unlink()
+    train(tmp_path / "cut", resume=True, progress=False)
+    assert checkpoints(tmp_path / "cut") == checkpoints(tmp_path / "whole")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
+def test_a_run_killed_at_any_of_its_writes_resumes_to_the_same_end(finished, tmp_path, no_plots):
+    """One child is forked for each write, and kills itself with that write half done."""
+    program = """
+import itertools, os, pathlib, signal, sys
+from redpoint_training import train
+from redpoint_training.learning import curve
+curve.plot_curves = lambda *_: b""
+def run(name): train(f"{sys.argv[2]}/{name}", sys.argv[1], progress=False, workers=1)
+run("warm")
+for fatal in range(8):
+    if os.fork() == 0:
+        writes = itertools.count()
+        os.fsync = lambda _: next(writes) == fatal and os.kill(os.getpid(), signal.SIGKILL)
+        run(fatal)
+        os._exit(0)
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGKILL
+"""
+    config = finished.folder / "config.toml"
+    subprocess.run([sys.executable, "-c", program, config, tmp_path], check=True, timeout=300)
+    with pytest.warns(UserWarning, match="no run to resume"):
+        train(tmp_path / "0", config, resume=True, progress=False, workers=1)
+    for folder in (tmp_path / str(fatal) for fatal in range(8)):
+        assert (
+            train(folder, resume=True, progress=False).evaluation.mean == finished.evaluation.mean
+        )
+        assert checkpoints(folder) == checkpoints(finished.folder)
+        assert not list(folder.rglob("*.tmp"))
+
+
+def test_another_run_is_never_overwritten(finished, tmp_path):
+    before = checkpoints(finished.folder)
+    with pytest.raises(FileExistsError, match="already holds a run"):
+        train(finished.folder, **SMALL)
+    with pytest.raises(ValueError, match="was started with seed = 0, not 1"):
+        train(finished.folder, resume=True, seed=1)
+    held = RunFolder(finished.folder).claimed(finished.config, is_new=False)
+    with held, pytest.raises(FileExistsError, match="another process"):
+        train(finished.folder, resume=True)
+    assert checkpoints(finished.folder) == before
+    (tmp_path / "notes.txt").write_text("mine")
+    for resume in (False, True):
+        with pytest.raises(FileExistsError, match="not empty"):
+            train(tmp_path, resume=resume, **SMALL)
+
+
+def test_a_truncated_state_says_so(finished, tmp_path):
+    state = shutil.copytree(finished.folder, tmp_path / "run") / "state.safetensors"
+    state.write_bytes(state.read_bytes()[:-9])
+    with pytest.raises(CheckpointError, match=r"state\.safetensors is truncated"):
+        train(tmp_path / "run", resume=True, progress=False)
+
+
+def test_a_run_stored_in_format_version_1_resumes(tmp_path, no_plots):
+    folder = shutil.copytree(Path(__file__).with_name("data") / "run_v1", tmp_path / "run")
+    run = train(folder, resume=True, progress=False)
+    assert [checkpoint.round for checkpoint in run.history] == [1, 2]
+    assert run.history[1].steps == 2 * run.history[0].steps
+
+
+@METHODS
+@pytest.mark.parametrize("rules", ["players=2,capture=optional", "players=3,capture=compulsory"])
+def test_a_run_learns_under_house_rules(tmp_path, no_plots, method, rules):
+    train(tmp_path, method=method, rules=rules, opponents=MIX, **SMALL | {"rounds": 2})
+    assert make(tmp_path).weights.rules == Rules.parse(rules)
+
+
+def test_each_reward_trains_another_policy(tmp_path, no_plots):
+    for reward in ("final", "dense", "luck_cancelled"):
+        train(tmp_path / reward, method="ppo", reward=reward, **SMALL | {"rounds": 1})
+    assert len({(run / "best.safetensors").read_bytes() for run in tmp_path.iterdir()}) == 3
+
+
+def test_the_flat_network_is_stored_as_a_zip_that_plays(tmp_path, no_plots):
+    run = train(tmp_path, method="ppo", network="flat", **SMALL | {"rounds": 1})
+    assert evaluate(tmp_path / "best.zip", deals=20, workers=1).mean == run.evaluation.mean
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@METHODS
+def test_a_run_on_a_gpu_plays_on_the_cpu(tmp_path, method):
+    run = train(tmp_path, method=method, device="auto", **SMALL)
+    assert evaluate(tmp_path, deals=20).mean == run.evaluation.mean
+
+
+def test_a_response_gains_against_greedy(tmp_path, no_plots):
+    result = exploit("greedy", 0.005, deals=1000, out=tmp_path, workers=1, progress=False)
+    assert result.gain - result.ci95 > 2.5
+    assert make(tmp_path).weights.tensors["head.weight"].tolist() != (
+        make("expert").weights.tensors["head.weight"].tolist()
+    )

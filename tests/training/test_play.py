@@ -262,3 +262,19 @@ def test_the_command_plays_from_a_pipe_and_records(tmp_path, monkeypatch, capsys
     out = capsys.readouterr().out
     assert [record.deck for record in read_records(path)] == [Game(seed=1).deck]
     assert ("第 1 局結算" in out, "\x1b" in out) == (True, False)
+
+
+def test_a_terminal_without_suit_symbols_gets_letters(monkeypatch):
+    screen = io.TextIOWrapper(io.BytesIO(), "big5", write_through=True)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    monkeypatch.setattr("sys.stdout", screen)
+    play("greedy", hints="greedy", lang="zh-TW", seed=LAST)
+    assert "手牌  5D 6D 9H 10H 10D KD" in screen.buffer.getvalue().decode("big5")
+
+
+def test_by_default_expert_plays_and_advises_with_one_notice_of_other_rules(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n" + "1\n" * 40))
+    with pytest.warns(UserWarning, match="learned under") as notices:
+        (record,) = play(rules="players=2", deals=1, lang="en")
+    assert (record.players, len(notices)) == (("human", "expert"), 1)
+    assert "Hint from expert" in capsys.readouterr().out

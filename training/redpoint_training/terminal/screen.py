@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from redpoint_env import Card, Move, Rules, View
-from redpoint_env.cards import cards_in, symbols
+from redpoint_env.cards import SUIT_LETTERS, SUIT_SYMBOLS, cards_in, symbols
 from redpoint_env.core import single
 from redpoint_env.core.cards import POINTS, RED_CARDS, RED_FIVES, SCORING_CARDS
 from redpoint_env.core.state import TURNS
@@ -22,10 +22,15 @@ class Screen:
         self.phrases, self.names = phrases, names
         is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
         self._colours = sys.stdout.isatty() and not is_plain
+        # Big5 and Windows' Western code page have no suits.
+        has_suits = SUIT_SYMBOLS.encode(sys.stdout.encoding or "utf-8", errors="ignore")
+        self._suits = {} if has_suits else str.maketrans(SUIT_SYMBOLS, SUIT_LETTERS)
         self._told = 0  # How many moves of this deal have been shown.
 
     def say(self, text: str = "") -> None:
-        print(_RED_CARD.sub("\x1b[91m\\g<0>\x1b[0m", text) if self._colours else text)
+        if self._colours:
+            text = _RED_CARD.sub("\x1b[91m\\g<0>\x1b[0m", text)
+        print(text.translate(self._suits))
 
     def say_listed(self, label: str, items: Iterable[str]) -> None:
         self.say(label + self.phrases.colon + self.phrases.comma.join(items))

@@ -53,7 +53,12 @@ def play(
     """
     rules, phrases = as_rules(rules), phrases_for(lang)
     deals = None if deals is None else whole_number("deals", deals, 1)
-    opponents, adviser = line_up(vs, rules), enter(hints)
+    if sys.stdin is None:
+        raise ValueError("play reads your cards from standard input, which is closed")
+    opponents = line_up(vs, rules)
+    # One agent in both roles gives its notice about other rules once.
+    seated = [each for each in opponents if isinstance(hints, str) and each.spec == hints]
+    adviser = seated[0] if seated else enter(hints)
     if adviser.cheats:
         raise ValueError(f"{adviser.name} cheats, so its hints would give hidden cards away")
     names = checked_names([name, *(marked(each.name, each.cheats) for each in opponents)], rules)
@@ -104,8 +109,8 @@ class _Sitting:
         seed: Seed,
     ) -> None:
         self._rules, self._screen, self._phrases = rules, screen, screen.phrases
+        announce_rules(adviser.agent, rules)
         self._adviser_name, self._adviser = printable(adviser.name), own_copy(adviser.agent)
-        announce_rules(self._adviser, rules)
         self._chance = stream_key(seed, "bots")
         self._game = next_game(rules, None, seed, None)
         self._in_play = False

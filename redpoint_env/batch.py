@@ -24,6 +24,7 @@ from redpoint_env.seeding import Seed, stream_key
 from redpoint_env.threads import available_cores, in_slices, thread_count
 
 _ROWS_WORTH_A_THREAD = 2048
+_ROWS_IN_CACHE = 2048  # A step with opponents passes over its rows several times.
 
 
 class Timestep(NamedTuple):
@@ -104,10 +105,11 @@ class BatchEnv:
             )
             self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
         if self._opponents is not None:
-            dice, seats = np.empty(self.num_envs, np.uint64), np.arange(self.num_envs)
+            dice = np.empty(self.num_envs, np.uint64)
             kernels.branch_rows(dice, bots, 0)
             self._sampler["rng"] ^= dice[0]
-            seats = seats % self.rules.players if self._seat is None else seats * 0 + self._seat
+            cycle = range(self.rules.players) if self._seat is None else [self._seat]
+            seats = np.tile(np.array(cycle, np.int8), -(-self.num_envs // len(cycle)))[: len(dice)]
             self._seating = self._opponents.seat(self._deals, dice, seats, self._skip_forced)
             try:
                 self._in_slices(self._seating.run)
@@ -126,7 +128,7 @@ class BatchEnv:
         if self._seating is None:
             self._in_slices(lambda start, stop: self._step_every_seat(cards, step, start, stop))
         elif self._seating.is_compiled:
-            self._in_slices(lambda start, stop: self._step_one_seat(cards, step, start, stop))
+            self._in_slices(lambda start, stop: self._step_in_blocks(cards, step, start, stop))
         else:
             self._step_or_undo(self._seating, cards, step)
         return step
@@ -194,6 +196,10 @@ class BatchEnv:
     def _step_every_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
         kernels.step_every_seat(self._deals, self._legal, cards, self._reward, *step, start, stop)
         self._add_extras(step, start, stop)
+
+    def _step_in_blocks(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
+        for first in range(start, stop, _ROWS_IN_CACHE):
+            self._step_one_seat(cards, step, first, min(first + _ROWS_IN_CACHE, stop))
 
     def _step_one_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
         seating, opponents, rows = self._seating, self._opponents, slice(start, stop)

@@ -79,6 +79,11 @@ def test_a_seed_gives_the_same_deals_for_any_thread_count_and_batch_size(opponen
     assert len({row.tobytes() for row in alone[0].observation}) == 7
 
 
+def test_a_batch_too_large_for_one_block_plays_the_same_on_any_threads():
+    first, second = (run(BatchEnv(4500, 0, threads=n, opponents="random"), 8)[-1] for n in (1, 4))
+    assert same(first, second)
+
+
 def test_a_seed_restarts_the_deals_and_no_seed_goes_on():
     batch = BatchEnv(4, seed=0, opponents="random")
     first = run(batch, 5)

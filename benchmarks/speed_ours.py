@@ -1,0 +1,120 @@
+"""This package's loops, its share of a PPO run, and its memory."""
+
+import tracemalloc
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from speed_loops import BATCH_SIZES, Clock, Loop, Loops, aec_loop, pick
+
+from redpoint_env import BatchEnv, Rules, redpoint_v0
+from redpoint_env.core.chance import any_of
+from redpoint_env.core.dealing import start_deal
+from redpoint_env.core.jit import compiled
+from redpoint_env.core.settlement import score
+from redpoint_env.core.state import NOBODY, OVER
+from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.rules import blank_deals
+
+
+def aec() -> Loops:
+    yield aec_loop(redpoint_v0.env())
+
+
+def one_seat() -> Loops:
+    env = gymnasium.make("RedPoint-v0", opponents="greedy")
+
+    def run() -> int:
+        info, terminated, decisions = env.reset()[1], False, 0
+        while not terminated:
+            _, _, terminated, _, info = env.step(pick(info["action_mask"].nonzero()[0]))
+            decisions += 1
+        return decisions
+
+    yield Loop(run, env.reset(seed=0)[0])
+
+
+def batch(threads: int = 1, reuse: bool = True, **arguments: Any) -> Loops:
+    def loop(size: int) -> Loop:
+        env = BatchEnv(size, seed=0, threads=threads, **arguments)
+        first = env.reset()
+
+        def run() -> int:
+            return len(env.step(env.random_actions(), out=first if reuse else None).player)
+
+        for _ in range(60):  # Until the rows are out of step, as they are in a long run.
+            run()
+        return Loop(run, first.observation[0], size)
+
+    return map(loop, BATCH_SIZES[:2] if arguments else BATCH_SIZES)
+
+
+def write_only(size: int) -> Loops:
+    """No game at all: fill the arrays that a step writes."""
+    step = BatchEnv(size).reset()
+
+    def run() -> int:
+        for array in step:
+            array.fill(1)
+        return size
+
+    yield Loop(run, step.observation[0], size)
+
+
+@compiled
+def _play_out(deals: np.ndarray, scores: np.ndarray) -> int:
+    deal = deals[0]
+    for game in range(len(scores)):
+        start_deal(deal, NOBODY)
+        while deal.phase != OVER:
+            act(deal, any_of(deal, legal_cards(deal)))
+        for seat in range(deal.players):
+            scores[game, seat] = score(deal, seat)
+    return len(scores)
+
+
+def playouts() -> Loops:
+    deals, scores = blank_deals(Rules()), np.empty((10_000, 4))
+    yield Loop(lambda: _play_out(deals, scores))
+
+
+def share_of_ppo(seconds: float, clock: Clock) -> float:
+    """The part of `learn` spent in the VecEnv, with the settings of `train --method ppo`."""
+    from redpoint_training.ppo import make_model
+
+    model, inside = make_model(), 0.0
+
+    def timed(method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            nonlocal inside
+            start = clock()
+            result = method(*args, **kwargs)
+            inside += clock() - start
+            return result
+
+        return call
+
+    model.learn(1)
+    for name in ("reset", "step", "env_method", "has_attr"):
+        setattr(model.env, name, timed(getattr(model.env, name)))
+    start = clock()
+    while clock() - start < seconds:
+        model.learn(1, reset_num_timesteps=False)
+    return inside / (clock() - start)
+
+
+def bytes_a_deal(deals: int, opponents: str | None) -> float:
+    """The peak while a batch plays to the end of a deal, less the outputs and the actions."""
+
+    def play(size: int) -> int:
+        env = BatchEnv(size, seed=0, opponents=opponents)
+        step = env.reset()
+        while not step.terminated.any():
+            env.step(env.random_actions(), out=step)
+        return sum(array.nbytes for array in (*step, env.random_actions()))
+
+    play(2)
+    tracemalloc.start()
+    callers = play(deals)
+    return (tracemalloc.get_traced_memory()[1] - callers) / deals

@@ -1,0 +1,155 @@
+"""The speed benchmark's results as Markdown tables and a plot."""
+
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from speed_loops import Speed
+from startup import Startup
+
+from redpoint_env.files import open_atomically, write_atomically
+from redpoint_env.threads import available_cores
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+_BEGIN, _END = "<!-- benchmarks/speed.py writes from here -->", "<!-- to here -->"
+_VERSIONS = ("numba", "pettingzoo", "open-spiel", "rlcard", "pgx", "jax")
+US = "redpoint"
+
+# For each kind of loop and its unit: the library and the path.
+ROWS = {
+    ("One game, stepped from Python", "steps"): {
+        "aec": (US, "AEC `last()` and `step()`"),
+        "one_seat": (US, "`RedPoint-v0`; a step includes three `greedy`"),
+        "hearts_in_place": ("OpenSpiel", "`hearts`, observer in place"),
+        "hearts_list": ("OpenSpiel", "`hearts`, tensor as a list"),
+        "zoo_leduc": ("PettingZoo", "`leduc_holdem`"),
+        "zoo_tictactoe": ("PettingZoo", "`tictactoe`"),
+        "rlcard_leduc": ("RLCard", "`leduc-holdem`"),
+        "rlcard_gin": ("RLCard", "`gin-rummy`"),
+    },
+    ("Many games at once", "steps"): {
+        "batch_two": (US, "`BatchEnv`, two threads"),
+        "batch": (US, "`BatchEnv`, one thread"),
+        "batch_fresh": (US, "`BatchEnv`, one thread, without `out=`"),
+        "batch_features": (US, "`BatchEnv`, one thread, `features=True`"),
+        "pgx_two": ("Pgx", "`leduc_holdem`, two cores"),
+        "pgx": ("Pgx", "`leduc_holdem`, one core"),
+    },
+    ("Random playouts in compiled code", "games"): {
+        "playouts": (US, "the core"),
+        "hearts_playouts": ("OpenSpiel", "`hearts`, inside C++"),
+    },
+}
+_LABELS = {name: " ".join(row) for rows in ROWS.values() for name, row in rows.items()}
+_TARGETS = (
+    ("aec", "zoo_leduc", 10),
+    ("aec", "hearts_list", 3),
+    ("aec", "hearts_in_place", 3),
+    ("batch", "hearts_list", 400),
+    ("batch", "hearts_in_place", 400),
+    ("batch", "pgx", 5),
+    ("batch_two", "batch", 1.6),
+    ("playouts", "hearts_playouts", 25),
+)
+
+
+class Results(NamedTuple):
+    speeds: dict[str, Speed]
+    ppo_share: float
+    deals: int
+    bytes_a_deal: float
+    bytes_with_opponents: float
+    startup: Startup
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.10g}"
+
+
+def _table(*rows: tuple[object, ...]) -> str:
+    lines = (rows[0], ("---",) * len(rows[0]), *rows[1:])
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return named[1] if named else platform.machine()
+
+
+def _rates(speeds: dict[str, Speed]) -> str:
+    rows = [
+        (*row, speed.observation, f"{speed.batch:,}", f"{_rounded(speed.rate)} {unit}")
+        for (_, unit), group in ROWS.items()
+        for name, row in group.items()
+        if (speed := speeds.get(name))
+    ]
+    return _table(("library", "path", "observation", "batch", "per second"), *rows)
+
+
+def _targets(results: Results) -> str:
+    speeds, start, rows = results.speeds, results.startup, []
+    for name, other, target in _TARGETS:
+        if name in speeds:
+            ratio = speeds[name].rate / speeds[other].rate
+            what = f"{_LABELS[name]} ÷ {_LABELS[other]}".replace(f"{US} ", "")
+            rows.append((what, f"{target}×", f"{_rounded(ratio)}×", ratio >= target))
+    memory = f"memory a deal, {results.deals:,} at once"
+    limits = (
+        ("share of MaskablePPO's time in the `VecEnv`", 100 * results.ppo_share, 10, "%"),
+        (memory, results.bytes_a_deal, 256, " bytes"),
+        (f"{memory}, with `greedy` opponents", results.bytes_with_opponents, 256, " bytes"),
+        ("first `reset`, warm, beyond the imports", start.warm - start.libraries, 1, " s"),
+        ("first `reset`, cold", start.cold, 15, " s"),
+    )
+    rows += [(w, f"≤ {top}{u}", f"{_rounded(v)}{u}", v <= top) for w, v, top, u in limits]
+    judged = [(*row, "yes" if met else "**no**") for *row, met in rows]
+    return _table(("measure", "target", "measured", "met"), *judged)
+
+
+def markdown(results: Results, command: str) -> str:
+    step, floor = (1e9 / results.speeds[name].rate for name in ("batch", "write_only"))
+    versions = ", ".join(f"{name} {version(name)}" for name in _VERSIONS)
+    paragraphs = (
+        _rates(results.speeds),
+        _targets(results),
+        f"On one thread a row of `BatchEnv` takes {step:.0f} ns a step, {step / floor:.1f} times "
+        f"the {floor:.1f} ns that merely filling its output arrays takes.",
+        f"Measured by `{command}` on {available_cores()} cores of {_processor()}, with Python "
+        f"{platform.python_version()}, {versions}.",
+    )
+    return "\n\n".join(paragraphs)
+
+
+def _plot(speeds: dict[str, Speed], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    groups = {kind: [name for name in rows if name in speeds] for kind, rows in ROWS.items()}
+    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    panels = figure.subplots(
+        len(groups), sharex=True, height_ratios=list(map(len, groups.values()))
+    )
+    for axes, ((title, unit), names) in zip(panels, groups.items(), strict=True):
+        names.sort(key=lambda name: speeds[name].rate)
+        rates = [speeds[name].rate for name in names]
+        colours = ["#c62828" if _LABELS[name].startswith(US) else "#78909c" for name in names]
+        labels = [_LABELS[name].replace("`", "") for name in names]
+        axes.bar_label(axes.barh(labels, rates, color=colours), map(_rounded, rates), padding=3)
+        axes.set_title(f"{title}: {unit} per second", loc="left", fontsize=11, weight="bold")
+        axes.set(
+            xscale="log", xlim=(1e3, 8 * max(speeds[name].rate for name in _LABELS & speeds.keys()))
+        )
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[-1].set_xlabel("logarithmic scale")
+    path.parent.mkdir(exist_ok=True)
+    with open_atomically(path) as file:
+        figure.savefig(file, format="png", dpi=110)
+
+
+def write_docs(results: Results, text: str) -> None:
+    page = (DOCS / "speed.md").read_text("utf-8")
+    head, tail = page[: page.index(_BEGIN)], page[page.index(_END) :]
+    _plot(results.speeds, DOCS / "images" / "speed.png")
+    write_atomically(DOCS / "speed.md", f"{head}{_BEGIN}\n{text}\n{tail}")

@@ -118,6 +118,8 @@ def _score(settlement: Settlement, area: Area) -> Iterator[Shape]:
         "no points": settlement.no_points,
     }
     lines = [f"{_signed(amount)} {reason}" for reason, amount in terms.items() if amount]
+    if not (settlement.double_red_five or settlement.no_points):
+        lines = []  # The one term would only repeat the score.
     baseline = area.y + 12 - 8 * len(lines)
     colour = GOLD if settlement.score > 0 else WHITE
     yield Text(_signed(settlement.score), area.x, baseline, 36, colour, "middle", bold=True)

@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -74,8 +75,12 @@ def test_the_picture_of_a_view_holds_no_trace_of_an_unseen_card(rules):
         view = game.view(number % game.rules.players)
         picture = to_svg(view)
         assert picture == to_svg(view.sample(number).view(view.seat))
-        for card in view.unseen:
-            assert not re.search(rf'-{card.name}["-]|\b{card.symbol}', picture)
+        drawn = set(re.findall(r'id="\w+-(\w+)', picture))
+        described = set(re.findall(r"\w+[♠♥♦♣]", picture))
+        assert {card.name for card in view.table} <= drawn
+        assert {card.symbol for card in view.table} <= described
+        assert drawn.isdisjoint(card.name for card in view.unseen)
+        assert described.isdisjoint(card.symbol for card in view.unseen)
 
 
 def test_the_targets_of_the_pending_card_are_ringed_for_every_seat():
@@ -125,6 +130,26 @@ def test_points_are_shown_throughout_and_scores_at_the_end():
     assert {str(points) for points in midgame().points} <= set(words(midgame()))
     shown = {word.replace("−", "-") for word in words(finished)}
     assert {f"{score:+g}" if score else "0" for score in finished.scores} <= shown
+
+
+def test_a_score_is_itemised_only_when_a_bonus_is_paid():
+    endings = [list(positions(seed=seed))[-1] for seed in range(12)]
+    assert {game.double_red_five is None for game in endings} == {True, False}
+    for game in endings:
+        terms = sorted(word for word in words(game) if word.endswith((" red five", " base")))
+        paid = ["+30 double red five", *["−10 double red five"] * 3]
+        bonuses = [term for term in terms if "0 double" in term]
+        assert (bonuses == paid) if game.double_red_five is not None else (terms == [])
+
+
+def test_the_readmes_picture_is_what_the_code_in_the_docs_draws(tmp_path, monkeypatch):
+    docs = Path(__file__).parents[2] / "docs"
+    code = re.search(r"```python\n(.*?)```", (docs / "pictures.md").read_text("utf-8"), re.S)[1]
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    drawn, stored = (path / "deal.svg" for path in (tmp_path, docs / "images"))
+    is_current = drawn.read_text("utf-8") == stored.read_text("utf-8")  # Too long to diff.
+    assert is_current, "run the first block of docs/pictures.md in docs/images/"
 
 
 def test_no_suit_needs_a_font():

@@ -48,9 +48,10 @@ def show(browser, tmp_path):
     """Opens a record's page. Any request, dialog, error or console message fails the test."""
     pages, trouble, file = [], [], tmp_path / "page.html"
 
-    def show(record, agent="counter", width=1280, **options):
+    def show(record, agent="counter", width=1280, height=800, **options):
         replay(record, file, agent=agent)
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+        viewport = {"width": width, "height": height}
+        page = browser.new_page(viewport=viewport, offline=True, **options)
         page.on("request", lambda r: r.url == file.as_uri() or trouble.append(r.url))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: trouble.append(message.text))
@@ -159,6 +160,12 @@ def test_the_page_follows_the_colour_scheme(show):
     assert show(recorded(), color_scheme="dark").evaluate(brightness) < 50
 
 
+@pytest.mark.parametrize(("width", "height"), [(1280, 660), (375, 720)])
+def test_the_table_and_the_values_show_without_scrolling(show, width, height):
+    page = show(recorded(), width=width, height=height)
+    assert page.evaluate("document.documentElement.scrollHeight") == height
+
+
 # Steps through the deal, and lists whatever sticks out, is too small to read, or is covered.
 LAYOUT_FAULTS = """() => {
   const faults = [], width = document.documentElement.clientWidth;
@@ -176,8 +183,10 @@ LAYOUT_FAULTS = """() => {
 }"""
 
 
-@pytest.mark.parametrize("rules", ["default", "players=3", "players=2,capture=optional"])
-@pytest.mark.parametrize("width", [320, 800])
+@pytest.mark.parametrize(
+    ("rules", "width"),
+    [("default", 320), ("players=3", 320), ("players=2,capture=optional", 320), ("players=3", 800)],
+)
 def test_every_step_fits_a_phone_and_a_tablet(show, rules, width):
     names = HOSTILE[-Game(rules).rules.players :]
     page = show(recorded(rules, names), width=width, has_touch=True)

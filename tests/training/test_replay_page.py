@@ -7,7 +7,7 @@ import pytest
 import redpoint_agents
 from redpoint_env import AgentError, Game
 from redpoint_env.records import Record, RecordWriter
-from redpoint_training import replay
+from redpoint_training import replay, review
 from redpoint_training.cli import main
 
 
@@ -68,6 +68,15 @@ def test_the_command_shows_the_chosen_game_with_the_experts_values(games, out, c
     story = Page(out).story
     assert [step["action"] for step in story["steps"][:-1]] == list(recorded(2).actions)
     assert story["agent"] == "expert"
+
+
+def test_a_game_has_the_number_that_review_gives_it(games, out):
+    moves = review(games, worlds=100, rollout="greedy", progress=False).moves
+    assert moves
+    for move in moves:
+        steps = Page(replay(games, out, game=move.game, agent="greedy")).story["steps"]
+        assert [step["action"] for step in steps[: len(move.view.actions)]] == [*move.view.actions]
+        assert steps[len(move.view.actions)]["hands"][move.seat] == [*move.view.hand]
 
 
 def test_the_page_is_small_and_refers_to_nothing_outside_itself(games, out):

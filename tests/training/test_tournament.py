@@ -183,7 +183,8 @@ def test_two_tournaments_cannot_share_a_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_json_as_editors_save_it_is_the_same_tournament(encoding, tmp_path):
     result = tournament({"撿": "greedy", "紅": "random"}, 4)
-    text = json.dumps(result.to_dict(), indent=4, sort_keys=True, ensure_ascii=False)
+    data = result.to_dict() | {"note": float("nan")}
+    text = json.dumps(data, indent=4, sort_keys=True, ensure_ascii=False)
     (tmp_path / "saved.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert repeat_tournament(tmp_path / "saved.json") == result
 

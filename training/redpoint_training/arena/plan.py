@@ -106,8 +106,9 @@ class Plan:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for key, value in pairs:
-        if data.setdefault(key, value) != value:
+        if key in data:
             raise ValueError(f"the key {shown(key)} is given twice")
+        data[key] = value
     return data
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-BATCH_SIZES = (1024, 8192, 65536)
+BATCH_SIZES = (1024, 4096, 16384, 65536)
 Clock = Callable[[], float]
 
 

@@ -38,7 +38,7 @@ ROWS = {
         "pgx": ("Pgx", "`leduc_holdem`, one core"),
     },
     ("Random playouts in compiled code", "games"): {
-        "playouts": (US, "the core"),
+        "playouts": (US, "core"),
         "hearts_playouts": ("OpenSpiel", "`hearts`, inside C++"),
     },
 }

@@ -1,5 +1,6 @@
 """The PettingZoo environment: every seat is an agent, and they act in turn."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from redpoint_env.core.encode import STATE_SIZE
 from redpoint_env.core.rewards import FINAL
 from redpoint_env.game import Game, next_game
 from redpoint_env.observation import Layout, observe, state_space
-from redpoint_env.public import seat_name, take_action
+from redpoint_env.public import seat_name
 from redpoint_env.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.rewards import reward_code
 from redpoint_env.rules import RulesLike, as_rules
@@ -54,6 +55,7 @@ class RedPointAEC(AECEnv):
         self._reward = reward_code(reward)
         self._mask_in_info = flag("mask_in_info", mask_in_info)
         self._game: Game | None = None
+        self._has_ended = False
         self.possible_agents = [seat_name(seat) for seat in range(self.rules.players)]
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -92,37 +94,47 @@ class RedPointAEC(AECEnv):
         self.truncations = dict.fromkeys(agents, False)
         self.infos = {agent: {} for agent in agents}
         self._skip_agent_selection = None
-        self._pass_the_turn(self._game)
+        self._has_ended, self.agent_selection = False, agents[self._game.player]
+        self._announce(self._game)
 
     def step(self, action: Any) -> None:
-        game = self._live_game()
-        if game.is_over:
+        game = self._game or self._live_game()
+        if self._has_ended:
             self._retire(game, action)
             return
-        before = None
-        if self._reward != FINAL:
-            before = np.empty(self.rules.players)
-            single.potentials(game._deal, self._reward, before)
-        take_action(self.rules, game._deal, 0, action)
-        if before is not None or game.is_over:
-            self._pay(game, np.zeros(self.rules.players) if before is None else before)
-        self._pass_the_turn(game)
+        if self._reward == FINAL:
+            game.step(action)
+        else:
+            self._step_and_pay(game, action)
+        if game.is_over:
+            self._end(game)
+        self.agent_selection = self.possible_agents[game.player]
+        if self._mask_in_info or self.render_mode:
+            self._announce(game)
 
-    def _pay(self, game: Game, before: np.ndarray) -> None:
-        paid = np.empty_like(before)
+    def _step_and_pay(self, game: Game, action: Any) -> None:
+        before, paid = np.empty((2, self.rules.players))
+        single.potentials(game._deal, self._reward, before)
+        game.step(action)
         single.pay(game._deal, self._reward, before, paid)
-        self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
+        self._pay(paid.tolist())
+
+    def _pay(self, rewards: list[float]) -> None:
+        self.rewards = dict(zip(self.agents, rewards, strict=True))
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._accumulate_rewards()
-        if game.is_over:
-            self.terminations = dict.fromkeys(self.agents, True)
-            self.infos = {
-                agent: {"points": points, "score": single.settle(game._deal, seat)[-1]}
-                for seat, (agent, points) in enumerate(zip(self.agents, game.points, strict=True))
-            }
 
-    def _pass_the_turn(self, game: Game) -> None:
-        self.agent_selection = self.possible_agents[game.player]
+    def _end(self, game: Game) -> None:
+        scores = game.scores
+        if self._reward == FINAL:
+            self._pay(scores)
+        self._has_ended, self.terminations = True, dict.fromkeys(self.agents, True)
+        self.infos = {
+            agent: {"points": points, "score": score}
+            for agent, points, score in zip(self.agents, game.points, scores, strict=True)
+        }
+
+    def _announce(self, game: Game) -> None:
         if self._mask_in_info:
             self.infos = {
                 agent: {**info, "action_mask": game.view(self._seats[agent]).action_mask}
@@ -140,7 +152,9 @@ class RedPointAEC(AECEnv):
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> Any:
-        observation, mask = observe(self.layout, self._live_game()._deal, self._seat(agent))
+        game, seats = self._game or self._live_game(), self._seats
+        seat = seats[agent] if agent in seats else self._seat(agent)
+        observation, mask = observe(self.layout, game._deal, seat)
         if self._mask_in_info:
             return observation
         return {"observation": observation, "action_mask": mask}
@@ -159,7 +173,12 @@ class RedPointAEC(AECEnv):
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._live_game()
-        return super().agent_iter(max_iter)
+        return self._selections(max_iter)
+
+    def _selections(self, left: int) -> Iterator[str]:
+        while self.agents and left > 0:
+            left -= 1
+            yield self.agent_selection
 
     def state(self) -> np.ndarray:
         """Everything, hidden cards included, for a centralised critic."""

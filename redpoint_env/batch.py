@@ -11,6 +11,7 @@ from redpoint_env.checks import flag, whole_number
 from redpoint_env.core import batch as kernels
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS
 from redpoint_env.core.policy import MIND
+from redpoint_env.core.rewards import LUCK_CANCELLED
 from redpoint_env.core.state import DEAL
 from redpoint_env.game import Game, game_of
 from redpoint_env.observation import Layout, add_extras
@@ -24,6 +25,7 @@ from redpoint_env.seeding import Seed, stream_key
 from redpoint_env.threads import available_cores, in_slices, thread_count
 
 _ROWS_WORTH_A_THREAD = 2048
+_DEAR_ROWS_WORTH_A_THREAD = 256  # With features, opponents or a look ahead.
 _ROWS_IN_CACHE = 2048  # A step with opponents passes over its rows several times.
 
 
@@ -74,7 +76,9 @@ class BatchEnv:
                 "seat and skip_forced need opponents; without them you play every seat"
             )
         self._opponents = None if opponents is None else Opponents(opponents, self.rules)
-        useful = min(available_cores(), max(size // _ROWS_WORTH_A_THREAD, 1))
+        is_dear = features or opponents is not None or self._reward == LUCK_CANCELLED
+        worth_a_thread = _DEAR_ROWS_WORTH_A_THREAD if is_dear else _ROWS_WORTH_A_THREAD
+        useful = min(available_cores(), max(size // worth_a_thread, 1))
         self.threads = useful if threads is None else thread_count(threads)
         self._first_seed = None if seed is None else whole_number("seed", seed)
         self._deals = blank_deals(self.rules, 0)

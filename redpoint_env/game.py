@@ -1,21 +1,26 @@
 """One deal, played a card at a time."""
 
+import struct
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from redpoint_env.cards import DECK, Card, CardLike, cards_in, parse_deck, symbols
+from redpoint_env.cards import DECK, Card, CardLike, card_number, cards_in, parse_deck, symbols
 from redpoint_env.checks import whole_number
 from redpoint_env.core import dealing, single
 from redpoint_env.core.cards import MAX_PLAYERS, SCORING_CARDS
 from redpoint_env.core.chance import branch
 from redpoint_env.core.state import NOBODY, TURNS
-from redpoint_env.public import AT, PublicFacts, seat_name, take_action
-from redpoint_env.rules import Rules, RulesLike, as_rules, blank_deals
+from redpoint_env.public import AT, PublicFacts, seat_name
+from redpoint_env.rules import Rules, RulesLike, as_rules, blank_deals, blank_record
 from redpoint_env.seeding import Seed, stream_key
+from redpoint_env.shortcut import Shortcut
 from redpoint_env.text import describe_game
 from redpoint_env.view import View, view_of
+
+_step, _start = Shortcut(single.step), Shortcut(single.start)
+_KEY = struct.Struct("=Q")
 
 
 class Game(PublicFacts):
@@ -33,7 +38,7 @@ class Game(PublicFacts):
     """
 
     __slots__ = ("_draw_key",)
-    _draw_key: np.uint64 | None
+    _draw_key: int | None
 
     def __init__(
         self,
@@ -50,17 +55,17 @@ class Game(PublicFacts):
     def _open(
         self,
         rules: Rules,
-        key: np.uint64 | None,
+        key: int | None,
         deck: Iterable[CardLike] | None,
         leader: int | None,
     ) -> None:
-        self._hold(rules, blank_deals(rules))
+        self._hold(rules, blank_record(rules))
         self._draw_key = key if deck is None and leader is None else None
-        self._deal["rng"] = key or 0
+        _KEY.pack_into(self._bytes, AT["rng"], key or 0)
         if leader is not None:
             leader = whole_number("leader", leader, 0, rules.players - 1)
         if deck is None:
-            single.start(self._deal, NOBODY if leader is None else leader)
+            _start.call(self._deal, NOBODY if leader is None else leader)
         elif reason := single.lay_out(self._deal, parse_deck(deck), leader or 0):
             raise ValueError(f"the rules reshuffle this deck: {self._explain_redeal(reason)}")
 
@@ -83,7 +88,12 @@ class Game(PublicFacts):
 
     def step(self, card: CardLike) -> None:
         """Play a hand card, or choose the target of the pending card."""
-        take_action(self._rules, self._deal, 0, card)
+        try:
+            number = card_number(card)
+        except (ValueError, TypeError):
+            raise self._refusal(card) from None
+        if not _step.call(self._deal, 0, number):
+            raise self._refusal(card)
 
     def view(self, seat: int | None = None) -> View:
         """What a seat knows; by default, the seat to move."""
@@ -137,12 +147,12 @@ class Game(PublicFacts):
         return f"<Game at turn {self.turn}, {self._rules} rules>"
 
 
-def first_deal_key(seed: Seed) -> np.uint64:
+def first_deal_key(seed: Seed) -> int:
     """The generator of row 0 in a batch with this seed."""
-    return np.uint64(branch(stream_key(seed, "deals"), 0))
+    return int(branch(stream_key(seed, "deals"), 0))
 
 
-def game_of(rules: Rules, deal: bytes | np.ndarray, draw_key: np.uint64 | None = None) -> Game:
+def game_of(rules: Rules, deal: bytes | np.ndarray, draw_key: int | None = None) -> Game:
     """A game that starts as a copy of one record."""
     game = Game.__new__(Game)
     game._hold(rules, deal)
@@ -155,7 +165,10 @@ def next_game(rules: Rules, previous: Game | None, seed: Seed, options: Any) -> 
     if options is not None and not hasattr(options, "get"):
         raise TypeError(f"options must be a dict, not {type(options).__name__}")
     options = options or {}
-    key = first_deal_key(seed) if seed is not None or previous is None else previous._deal["rng"][0]
+    if seed is not None or previous is None:
+        key = first_deal_key(seed)
+    else:
+        key = _KEY.unpack_from(previous._bytes, AT["rng"])[0]
     game = Game.__new__(Game)
     game._open(rules, key, options.get("deck"), options.get("leader"))
     return game

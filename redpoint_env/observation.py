@@ -11,11 +11,13 @@ from redpoint_env.core import batch, encode, single
 from redpoint_env.core import features as feature_rows
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS, RANKS
 from redpoint_env.core.state import MOVES, OVER, TURNS
+from redpoint_env.shortcut import Shortcut
 
 OBSERVATION_VERSION = 0
 FEATURE_NAMES = tuple(feature_rows.NAMES)
 FEATURE_SCALES = tuple(feature_rows.SCALES)
 _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
+_observe = Shortcut(single.observe)
 
 # For each part: where it starts, its shape, and its largest value.
 _Part = tuple[int, tuple[int, ...], int]
@@ -123,7 +125,7 @@ def add_extras(layout: Layout, deals: np.ndarray, seats: np.ndarray, out: np.nda
 def observe(layout: Layout, deal: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
     """One seat's observation and mask, of an array of one deal."""
     observation, mask = np.empty(layout.size, _INT8), np.empty(DECK_SIZE, _INT8)
-    single.observe(deal, seat, observation, mask)
+    _observe.call(deal, seat, observation, mask)
     if layout.history or layout.features:
         add_extras(layout, deal, np.array([seat], np.int8), observation[None])
     return observation, mask

@@ -11,12 +11,14 @@ from redpoint_env.core import single
 from redpoint_env.core.cards import NO_CARD
 from redpoint_env.core.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
 from redpoint_env.rules import Rules
+from redpoint_env.shortcut import Shortcut
 
 # Reading the record's bytes directly is several times quicker than asking NumPy for a field.
 AT = {name: field[1] for name, field in (DEAL.fields or {}).items()}
 _read_word = struct.Struct("=q").unpack_from
 _WORD_SIZE = 8
 _PLAYER, _PHASE = AT["player"], AT["phase"]
+_points, _settle = Shortcut(single.points), Shortcut(single.settle)
 
 
 class IllegalActionError(ValueError):
@@ -106,7 +108,7 @@ class PublicFacts:
     @property
     def points(self) -> list[int]:
         """The worth of each pile."""
-        return [single.points(self._deal, seat) for seat in range(self._rules.players)]
+        return [_points.call(self._deal, seat) for seat in range(self._rules.players)]
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -148,17 +150,17 @@ class PublicFacts:
     @property
     def settlement(self) -> tuple[Settlement, ...]:
         """Each seat's score, itemised; an error before the end."""
-        if not self.is_over:
-            raise ValueError(f"there are no scores before the deal ends; it is at turn {self.turn}")
+        self._require_end()
         return tuple(
-            Settlement(points, *single.settle(self._deal, seat))
+            Settlement(points, *_settle.call(self._deal, seat))
             for seat, points in enumerate(self.points)
         )
 
     @property
     def scores(self) -> list[float]:
         """Each seat's settlement; an error before the end."""
-        return [seat.score for seat in self.settlement]
+        self._require_end()
+        return [_settle.call(self._deal, seat)[-1] for seat in range(self._rules.players)]
 
     def order_of(self, seat: int) -> int:
         """How many seats play before this one."""
@@ -168,6 +170,10 @@ class PublicFacts:
         from redpoint_env.pictures import to_svg
 
         return to_svg(self)
+
+    def _require_end(self) -> None:
+        if not self.is_over:
+            raise ValueError(f"there are no scores before the deal ends; it is at turn {self.turn}")
 
     def _start(self) -> np.ndarray:
         start = np.empty(1, DEAL)

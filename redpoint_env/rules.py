@@ -99,7 +99,7 @@ _DEFAULT = Rules()
 
 
 @cache
-def _blank(rules: Rules) -> bytes:
+def blank_record(rules: Rules) -> bytes:
     deal = np.zeros(1, DEAL)
     for name in _NAMES:
         value = getattr(rules, name)
@@ -109,7 +109,7 @@ def _blank(rules: Rules) -> bytes:
 
 def blank_deals(rules: Rules, count: int = 1) -> np.ndarray:
     """Records that hold these rules and no cards yet."""
-    return np.frombuffer(bytearray(_blank(rules)) * count, DEAL)
+    return np.frombuffer(bytearray(blank_record(rules)) * count, DEAL)
 
 
 def rules_of(deals: np.ndarray) -> Rules:

@@ -1,4 +1,4 @@
-"""The signature of a compiled policy, `policy(view, mind) -> card`, and the loop that calls them."""
+"""The signature of a compiled policy, `policy(view, mind) -> card`, and the loop that calls one."""
 
 from typing import Any
 

@@ -161,6 +161,11 @@ def test_a_copy_made_mid_deal_plays_on_alike(duplicate):
     assert env.game.deck == twin.game.deck
 
 
+def test_agent_iter_stops_at_its_limit():
+    env = started()
+    assert list(env.agent_iter(max_iter=3)) == [env.agent_selection] * 3
+
+
 def test_it_renders_as_text(capsys):
     text = started(render_mode="ansi").render()
     assert all(card.symbol in text for card in Game(seed=0).table)

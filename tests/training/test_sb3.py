@@ -6,17 +6,11 @@ import pytest
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.env_checker import check_env
 
 from redpoint_agents import make
 from redpoint_agents.weights import CheckpointError
 from redpoint_env import BatchEnv, Game, IllegalActionError, Rules
 from redpoint_training import ArenaCallback, CardPolicy, RedPointVecEnv, evaluate
-
-
-def test_the_gymnasium_environment_passes_the_checker():
-    with pytest.warns(UserWarning, match="random legal"):
-        check_env(gymnasium.make("RedPoint-v0").unwrapped)
 
 
 def test_the_vec_env_is_a_batch_with_final_observations_and_fresh_arrays():

@@ -8,12 +8,11 @@ The exit status is 1 if a target is missed.
 import argparse
 import json
 import math
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -129,26 +128,36 @@ def variate() -> bool:
     return is_met
 
 
-def _run(*arguments: str) -> tuple[str, float, float, float]:
-    """A fresh Python's output, wall seconds, CPU seconds and peak memory in MB."""
-    began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True) as child:
-        assert child.stdout is not None
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(arguments)} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return output, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes
+class Usage(NamedTuple):
+    output: str
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
 
 
-def _redpoint(line: str) -> tuple[str, float, float, float]:
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import json, resource, subprocess, sys, time
+began = time.perf_counter()
+output = subprocess.check_output([sys.executable, *sys.argv[1:]], text=True)
+seconds, used = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+size = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(json.dumps([output, seconds, used.ru_utime + used.ru_stime, size / 1e6]))
+"""
+
+
+def _run(*arguments: str) -> Usage:
+    """What a fresh Python takes to run these arguments."""
+    return Usage(*json.loads(subprocess.check_output([sys.executable, "-c", _METER, *arguments])))
+
+
+def _redpoint(line: str) -> Usage:
     return _run("-m", "redpoint_training", *line.split(), "--json", "--quiet")
 
 
 def speed() -> bool:
     """With a warm compile cache."""
-    pilot = json.loads(_redpoint("eval counter --deals 5000 --seed 1")[0])
+    pilot = json.loads(_redpoint("eval counter --deals 5000 --seed 1").output)
     deals = 1000 * math.ceil(1.05 * 5 * (pilot["ci95"] / 0.05) ** 2)
     output, seconds, cpu, _ = _redpoint(f"eval counter --deals {deals}")
     ci95 = json.loads(output)["ci95"]
@@ -168,7 +177,7 @@ def speed() -> bool:
 def memory() -> bool:
     """The peak of the whole process, at some deals and at ten times as many."""
     call = "from redpoint_training import evaluate; evaluate('counter', deals={}, progress=False)"
-    runs: list[tuple[str, int, Callable[[int], tuple[str, float, float, float]]]] = [
+    runs: list[tuple[str, int, Callable[[int], Usage]]] = [
         ("eval counter", 20_000, lambda n: _redpoint(f"eval counter --deals {n}")),
         ("evaluate(), which keeps the scores", 20_000, lambda n: _run("-c", call.format(n))),
         ("tournament of two", 5000, lambda n: _redpoint(f"tournament greedy counter --deals {n}")),
@@ -176,7 +185,7 @@ def memory() -> bool:
     is_met = True
     for name, deals, run in runs:
         run(1)  # Compiling takes more memory than playing.
-        few, many = run(deals)[3], run(10 * deals)[3]
+        few, many = run(deals).megabytes, run(10 * deals).megabytes
         what, figure = f"{name}, from {deals:,} deals", f"{few:.0f} to {many:.0f} MB"
         is_met &= report(what, figure, "within 10%", many <= 1.1 * few)
     return is_met

@@ -88,10 +88,10 @@ def test_a_task_that_kills_every_worker_ends_the_run(cluster, monkeypatch):
 
 
 def test_a_failing_bot_is_reported_the_same_wherever_it_plays(cluster):
-    errors = []
+    errors, bot = [], f"{bots.__file__}:Raises"  # A file's bot travels by value.
     for where in ({"workers": 1}, {"workers": 2}, {"ray": cluster.address}):
         with pytest.raises(AgentError) as caught:
-            evaluate(bots.Raises(), deals=2000, seed=3, **where)
+            evaluate(bot, deals=2000, seed=3, **where)
         errors.append((str(caught.value), caught.value.deal, caught.value.view))
     assert errors[0] == errors[1] == errors[2]
 

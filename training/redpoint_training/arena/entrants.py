@@ -93,12 +93,12 @@ def enter(agent: Any) -> Entrant:
 
 def origin(error: BaseException | None) -> list[str]:
     """The lines of a user's code that led to an error, since the command prints no traceback."""
-    steps = traceback.walk_tb(error.__traceback__) if error else ()
-    lines = [
-        f"  in {frame.f_code.co_name}, {frame.f_code.co_filename}, line {line}"
-        for frame, line in steps
-        if is_users(frame.f_globals.get("__name__"))
-    ]
+    lines = []
+    for frame, line in traceback.walk_tb(error.__traceback__) if error else ():
+        if is_users(frame.f_globals.get("__name__")):
+            # Code that was sent to a worker by value has lost its own file name.
+            file = frame.f_globals.get("__file__") or frame.f_code.co_filename
+            lines.append(f"  in {frame.f_code.co_name}, {file}, line {line}")
     return lines[:3] + lines[3:][-1:]  # The middle of a recursion says nothing new.
 
 

@@ -1,0 +1,75 @@
+"""The notebooks run, and read well without running."""
+
+import re
+import resource
+from pathlib import Path
+
+import pytest
+
+nbclient = pytest.importorskip("nbclient")
+nbformat = pytest.importorskip("nbformat")
+
+FOLDER = Path(__file__).parents[2] / "notebooks"
+NAMES = ["1_tour", "2_write_a_bot", "3_train_an_agent", "4_order_rules_and_luck"]
+ABSOLUTE_PATH = re.compile(r"(?<![\w/])/\w+/\w+|\b[A-Z]:\\")
+
+
+@pytest.fixture(params=NAMES)
+def notebook(request):
+    return nbformat.read(FOLDER / f"{request.param}.ipynb", as_version=4)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def outputs(notebook):
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def pictures(notebook):
+    kinds = (kind for output in outputs(notebook) for kind in output.get("data", ()))
+    return [kind for kind in kinds if kind.startswith("image/")]
+
+
+def litter(notebook):
+    """Warnings, progress bars and paths."""
+    found = [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
+    for output in outputs(notebook):
+        found += ABSOLUTE_PATH.findall(output.get("text") or output["data"]["text/plain"])
+    return found
+
+
+def child_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def test_no_notebook_is_left_out():
+    assert sorted(path.stem for path in FOLDER.glob("*.ipynb")) == NAMES
+
+
+def test_a_notebook_is_stored_as_one_clean_run_with_its_pictures(notebook):
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    assert counts == list(range(1, len(counts) + 1))
+    assert pictures(notebook)
+    assert litter(notebook) == []
+    assert len(nbformat.writes(notebook)) < 400_000
+
+
+def test_the_links_of_a_notebook_resolve(notebook):
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    links = re.findall(r"\]\(([^)#]+)", prose)
+    assert [link for link in links if not (FOLDER / link).exists()] == []
+
+
+def test_a_notebook_runs_in_two_minutes_of_one_core_and_leaves_no_file(
+    notebook, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    stored, before = pictures(notebook), child_cpu_seconds()
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
+    assert 0 < child_cpu_seconds() - before < 120
+    assert pictures(notebook) == stored
+    assert litter(notebook) == []
+    assert list(tmp_path.iterdir()) == []

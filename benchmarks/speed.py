@@ -70,7 +70,9 @@ def measure(short: bool, clock: Clock) -> Results:
     deals = 200_000 if short else 1_000_000
     memory = [alone("memory", 2, ours.bytes_a_deal, deals, vs) for vs in (None, "greedy")]
     ppo = alone("MaskablePPO", 2, ours.share_of_ppo, 2 if short else 15, clock)
-    return Results(speeds, ppo, deals, *memory, alone("start-up", 2, startup.measure, timing[0]))
+    clock = clock if clock is time.perf_counter else startup.children_cpu_time
+    start = alone("start-up", 2, startup.measure, timing[0], clock)
+    return Results(speeds, ppo, deals, *memory, start)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 _LIBRARIES = "import numba, pettingzoo"
@@ -18,19 +19,20 @@ class Startup(NamedTuple):
     cold: float
 
 
-def _seconds(code: str, cache: str) -> float:
-    start = time.perf_counter()
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
-    return time.perf_counter() - start
+def children_cpu_time() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
-def measure(repeats: int = 5) -> Startup:
+def measure(repeats: int = 5, clock: Callable[[], float] = time.perf_counter) -> Startup:
+    def seconds(code: str) -> float:
+        start, environment = clock(), os.environ | {"NUMBA_CACHE_DIR": cache}
+        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+        return clock() - start
+
     with tempfile.TemporaryDirectory() as cache:
-        cold = _seconds(_FIRST_RESET, cache)
-        pairs = [
-            (_seconds(_LIBRARIES, cache), _seconds(_FIRST_RESET, cache)) for _ in range(repeats)
-        ]
+        cold = seconds(_FIRST_RESET)
+        pairs = [(seconds(_LIBRARIES), seconds(_FIRST_RESET)) for _ in range(repeats)]
     libraries, warm = map(statistics.median, zip(*pairs, strict=True))
     return Startup(libraries, warm, cold)
 

@@ -57,7 +57,7 @@ class RedPointAEC(AECEnv):
         self._game: Game | None = None
         self._has_ended = False
         self.possible_agents = [seat_name(seat) for seat in range(self.rules.players)]
-        self.agents = []
+        self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self.action_spaces = {agent: spaces.Discrete(DECK_SIZE) for agent in self._seats}
@@ -92,7 +92,7 @@ class RedPointAEC(AECEnv):
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
-        self.infos = {agent: {} for agent in agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
         self._skip_agent_selection = None
         self._has_ended, self.agent_selection = False, agents[self._game.player]
         self._announce(self._game)

@@ -27,7 +27,7 @@ class Opponents:
     def __init__(self, opponents: Any, rules: Rules) -> None:
         mix = opponents.items() if isinstance(opponents, Mapping) else [(opponents, 1.0)]
         weights = [weight for _, weight in mix]
-        usable = all(isinstance(w, numbers.Real) and 0 <= w < math.inf for w in weights)
+        usable = all(isinstance(w, numbers.Real) and 0 <= float(w) < math.inf for w in weights)
         if not usable or not sum(weights):
             raise ValueError(f"a mix needs weights of 0 or more, not all 0: got {shown(weights)}")
         self.rules = rules

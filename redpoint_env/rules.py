@@ -110,11 +110,3 @@ def blank_record(rules: Rules) -> bytes:
 def blank_deals(rules: Rules, count: int = 1) -> np.ndarray:
     """Records that hold these rules and no cards yet."""
     return np.frombuffer(bytearray(blank_record(rules)) * count, DEAL)
-
-
-def rules_of(deals: np.ndarray) -> Rules:
-    """The rules that the first of these records is played under."""
-    values = {name: int(deals[name][0]) for name in _NAMES}
-    named: dict[str, Any] = {name: choices[values[name]] for name, choices in CHOICES.items()}
-    flags = {name: bool(values[name]) for name in ("no_points_bonus", "peek")}
-    return Rules(players=values["players"], **named, **flags)

@@ -77,7 +77,7 @@ class RedPointVectorEnv(VectorEnv):
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(endings.rows.tolist(), endings.observation, strict=True):
             observations[row] = observation
-        values = {"action_mask": np.zeros((self.num_envs, DECK_SIZE), np.int8)}
+        values: dict[str, Any] = {"action_mask": np.zeros((self.num_envs, DECK_SIZE), np.int8)}
         for name in ("seat", "illegal_actions", "points", "score"):
             values[name] = np.zeros(self.num_envs, np.float64 if name == "score" else np.int64)
             values[name][endings.rows] = getattr(endings, name)

@@ -38,7 +38,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "network_rollouts": False,
     },
     PPO: {
-        "steps": 4_000_000,
+        "steps": 2_000_000,
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from redpoint_agents.weights import Weights
 from redpoint_env.seeding import stream_key

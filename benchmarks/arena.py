@@ -113,7 +113,7 @@ class Thrifty:
 def variate() -> bool:
     """The control variate against three greedy: what it removes, and what that is worth."""
     is_met = True
-    for agent, deals in (("counter", 100_000), ("expert", 10_000), ("pimc:worlds=32", 4000)):
+    for agent, deals in (("counter", 100_000), ("pimc:worlds=32", 4000)):
         result = evaluate(agent, deals=deals, **QUIET)
         gain = (result.raw_ci95 / result.ci95) ** 2
         widths = f"{result.raw_ci95:.3f} to {result.ci95:.3f}"

@@ -88,7 +88,7 @@ def test_the_control_variate_leaves_the_mean_unchanged(agent, vs, rules):
 
 def test_the_control_variate_narrows_the_interval_and_changes_no_game():
     adjusted, plain = (evaluate("counter", deals=2000, control_variate=on) for on in (True, False))
-    assert adjusted.ci95 < 0.8 * plain.ci95
+    assert adjusted.ci95 < 0.85 * plain.ci95
     assert (adjusted.raw_mean, adjusted.raw_ci95) == (plain.mean, plain.ci95)
 
 

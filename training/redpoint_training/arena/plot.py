@@ -50,10 +50,11 @@ def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
         colour = _CHEATING if standing.cheats else _HONEST
         axes.errorbar(standing.mean, row, xerr=width, fmt="o", ms=4, color=colour, capsize=4)
         note = f"{Estimate(standing.mean, standing.ci95)}, rank {standing.ranks}"
-        above: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(note, (standing.mean, row), fontsize=9, **above)
+        above: dict[str, Any] = {"xytext": (0, 8), "textcoords": "offset points", "ha": "center"}
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+        axes.annotate(note, (standing.mean, row), fontsize=9, bbox=backing, **above)
     axes.set_yticks(range(len(ranking)), [_short(s.label) for s in ranking], **_as_text())
-    axes.margins(x=0.35)
+    axes.margins(x=0.25)
     axes.set_title("Mean over the field", fontsize=10)
     axes.set_xlabel("points a game")
     axes.spines[["top", "right"]].set_visible(False)

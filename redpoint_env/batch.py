@@ -86,6 +86,9 @@ class BatchEnv:
         self._sampler = np.zeros(1, MIND)
         self._seating: Seating | None = None
         self._ended = np.empty(0, DEAL)  # The adapters give it rows, to keep finished deals.
+        # The one reward that is dear to work out is remembered from step to step.
+        remembered = size if opponents is not None and self._reward == LUCK_CANCELLED else 0
+        self._potentials = np.empty((remembered, MAX_PLAYERS))
         self._formats = (
             ((size, self.layout.size), np.int8),
             ((size, DECK_SIZE), np.int8),
@@ -97,6 +100,7 @@ class BatchEnv:
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
         step = self._buffers(out)
+        self._potentials[:] = np.nan
         if seed is None and len(self._deals):
             kernels.redeal_rows(self._deals)
             bots = self._sampler["rng"][0]
@@ -209,7 +213,9 @@ class BatchEnv:
         seating, opponents, rows = self._seating, self._opponents, slice(start, stop)
         assert seating is not None
         assert opponents is not None
-        deals, before = self._deals[rows], np.empty((stop - start, MAX_PLAYERS))
+        deals, before = self._deals[rows], self._potentials[rows]
+        if not len(before):
+            before = np.full((stop - start, MAX_PLAYERS), np.nan)
         kernels.act_rows(deals, cards[rows], self._reward, before)
         seating.run(start, stop)
         kernels.pay_rows(deals, self._reward, before, step.rewards[rows], step.terminated[rows])
@@ -227,7 +233,7 @@ class BatchEnv:
 
     def _step_or_undo(self, seating: Seating, cards: np.ndarray, step: Timestep) -> None:
         """An opponent in Python may fail halfway; then no row has moved."""
-        arrays = (self._deals.view(np.uint8), seating.lineups, seating.dice)
+        arrays = (self._deals.view(np.uint8), seating.lineups, seating.dice, self._potentials)
         saved, states = [array.copy() for array in arrays], copy.deepcopy(seating.states)
         try:
             self._step_one_seat(cards, step, 0, self.num_envs)

@@ -127,7 +127,7 @@ class Seating:
         for place, state in enumerate(states):
             stored[place] = stored[place].astype(np.result_type(stored[place], state), copy=False)
             stored[place][slots] = state
-        batch.act_rows(deals, cards, FINAL, np.empty((len(deals), MAX_PLAYERS)))
+        batch.act_rows(deals, cards, FINAL, np.zeros((len(deals), MAX_PLAYERS)))
         self.deals[rows] = deals
 
     def _blame(self, message: str, agent: Any, row: int) -> AgentError:

@@ -146,9 +146,10 @@ def add_features(deals: np.ndarray, seats: np.ndarray, observations: np.ndarray,
 
 @compiled
 def act_rows(deals: np.ndarray, actions: np.ndarray, reward: int, before: np.ndarray) -> None:
-    """Note each seat's potential, for `pay_rows`, and take the actions."""
+    """Note each seat's potential for `pay_rows`, where it is NaN, and take the actions."""
     for row in range(len(deals)):
-        potentials(deals[row], reward, before[row])
+        if np.isnan(before[row, 0]):
+            potentials(deals[row], reward, before[row])
         act(deals[row], actions[row])
 
 
@@ -162,6 +163,8 @@ def pay_rows(
         for seat in range(deals[row].players):
             rewards[row, seat] = paid[seat]
         terminated[row] = deals[row].phase == OVER
+        if terminated[row]:
+            before[row, 0] = np.nan
 
 
 @compiled

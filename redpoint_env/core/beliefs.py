@@ -81,6 +81,7 @@ def _fit_chances(deal: Deal, seat: int, reading: int, beliefs: Beliefs) -> None:
         seated = other + 1 < deal.players
         sizes[other] = hand_size(deal, seat_after(deal, seat, other + 1)) if seated else 0
         sizes[STOCK] -= sizes[other]
+    kinds, used = scratch(_KINDS, np.uint64), 0  # Most kinds have no card, and are left out.
     for kind in range(_KINDS):
         members = beliefs.unseen
         chances[kind, STOCK] = sizes[STOCK]
@@ -88,22 +89,24 @@ def _fit_chances(deal: Deal, seat: int, reading: int, beliefs: Beliefs) -> None:
             passed_up, passed = beliefs.passed_up[reading, other], kind >> other & 1
             members &= passed_up if passed else ~passed_up
             chances[kind, other] = sizes[other] * (PASSED_UP_ODDS[reading] if passed else 1.0)
-        cards[kind] = count(members)
-    tiny = np.float32(1e-12)
-    for round_ in range(_FITTING_ROUNDS + 1):
+        cards[kind], kinds[used] = count(members), kind
+        used += members != NO_CARDS
+    tiny, scales = np.float32(1e-12), scratch(HOLDERS, np.float32)
+    for holder in range(HOLDERS):
+        scales[holder] = 1
+    for _ in range(_FITTING_ROUNDS + 1):
         for holder in range(HOLDERS):
             held[holder] = tiny
-        for kind in range(_KINDS):
-            total = tiny
+        for index in range(used):
+            row, total = chances[kinds[index]], tiny
             for holder in range(HOLDERS):
-                total += chances[kind, holder]
+                row[holder] *= scales[holder]
+                total += row[holder]
             for holder in range(HOLDERS):
-                chances[kind, holder] /= total
-                held[holder] += cards[kind] * chances[kind, holder]
-        if round_ < _FITTING_ROUNDS:
-            for kind in range(_KINDS):
-                for holder in range(HOLDERS):
-                    chances[kind, holder] *= sizes[holder] / held[holder]
+                row[holder] /= total
+                held[holder] += cards[kinds[index]] * row[holder]
+        for holder in range(HOLDERS):
+            scales[holder] = sizes[holder] / held[holder]
 
 
 @compiled

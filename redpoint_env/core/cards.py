@@ -3,7 +3,7 @@
 import numpy as np
 
 from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, lowest, nth_bit
+from redpoint_env.core.machine import count, nth_bit
 
 Card = int
 Cards = int
@@ -44,6 +44,12 @@ BASE = POINTS.sum(axis=1) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)
 _RANK = np.arange(DECK_SIZE) // SUITS + 1
 FIRST_MATCH = SUITS * (np.where(_RANK < TEN, TEN - _RANK, _RANK) - 1)
 MATCHES = ALL_SUITS << FIRST_MATCH
+
+# Indexed by a byte of a set and its value: all that those cards match.
+_BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_BYTE_MATCHES = np.bitwise_or.reduce(
+    np.pad(MATCHES, (0, 4)).reshape(-1, 1, 8) * _BYTE_BITS, axis=-1
+)
 
 # Indexed by the number of players, rank - 1, and the suits of that rank that a set holds.
 _HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
@@ -92,13 +98,12 @@ def nth(cards: Cards, index: int) -> Card:
     return nth_bit(cards, index)
 
 
-@compiled
+@compiled(inline=True)
 def matching_any(cards: Cards) -> Cards:
     """Every card that matches some card of the set."""
     found = NO_CARDS
-    while cards:
-        found |= MATCHES[lowest(cards)]
-        cards = without_lowest(cards)
+    for byte in range(len(_BYTE_MATCHES)):
+        found |= _BYTE_MATCHES[byte, cards >> 8 * byte & 0xFF]
     return found
 
 

@@ -131,7 +131,7 @@ def _write_place(cards: Cards, card: Card, players: int, row: np.ndarray, at: in
     row[at + 2] = RANK_BEST_POINTS[players, rank_of(card) - 1, suits]
 
 
-@compiled
+@compiled(inline=True)
 def _write_holdings(beliefs: Beliefs, card: Card, players: int, row: np.ndarray, at: int) -> None:
     """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
     cards, points = scratch(HOLDERS, np.float32), scratch(HOLDERS, np.float32)
@@ -154,7 +154,7 @@ def _write_holdings(beliefs: Beliefs, card: Card, players: int, row: np.ndarray,
             at += 2
 
 
-@compiled
+@compiled(inline=True)
 def _add_threats(deal: Deal, beliefs: Beliefs, cards: Cards, sign: int, out: np.ndarray) -> None:
     """Add what each opponent is expected to be able to gain from the table with these cards."""
     cards &= beliefs.unseen

@@ -1,4 +1,4 @@
-"""Each kind of reward is the change in a potential, so no deal has to remember what it paid."""
+"""Each kind of reward is the change in a potential, which can be read off the deal."""
 
 import numpy as np
 
@@ -30,7 +30,8 @@ def potentials(deal: Deal, kind: int, out: np.ndarray) -> None:
 
 @compiled
 def pay(deal: Deal, kind: int, before: np.ndarray, rewards: np.ndarray) -> None:
-    """Write each seat's reward for the play since its potential was `before`."""
+    """Write each seat's reward for the play since its potential was `before`, and update that."""
     potentials(deal, kind, rewards)
     for seat in range(deal.players):
-        rewards[seat] = rewards[seat] - before[seat] if has_moved(deal, seat) else 0.0
+        change, before[seat] = rewards[seat] - before[seat], rewards[seat]
+        rewards[seat] = change if has_moved(deal, seat) else 0.0

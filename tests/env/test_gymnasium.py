@@ -197,3 +197,18 @@ def test_a_vector_env_refuses_options_that_it_would_ignore():
     env = gymnasium.make_vec("RedPoint-v0", 2)
     with pytest.raises(ValueError, match="reset_mask"):
         env.reset(options={"reset_mask": np.array([True, False])})
+
+
+@pytest.mark.parametrize("reward", ["final", "dense", "luck_cancelled"])
+def test_row_zero_of_a_vector_is_paid_as_the_single_environment_is(reward):
+    env, envs = make(reward=reward), gymnasium.make_vec("RedPoint-v0", 2, reward=reward)
+    for seed in (0, 1):  # The second reset comes in mid-deal.
+        env.reset(seed=seed)
+        info = envs.reset(seed=seed)[1]
+        for _ in range(30):
+            actions = info["action_mask"].argmax(axis=1)
+            _, rewards, _, _, info = envs.step(actions)
+            _, paid, terminated, _, _ = env.step(actions[0])
+            assert rewards[0] == paid
+            if terminated:
+                env.reset()

@@ -125,8 +125,8 @@ def _from_source(file: Path, name: str | None) -> Callable[..., Any]:
         if isinstance(value, type) and value.__module__ == module.__name__ and hasattr(value, "act")
     ]
     if name is None and len(classes) != 1:
-        found = ", ".join(classes) or "none"
-        raise ValueError(f"name the class, as in {file}:MyBot; those with act(view): {found}")
+        listed = ", ".join(classes) or "none"
+        raise ValueError(f"name the class, as in {file}:MyBot; those with act(view): {listed}")
     found = getattr(module, name or classes[0], None)
     if found is None:
         raise unknown_name(f"class in {file}", name, classes)

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -166,3 +167,10 @@ def test_a_tournament_resumes_after_ctrl_c_and_after_a_kill(redpoint):
     (cell,) = json.loads(redpoint(f"{line} --json")[1])["table"]
     whole = evaluate(bots.First(), deals=200)
     assert (cell["mean"], cell["ci95"]) == (whole.mean, whole.ci95)
+
+
+def test_a_terminal_without_the_symbols_gets_their_ascii_forms():
+    command = [sys.executable, "-m", "redpoint_training", "eval", "greedy", "--deals", "2"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert b"against 3 x greedy" in output
+    assert b"+0.00 +/- 0.00" in output

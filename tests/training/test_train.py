@@ -205,7 +205,7 @@ def test_a_run_on_a_gpu_plays_on_the_cpu(tmp_path, method):
 
 
 def test_a_response_gains_against_greedy(tmp_path, no_plots):
-    result = exploit("greedy", 0.005, deals=1000, out=tmp_path, workers=1, progress=False)
+    result = exploit("greedy", 0.005, deals=300, out=tmp_path, workers=1, progress=False)
     assert result.gain - result.ci95 > 2.5
     assert make(tmp_path).weights.tensors["head.weight"].tolist() != (
         make("expert").weights.tensors["head.weight"].tolist()

@@ -60,7 +60,7 @@ def _find_or_add(tree: np.ndarray, root_card: Card, deal: Deal) -> int:
     for probe in range(_PROBES):
         index = (np.int64(key >> np.uint64(1)) % len(tree) + probe) % len(tree)
         if tree[index].key == key:
-            return index
+            return int(index)
         if tree[index].key == 0:
             tree[index].key = key
             break

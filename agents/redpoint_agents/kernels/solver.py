@@ -66,11 +66,11 @@ def add_solved_values(world: Deal, thinkers: int, lines: int, mind: Mind) -> Non
 
 
 @compiled
-def see_everything(deal: Deal, mind: Mind) -> Card:
-    """The oracle: its best line of play in the true deal, if the others are greedy."""
-    cards, lines = legal_cards(deal), array_at(mind.settings, 1, np.int64)[0]
+def see_everything(view: Deal, mind: Mind) -> Card:
+    """The oracle, whose view is the whole deal: its best line of play if the others are greedy."""
+    cards, lines = legal_cards(view), array_at(mind.settings, 1, np.int64)[0]
     clear_values(cards, mind)
-    add_solved_values(deal, 1 << deal.player, lines // count(cards), mind)
+    add_solved_values(view, 1 << view.player, lines // count(cards), mind)
     return best_valued(cards, mind)
 
 

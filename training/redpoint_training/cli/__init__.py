@@ -1,6 +1,7 @@
 """The `redpoint` command. A subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import codecs
 import importlib
 import io
 import os
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from redpoint_env import __version__
+from redpoint_env.cards import SUIT_LETTERS, SUIT_SYMBOLS
 from redpoint_env.text import printable
 
 COMMANDS = {
@@ -24,14 +26,16 @@ COMMANDS = {
     "replay": "step through a recorded deal in a web page",
 }
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_IN_ASCII = str.maketrans(SUIT_SYMBOLS + "×", SUIT_LETTERS + "x") | {ord("±"): "+/-"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     argv = list(sys.argv[1:] if argv is None else argv)
+    codecs.register_error("redpoint", _spell_out)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Not every terminal can encode a suit.
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="redpoint")
     parser = argparse.ArgumentParser(prog="redpoint", description="Pick Red Points (撿紅點).")
     parser.add_argument("--version", action="version", version=f"redpoint-env {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -57,6 +61,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         _tell("interrupted", " ".join(getattr(interrupt, "__notes__", [])) or "stopped")
         return INTERRUPTED
     return 0
+
+
+def _spell_out(error: Any) -> tuple[bytes, int]:
+    """What stands for the characters that a terminal cannot encode, such as suits in Big5."""
+    text = error.object[error.start : error.end].translate(_IN_ASCII)
+    return text.encode("ascii", "backslashreplace"), error.end
 
 
 def _tell(kind: str, message: object) -> None:

@@ -1,10 +1,10 @@
 """`redpoint train`."""
 
 import argparse
-import json
 from typing import Any
 
 from redpoint_env import Rules
+from redpoint_training.cli.arena_options import bots_print_to_stderr, show
 from redpoint_training.cli.options import add_json, add_rules
 from redpoint_training.learning.config import SETTINGS, default_text
 from redpoint_training.learning.run import train
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None}
     if args.opponents:
         settings["opponents"] = _mix(args.opponents)
-    result = train(
-        args.out, args.config, resume=args.resume, workers=args.workers, ray=args.ray, **settings
-    )
-    print(json.dumps(result.to_dict(), indent=2) if args.json else result)
+    running = {"resume": args.resume, "workers": args.workers, "ray": args.ray}
+    with bots_print_to_stderr():
+        result = train(args.out, args.config, **running, **settings)
+    show(result, args)

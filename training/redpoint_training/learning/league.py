@@ -29,8 +29,8 @@ class League:
 
     def opponents(self) -> dict[Any, float]:
         """The mix for the next round. Until there is a snapshot, `greedy` stands in."""
-        selves = [NetworkAgent(weights, SELF) for weights in self.pool]
-        mix = {}
+        selves: list[Any] = [NetworkAgent(weights, SELF) for weights in self.pool]
+        mix: dict[Any, float] = {}
         for lineup, weight in self._mix:
             choices = (selves or ["greedy"]) if SELF in _members(lineup) else [None]
             mix |= {self._filled(lineup, choice): weight / len(choices) for choice in choices}

@@ -76,11 +76,12 @@ def step_every_seat(
 ) -> None:
     """Act, pay, start the next deal where one ended, and show each deal to its mover."""
     before, paid = scratch(MAX_PLAYERS, np.float64), scratch(MAX_PLAYERS, np.float64)
-    for seat in range(MAX_PLAYERS):
-        before[seat] = 0
     for row in range(start, stop):
         deal = deals[row]
-        if reward != FINAL:
+        if reward == FINAL:
+            for seat in range(MAX_PLAYERS):
+                before[seat] = 0
+        else:
             potentials(deal, reward, before)
         act(deal, actions[row])
         terminated[row] = deal.phase == OVER

@@ -46,6 +46,29 @@ def test_row_zero_is_the_aec_environment_reset_in_the_step_that_ends_it(rules, r
     assert ends
 
 
+@pytest.mark.parametrize("opponents", [None, "greedy"])
+@pytest.mark.parametrize("reward", ["final", "dense"])
+def test_every_row_is_paid_its_own_settlement_when_many_end_at_once(opponents, reward):
+    batch, greedy = (
+        BatchEnv(40, 0, reward=reward, opponents=opponents),
+        redpoint_agents.make("greedy"),
+    )
+    step, paid, most = batch.reset(), np.zeros((40, 4)), 0
+    for _ in range(35):
+        games, movers = [batch.game(row) for row in range(40)], step.player
+        actions = lowest_legal(step.action_mask)
+        step = batch.step(actions)
+        paid += step.rewards
+        most = max(most, step.terminated.sum())
+        for row in np.flatnonzero(step.terminated):
+            games[row].step(actions[row])
+            while not games[row].is_over:
+                games[row].step(greedy.act(games[row].view()))
+            assert paid[row, movers[row]] == games[row].scores[movers[row]]
+            paid[row] = 0
+    assert most > 2
+
+
 def test_a_timestep_has_the_documented_shapes_and_types():
     step = BatchEnv(5, rules=Rules(players=3)).reset()
     assert [(array.shape, array.dtype) for array in step] == [

@@ -168,6 +168,10 @@ def test_the_native_vector_env_steps_as_gymnasiums_own_does_in_same_step_mode(op
     assert ends > 2
 
 
+@pytest.mark.skipif(
+    tuple(map(int, gymnasium.__version__.split(".")[:2])) < (1, 4),
+    reason="before Gymnasium 1.4, its wrapper ignores the autoreset mode",
+)
 def test_gymnasiums_episode_statistics_see_each_rows_score():
     env = gymnasium.make_vec("RedPoint-v0", 8, reward="dense")
     env = gymnasium.wrappers.vector.RecordEpisodeStatistics(env)

@@ -65,7 +65,8 @@ def open_journal(folder: Path, plan: Plan, needs_games: bool) -> Iterator[Journa
     """The folder's journal, if it is new or this plan's. It stays locked while it is open."""
     path = folder / FILE
     try:
-        with contextlib.closing(sqlite3.connect(path, 0.2, isolation_level=None)) as database:
+        connection = sqlite3.connect(path, timeout=0.2, isolation_level=None)
+        with contextlib.closing(connection) as database:
             database.executescript(_SET_UP)
             stored = database.execute("SELECT json FROM plan").fetchone()
             if stored is not None:

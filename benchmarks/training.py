@@ -37,10 +37,10 @@ SHIPPED = {
 CURVES = {"default-0": "redpoint train", "ppo-0": "redpoint train --method ppo"}
 
 
-def print_row(about: str, how: str, seconds: str, agent: str | Path, deals: int) -> None:
+def print_row(about: str, how: str, steps: str, agent: str | Path, deals: int) -> None:
     result = evaluate(agent, "greedy", deals, FRESH_SEED, keep_scores=False, progress=False)
     strength = f"{result.mean:+.2f} ± {result.ci95:.2f}".replace("-", "−")
-    print(f"| {about} | {how and f'`{how}`'} | {seconds} | {strength} |", flush=True)
+    print(f"| {about} | {how and f'`{how}`'} | {steps} | {strength} |", flush=True)
 
 
 def main() -> None:
@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=30_000)
     args = parser.parse_args()
 
-    print("| ingredients | flags, or agent | seconds | strength |\n|---|---|---|---|")
+    print("| ingredients | flags, or agent | decisions | strength |\n|---|---|---|---|")
     histories = {}
     for name in args.only:
         if name in SHIPPED:
@@ -62,7 +62,7 @@ def main() -> None:
             if cli.main([*command, *shlex.split(flags)]):
                 raise SystemExit(f"{name} did not finish")
         histories[name] = train(folder, resume=True, progress=False).history
-        print_row(about, flags, f"{histories[name][-1].seconds:.0f}", folder, args.deals)
+        print_row(about, flags, f"{histories[name][-1].steps / 1e6:.1f} M", folder, args.deals)
     if CURVES.keys() <= histories.keys():
         curves = {label: histories[name] for name, label in CURVES.items()}
         write_atomically(args.out / "learning.png", plot_curves(curves, "three greedy bots"))

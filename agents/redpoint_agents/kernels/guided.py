@@ -1,30 +1,57 @@
-"""Search on top of a network: rollouts of its favourite cards, in worlds that fit the play."""
+"""Search on top of a network: where its best cards are close, rollouts are asked for a second view.
+
+Each rival is rolled out beside the network's favourite, in worlds that fit the play so far. The
+two estimates of their difference are weighted by their precision, and a rival is dropped as soon
+as its place is clear.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from redpoint_agents.kernels.network import HEADER, WORLDS, score_cards
-from redpoint_agents.kernels.pimc import average_rollouts
-from redpoint_agents.kernels.solver import solve_ending
+from redpoint_agents.kernels.counter import count_cards
+from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, score_cards
+from redpoint_agents.kernels.pimc import draw_world
 from redpoint_agents.kernels.values import best_valued
-from redpoint_env.core.beliefs import BELIEFS, GREEDY, PASSED_UP_ODDS, SENSIBLE, infer
-from redpoint_env.core.cards import DECK_SIZE, NO_CARDS, Card, is_single, only, without_lowest
+from redpoint_env.core.beliefs import BELIEFS, GREEDY, SENSIBLE, infer
+from redpoint_env.core.cards import (
+    DECK_SIZE,
+    NO_CARDS,
+    POINTS,
+    Card,
+    Cards,
+    only,
+    same_rank,
+    without_lowest,
+)
+from redpoint_env.core.greed import greediest
 from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, count, lowest, scratch
-from redpoint_env.core.policy import Mind
-from redpoint_env.core.state import Deal
-from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.machine import array_at, copy_record, lowest, scratch
+from redpoint_env.core.policy import MIND, Mind
+from redpoint_env.core.settlement import score
+from redpoint_env.core.state import DEAL, OVER, Deal
+from redpoint_env.core.turn import act, legal_cards
 from redpoint_env.core.worlds import SAMPLER, Sampler, count_ways, prepare_sampler
 
-CONTENDING_GAP = 3.0  # Cards that the network puts further behind, in points, are not searched.
-# Rollouts are noisy and play greedily, so their weight grows to a limit, half of it at this many.
-ROLLOUT_WEIGHT, HALF_WEIGHT_WORLDS = 0.6, 256
-_UNLIKELY = 0.05  # No reading makes a card less likely than this to be in a hand.
+FIRST_TURN = 8  # Before it, the network errs least and rollouts cost most.
+ROUND_WORLDS = 16  # The first of each round also credits the network's own later play.
+CLEAR = 2.6  # A place is clear at this many standard errors.
+# Variances of the difference between two cards, in points squared.
+NETWORK_ERROR = 1.6
+ROUND_NOISE = 30.0  # A first guess, which the rounds then outweigh.
+MODEL_ERROR = (4.0, 0.01)  # By reading: what no number of rollouts removes.
+# By reading, for a card that an opponent passed up. Any lower, and 12 such could underflow.
+PASSED_UP_ODDS = (0.2, 0.001)
+
+RIVAL = np.dtype([(name, np.float64) for name in ("prior", "total", "squares", "error")])
+Rival = Any
 
 
 @compiled
-def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> None:
-    """Read the opponents as greedy until one of them has shown otherwise."""
+def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> int:
+    """Read the opponents as greedy until one of them has shown otherwise; return the reading."""
     beliefs, reading = scratch(1, BELIEFS)[0], GREEDY
+    prepare_sampler(view, sampler)
     infer(view, view.viewer, beliefs)
     for other in range(view.players - 1):
         if beliefs.surprises[GREEDY, other]:
@@ -32,37 +59,105 @@ def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> None:
     for other in range(view.players - 1):
         cards = beliefs.passed_up[reading, other]
         while cards:
-            sampler.odds[other, lowest(cards)] *= max(PASSED_UP_ODDS[reading], _UNLIKELY)
+            sampler.odds[other, lowest(cards)] *= PASSED_UP_ODDS[reading]
             cards = without_lowest(cards)
     count_ways(view, sampler)
+    return reading
+
+
+@compiled
+def _rollout(world: Deal, card: Card, reading: int, network: int) -> float:
+    """The mover's score after a card, where `counter` plays for opponents who are not greedy."""
+    deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], 0.0
+    copy_record(world, deal)
+    act(deal, card)
+    while deal.phase != OVER:
+        is_own = deal.player == world.player
+        card = greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind)
+        if network and is_own:
+            credit += advantage_over(deal, network, card)
+        act(deal, card)
+    return score(deal, world.player) + ROUND_WORLDS * credit
+
+
+@compiled
+def _play_round(
+    view: Deal, sampler: Sampler, reading: int, cards: Cards, mind: Mind, means: np.ndarray
+) -> None:
+    world = scratch(1, DEAL)[0]
+    for card in range(DECK_SIZE):
+        means[card] = 0
+    for index in range(ROUND_WORLDS):
+        draw_world(view, sampler, mind, world)
+        left, network = cards, 0 if index else mind.settings
+        while left:
+            means[lowest(left)] += _rollout(world, lowest(left), reading, network) / ROUND_WORLDS
+            left = without_lowest(left)
+
+
+@compiled
+def _updated(rival: Rival, difference: float, rounds: int, reading: int) -> float:
+    """Take in one more round, and return how far the rival now seems ahead of the favourite."""
+    rival.total += difference
+    rival.squares += difference * difference
+    mean = rival.total / rounds
+    noise = (ROUND_NOISE + rival.squares - mean * rival.total) / rounds**2 + MODEL_ERROR[reading]
+    weight = NETWORK_ERROR / (NETWORK_ERROR + noise)
+    rival.error = np.sqrt(weight * noise)
+    return rival.prior + weight * (mean - rival.prior)
+
+
+@compiled
+def _still_close(cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind) -> Cards:
+    """Those of the rivals that could yet take the lead, or lose it."""
+    close, field = NO_CARDS, cards | only(favourite)
+    while cards:
+        card = lowest(cards)
+        gap = mind.values[card] - mind.values[best_valued(field ^ only(card), mind)]
+        if abs(gap) < CLEAR * rivals[card].error:
+            close |= only(card)
+        cards = without_lowest(cards)
+    return close
+
+
+@compiled
+def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
+    """The lowest of these cards that has this one's rank and points, and so is worth the same."""
+    twins = cards & same_rank(card)
+    while POINTS[view.players, lowest(twins)] != POINTS[view.players, card]:
+        twins = without_lowest(twins)
+    return lowest(twins) if card != view.pending and lowest(twins) != view.pending else card
 
 
 @compiled
 def search_guided(view: Deal, mind: Mind) -> Card:
     legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
-    sampler, prior = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
-    prepare_sampler(view, sampler)
-    if solve_ending(view, sampler, worlds, mind):
-        return best_valued(legal, mind)
     score_cards(view, mind.settings, mind.values)
-    best, cards, contenders = mind.values[best_valued(legal, mind)], legal, NO_CARDS
+    favourite = _first_twin(view, legal, best_valued(legal, mind))
+    rivals, others, cards = scratch(DECK_SIZE, RIVAL), NO_CARDS, legal ^ only(favourite)
     while cards:
-        card = lowest(cards)
-        prior[card] = mind.values[card]
-        if prior[card] > best - CONTENDING_GAP:
-            contenders |= only(card)
-        cards = without_lowest(cards)
-    if is_single(contenders):
-        return lowest(contenders)
-    _weigh_by_beliefs(view, sampler)
-    average_rollouts(view, sampler, contenders, worlds, mind)
-    offset, cards = 0.0, contenders
+        card, cards = lowest(cards), without_lowest(cards)
+        others |= (_first_twin(view, legal, card) == card) << card
+        rivals[card].prior = mind.values[card] - mind.values[favourite]
+        rivals[card].total = rivals[card].squares = 0.0
+        rivals[card].error = np.sqrt(NETWORK_ERROR)
+    live = _still_close(others, favourite, rivals, mind)
+    if live and view.turn >= FIRST_TURN:
+        sampler, means = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
+        reading, rounds = _weigh_by_beliefs(view, sampler), 0
+        # Against opponents whom rollouts model less well, they are soon as good as they will get.
+        most = min(worlds / ROUND_WORLDS, ROUND_NOISE / MODEL_ERROR[reading])
+        while live and rounds < most:
+            _play_round(view, sampler, reading, live | only(favourite), mind, means)
+            rounds += 1
+            cards = live
+            while cards:
+                card, cards = lowest(cards), without_lowest(cards)
+                lead = _updated(rivals[card], means[card] - means[favourite], rounds, reading)
+                mind.values[card] = mind.values[favourite] + lead
+            live &= _still_close(others, favourite, rivals, mind)
+    cards = legal
     while cards:
-        offset += (mind.values[lowest(cards)] - prior[lowest(cards)]) / count(contenders)
+        mind.values[lowest(cards)] = mind.values[_first_twin(view, legal, lowest(cards))]
         cards = without_lowest(cards)
-    weight = ROLLOUT_WEIGHT * worlds / (worlds + HALF_WEIGHT_WORLDS)
-    while contenders:
-        card = lowest(contenders)
-        mind.values[card] = prior[card] + weight * (mind.values[card] - offset - prior[card])
-        contenders = without_lowest(contenders)
     return best_valued(legal, mind)

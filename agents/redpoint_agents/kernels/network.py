@@ -12,13 +12,13 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from redpoint_agents.kernels.values import best_valued
-from redpoint_env.core.cards import Card, without_lowest
+from redpoint_env.core.cards import DECK_SIZE, Card, is_single, without_lowest
 from redpoint_env.core.features import WIDTH as FEATURES
 from redpoint_env.core.features import write_features
 from redpoint_env.core.jit import compiled
 from redpoint_env.core.machine import array_at, intrinsic, lowest, scratch
 from redpoint_env.core.policy import Mind
-from redpoint_env.core.state import MAX_LEGAL, Deal
+from redpoint_env.core.state import MAX_LEGAL, PLAY, Deal
 from redpoint_env.core.turn import legal_cards
 
 LANES = 64  # Units summed in registers at once; a layer is padded to a multiple.
@@ -120,6 +120,23 @@ def score_cards(deal: Deal, address: int, values: np.ndarray) -> None:
     for row in range(rows):
         values[lowest(cards)] = scores[row] - mean
         cards = without_lowest(cards)
+
+
+@compiled
+def advantage_over(deal: Deal, address: int, card: Card) -> float:
+    """How much the network rates its own choice of a hand card above this one.
+
+    By the performance-difference lemma, the sum of these along a rollout, added to its score,
+    estimates the score of following the network instead.
+    """
+    legal, values = legal_cards(deal), scratch(DECK_SIZE, np.float64)
+    if deal.phase != PLAY or is_single(legal):
+        return 0.0
+    score_cards(deal, address, values)
+    best = values[card]
+    while legal:
+        best, legal = max(best, values[lowest(legal)]), without_lowest(legal)
+    return best - values[card]
 
 
 @compiled

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.kernels.network import score_cards, score_rows
-from redpoint_agents.kernels.values import best_valued
+from redpoint_agents.kernels.network import advantage_over, score_rows
 from redpoint_env.core.beliefs import BELIEFS, GREEDY, infer
-from redpoint_env.core.cards import MAX_PLAYERS, is_single, nth, without_lowest
+from redpoint_env.core.cards import MAX_PLAYERS, nth, without_lowest
 from redpoint_env.core.chance import any_of, fraction
 from redpoint_env.core.features import WIDTH as FEATURES
 from redpoint_env.core.greed import greediest
@@ -20,7 +19,7 @@ from redpoint_env.core.knowledge import conceal
 from redpoint_env.core.machine import copy_record, count, lowest, scratch
 from redpoint_env.core.policy import CALLER, MIND, POLICY, Mind, decide
 from redpoint_env.core.settlement import score
-from redpoint_env.core.state import DEAL, MAX_LEGAL, OVER, PLAY, Deal
+from redpoint_env.core.state import DEAL, MAX_LEGAL, OVER, Deal
 from redpoint_env.core.turn import act, legal_cards
 from redpoint_env.core.worlds import (
     SAMPLER,
@@ -50,9 +49,7 @@ _FEWER_IN_FIXED_HANDS = 3
 def _roll_out(deal: Deal, seat: int, rollers: np.ndarray, network: int, mind: Mind) -> float:
     """Finish a deal, greedily for each seat whose roller has no address.
 
-    With a network, return the sum over `seat`'s later decisions of how much it rates its own
-    choice above greedy's. By the performance-difference lemma, adding that to the greedy score
-    estimates the score of playing the learned policy from here, with almost no further noise.
+    With a network, return how much more `seat` should expect from following it instead.
     """
     improvement = 0.0
     while deal.phase != OVER:
@@ -60,11 +57,8 @@ def _roll_out(deal: Deal, seat: int, rollers: np.ndarray, network: int, mind: Mi
             card = decide(rollers[deal.player], deal, mind.rng)
         else:
             card = greediest(deal)
-        if network and deal.player == seat and deal.phase == PLAY:
-            legal = legal_cards(deal)
-            if not is_single(legal):
-                score_cards(deal, network, mind.values)
-                improvement += mind.values[best_valued(legal, mind)] - mind.values[card]
+        if network and deal.player == seat:
+            improvement += advantage_over(deal, network, card)
         act(deal, card)
     return improvement
 

@@ -31,8 +31,8 @@ RUNS = {
     "default-2": ("… another seed", "--seed 2"),
 }
 SHIPPED = {
-    "expert": "longer, deeper and against a mix: `expert`",
-    "expert:worlds=256": "with search on top",
+    "expert:worlds=0": "longer, deeper and against a mix",
+    "expert": "the same with search on top",
 }
 CURVES = {"default-0": "redpoint train", "ppo-0": "redpoint train --method ppo"}
 

@@ -13,6 +13,7 @@ from redpoint_env.checks import whole_number
 from redpoint_env.players import CompiledAgent
 
 EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
+EXPERT_WORLDS = 1024
 
 
 class OtherRulesWarning(UserWarning):
@@ -22,11 +23,11 @@ class OtherRulesWarning(UserWarning):
 class NetworkAgent(CompiledAgent):
     """Plays the card that its network scores highest; with `worlds`, after a search on top."""
 
-    def __init__(self, weights: Weights, name: str, worlds: int = 0) -> None:
+    def __init__(self, weights: Weights, name: str, worlds: int = 0, default: int = 0) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
         super().__init__(weights.packed(self._worlds))
-        self.weights, self._plain_name = weights, name
-        self.name = f"{name}:worlds={worlds}" if worlds else name
+        self.weights = weights
+        self.name = name if worlds == default else f"{name}:worlds={worlds}"
         self.searches = worlds > 0
         self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
         self._noticed = {weights.rules}
@@ -40,7 +41,7 @@ class NetworkAgent(CompiledAgent):
             warnings.warn(notice, OtherRulesWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.weights, self._plain_name, self._worlds)
+        arguments = (self.weights, self.name, self._worlds, self._worlds)
         return type(self), arguments, {"_rng": self._rng, "_noticed": self._noticed}
 
 
@@ -49,6 +50,6 @@ def _expert_weights() -> Weights:
     return Weights.load(EXPERT_FILE)
 
 
-def expert(worlds: int = 0) -> NetworkAgent:
-    """The strongest shipped network."""
-    return NetworkAgent(_expert_weights(), "expert", worlds)
+def expert(worlds: int = EXPERT_WORLDS) -> NetworkAgent:
+    """The strongest shipped agent; with `worlds=0`, its network alone."""
+    return NetworkAgent(_expert_weights(), "expert", worlds, EXPERT_WORLDS)

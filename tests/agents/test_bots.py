@@ -14,8 +14,8 @@ from redpoint_training import evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::redpoint_agents.policy.OtherRulesWarning")
 
-HONEST = ["random", "greedy", "counter", "pimc:worlds=8", "ismcts:iterations=40", "expert"]
-HONEST += ["expert:worlds=8"]
+HONEST = ["random", "greedy", "counter", "pimc:worlds=8", "ismcts:iterations=40"]
+HONEST += ["expert:worlds=0", "expert:worlds=48"]
 
 
 def decisions(rules, seeds=range(2)):
@@ -39,7 +39,7 @@ def test_a_bot_plays_and_values_legal_cards_under_every_rule(name, rules):
         assert bot.act(seen) in values
 
 
-@pytest.mark.parametrize("name", ["greedy", "counter", "expert"])
+@pytest.mark.parametrize("name", ["greedy", "counter", "expert:worlds=0"])
 def test_a_bot_without_chance_plays_the_card_it_values_most(name):
     bot = make(name)
     for game in decisions(Rules(), range(10)):
@@ -105,6 +105,53 @@ def test_counter_releases_one_of_a_pair_that_nobody_else_can_match():
     assert choice("counter", game)[0] == "K"
 
 
+def true_lead(view, first, second):
+    """How much better one card is than another against `greedy`, by rejection sampling."""
+    greedy, fits, leads = make("greedy"), {}, []
+
+    def plays_as_greedy(world):
+        replay = Game(deck=world.deck, leader=world.leader)
+        for card in world.actions:
+            if replay.player != view.seat and greedy.act(replay.view()) != card:
+                return False
+            replay.step(card)
+        return True
+
+    def score(world, card):
+        world.step(card)
+        while not world.is_over:
+            world.step(greedy.act(world.view()))
+        return world.scores[view.seat]
+
+    for number in range(900):
+        if number == 30 and len(leads) < 8:
+            return None  # Too few worlds fit.
+        world = view.sample(number)
+        if world.hands not in fits:
+            fits[world.hands] = plays_as_greedy(world)
+        if fits[world.hands]:
+            leads.append(score(world.copy(), first) - score(world, second))
+    return np.mean(leads)
+
+
+def test_the_experts_search_corrects_its_network_where_two_cards_are_close():
+    network, search, greedy = make("expert:worlds=0"), make("expert"), make("greedy")
+    errors = []
+    for seed in itertools.count():
+        game = Game(seed=seed)
+        while game.turn < 19:
+            game.step(greedy.act(game.view()))
+        view = game.view()
+        first, second = view.hand
+        leads = [(v[first] - v[second]) for v in (bot.values(view) for bot in (network, search))]
+        if abs(leads[0]) < 2 and (truth := true_lead(view, first, second)) is not None:
+            errors.append(np.subtract(leads, truth))
+        if len(errors) == 8:
+            break
+    network_error, search_error = np.abs(errors).mean(axis=0)
+    assert search_error < 0.75 * network_error
+
+
 def best_score(game, seat):
     """A seat's score with every card open and every player doing their best."""
     if game.is_over:
@@ -154,8 +201,8 @@ def test_a_bot_repeats_from_its_generator_and_survives_pickling(name):
         ("counter", "greedy", 5000, 2.0),
         ("pimc:worlds=64", "greedy", 400, 1.5),
         ("ismcts:iterations=64", "greedy", 400, 1.5),
-        ("expert", "greedy", 5000, 3.7),
-        ("expert", "counter", 5000, 0.5),
+        ("expert:worlds=0", "greedy", 5000, 3.7),
+        ("expert:worlds=0", "counter", 2000, 1.0),
         ("oracle:lines=256", "greedy", 200, 10),
     ],
 )

@@ -43,10 +43,11 @@ class Examples(NamedTuple):
 
 def _roller(agent: Any, network_rollouts: bool) -> Any:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
-    too_slow = not runs_compiled(agent) or getattr(agent, "searches", False)
-    if too_slow or (isinstance(agent, NetworkAgent) and not network_rollouts):
-        return redpoint_agents.make("counter")
-    return agent
+    is_network = isinstance(agent, NetworkAgent)
+    if is_network and network_rollouts:
+        return NetworkAgent(agent.weights, agent.name)  # Without its search.
+    is_slow = is_network or not runs_compiled(agent) or getattr(agent, "searches", False)
+    return redpoint_agents.make("counter") if is_slow else agent
 
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:

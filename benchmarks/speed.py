@@ -14,7 +14,7 @@ from typing import Any
 import speed_ours as ours
 import speed_peers as peers
 import startup
-from speed_loops import Clock, Loops, Speed, fastest
+from speed_loops import Clock, Loops, Speed, fastest, in_turn
 from speed_report import Results, markdown, write_docs
 
 from redpoint_env.threads import available_cores
@@ -30,7 +30,6 @@ LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
     "rlcard_leduc": (partial(peers.rlcard, "leduc-holdem"), 1),
     "rlcard_gin": (partial(peers.rlcard, "gin-rummy"), 1),
     "batch": (ours.batch, 1),
-    "batch_two": (partial(ours.batch, threads=2), 2),
     "batch_fresh": (partial(ours.batch, reuse=False), 1),
     "batch_features": (partial(ours.batch, features=True), 1),
     "pgx": (peers.pgx, 1),
@@ -58,13 +57,22 @@ def _time(loops: Callable[[], Loops], windows: int, seconds: float, clock: Clock
     return fastest(loops(), windows, seconds, clock)
 
 
+def _time_threads(windows: int, seconds: float, clock: Clock) -> dict[str, Speed]:
+    one, two = list(ours.batch(threads=1)), list(ours.batch(threads=2))
+    speeds = in_turn(one + two, windows, seconds, clock)
+    return {"batch_one": max(speeds[: len(one)]), "batch_two": max(speeds[len(one) :])}
+
+
 def measure(short: bool, clock: Clock) -> Results:
     timing = (1, 0.1, clock) if short else (5, 0.4, clock)
+    has_two = available_cores() > 1 and clock is time.perf_counter
     speeds = {
         name: alone(name, cores, _time, loops, *timing)
         for name, (loops, cores) in LOOPS.items()
-        if cores == 1 or (available_cores() > 1 and clock is time.perf_counter)
+        if cores == 1 or has_two
     }
+    if has_two:
+        speeds |= alone("threads", 2, _time_threads, 3 * timing[0], timing[1] / 2, clock)
     floor = partial(ours.write_only, speeds["batch"].batch)
     speeds["write_only"] = alone("write_only", 1, _time, floor, *timing)
     deals = 200_000 if short else 1_000_000

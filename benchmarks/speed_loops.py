@@ -1,7 +1,6 @@
 """What the speed benchmark times: a loop of random legal play, and how it is measured."""
 
 import random
-import statistics
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -29,20 +28,28 @@ Loops = Iterator[Loop]  # The ways to use one library. The fastest of them count
 
 
 def fastest(loops: Loops, windows: int, seconds: float, clock: Clock) -> Speed:
-    return max(_speed(loop, windows, seconds, clock) for loop in loops)
+    return max(in_turn([loop], windows, seconds, clock)[0] for loop in loops)
 
 
-def _speed(loop: Loop, windows: int, seconds: float, clock: Clock) -> Speed:
-    """The median over windows, after one more that compiles and warms up."""
-    rates = []
-    for _ in range(windows + 1):
-        start, done = clock(), 0
-        while (elapsed := clock() - start) < seconds:
-            done += loop.run()
-        rates.append(done / elapsed)
+def in_turn(loops: list[Loop], windows: int, seconds: float, clock: Clock) -> list[Speed]:
+    """Each loop's median over windows, after one more that compiles and warms up.
+
+    The loops take turns, so that a machine whose speed drifts treats them alike.
+    """
+    rates = [[_rate(loop, seconds, clock) for loop in loops] for _ in range(windows + 1)]
+    return list(map(_speed, loops, np.median(rates[1:], axis=0).tolist()))
+
+
+def _rate(loop: Loop, seconds: float, clock: Clock) -> float:
+    start, done = clock(), 0
+    while (elapsed := clock() - start) < seconds:
+        done += loop.run()
+    return done / elapsed
+
+
+def _speed(loop: Loop, rate: float) -> Speed:
     shown = loop.observation
-    observation = "none" if shown is None else f"{shown.size:,} {shown.dtype}"
-    return Speed(statistics.median(rates[1:]), observation, loop.batch)
+    return Speed(rate, "none" if shown is None else f"{shown.size:,} {shown.dtype}", loop.batch)
 
 
 def pick(actions: Any) -> Any:

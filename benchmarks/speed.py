@@ -8,13 +8,14 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import speed_ours as ours
 import speed_peers as peers
 import startup
-from speed_loops import Clock, Loops, Speed, fastest, in_turn
+from speed_loops import Clock, Loops, Speed, prepare, take_turn
 from speed_report import Results, markdown, write_docs
 
 from redpoint_env.threads import available_cores
@@ -30,6 +31,8 @@ LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
     "rlcard_leduc": (partial(peers.rlcard, "leduc-holdem"), 1),
     "rlcard_gin": (partial(peers.rlcard, "gin-rummy"), 1),
     "batch": (ours.batch, 1),
+    "batch_two": (partial(ours.batch, threads=2), 2),
+    "write_only": (ours.write_only, 1),
     "batch_fresh": (partial(ours.batch, reuse=False), 1),
     "batch_features": (partial(ours.batch, features=True), 1),
     "pgx": (peers.pgx, 1),
@@ -37,6 +40,7 @@ LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
     "playouts": (ours.playouts, 1),
     "hearts_playouts": (peers.open_spiel_playouts, 1),
 }
+WINDOW_SECONDS = 0.05
 PEERS = ("pyspiel", "rlcard", "pgx", "pygame")
 
 
@@ -46,46 +50,48 @@ def _pin(cores: int) -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
 
+def _process(name: str, cores: int) -> ProcessPoolExecutor:
+    """A process of its own, held to the first cores."""
+    print(f"starting {name}", file=sys.stderr)
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores,))
+
+
 def alone(name: str, cores: int, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function in a process of its own, held to the first cores."""
-    print(f"measuring {name}", file=sys.stderr)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores,)) as process:
+    with _process(name, cores) as process:
         return process.submit(function, *arguments).result()
 
 
-def _time(loops: Callable[[], Loops], windows: int, seconds: float, clock: Clock) -> Speed:
-    return fastest(loops(), windows, seconds, clock)
-
-
-def _time_threads(windows: int, seconds: float, clock: Clock) -> dict[str, Speed]:
-    one, two = list(ours.batch(threads=1)), list(ours.batch(threads=2))
-    speeds = in_turn(one + two, windows, seconds, clock)
-    return {"batch_one": max(speeds[: len(one)]), "batch_two": max(speeds[len(one) :])}
+def time_in_turn(turns: int, clock: Clock) -> dict[str, Speed]:
+    """Each row's fastest window. Rows take turns, so a slow spell of the machine favours none."""
+    most_cores = available_cores() if clock is time.perf_counter else 1
+    with ExitStack() as stack:
+        processes = {}
+        for name, (loops, cores) in LOOPS.items():
+            if cores <= most_cores:
+                processes[name] = stack.enter_context(_process(name, cores))
+                processes[name].submit(prepare, loops).result()
+        windows: dict[str, list[Speed]] = {name: [] for name in processes}
+        for _ in range(turns):
+            for name, process in processes.items():
+                windows[name] += process.submit(take_turn, WINDOW_SECONDS, clock).result()
+    size = max(windows["batch"]).batch
+    windows["write_only"] = [speed for speed in windows["write_only"] if speed.batch == size]
+    return {name: max(speeds) for name, speeds in windows.items()}
 
 
 def measure(short: bool, clock: Clock) -> Results:
-    timing = (1, 0.1, clock) if short else (5, 0.4, clock)
-    has_two = available_cores() > 1 and clock is time.perf_counter
-    speeds = {
-        name: alone(name, cores, _time, loops, *timing)
-        for name, (loops, cores) in LOOPS.items()
-        if cores == 1 or has_two
-    }
-    if has_two:
-        speeds |= alone("threads", 2, _time_threads, 3 * timing[0], timing[1] / 2, clock)
-    floor = partial(ours.write_only, speeds["batch"].batch)
-    speeds["write_only"] = alone("write_only", 1, _time, floor, *timing)
+    speeds = time_in_turn(2 if short else 30, clock)
     deals = 200_000 if short else 1_000_000
     memory = [alone("memory", 2, ours.bytes_a_deal, deals, vs) for vs in (None, "greedy")]
     ppo = alone("MaskablePPO", 2, ours.share_of_ppo, 2 if short else 15, clock)
     clock = clock if clock is time.perf_counter else startup.children_cpu_time
-    start = alone("start-up", 2, startup.measure, timing[0], clock)
+    start = alone("start-up", 2, startup.measure, 1 if short else 5, clock)
     return Results(speeds, ppo, deals, *memory, start)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--short", action="store_true", help="rough figures, from short windows")
+    parser.add_argument("--short", action="store_true", help="rough figures, from two turns")
     parser.add_argument(
         "--cpu-time", action="store_true", help="for a busy machine; leaves out two threads"
     )

@@ -27,29 +27,25 @@ class Speed(NamedTuple):
 Loops = Iterator[Loop]  # The ways to use one library. The fastest of them counts.
 
 
-def fastest(loops: Loops, windows: int, seconds: float, clock: Clock) -> Speed:
-    return max(in_turn([loop], windows, seconds, clock)[0] for loop in loops)
+_kept: list[Loop] = []  # This process's loops, between its turns.
 
 
-def in_turn(loops: list[Loop], windows: int, seconds: float, clock: Clock) -> list[Speed]:
-    """Each loop's median over windows, after one more that compiles and warms up.
-
-    The loops take turns, so that a machine whose speed drifts treats them alike.
-    """
-    rates = [[_rate(loop, seconds, clock) for loop in loops] for _ in range(windows + 1)]
-    return list(map(_speed, loops, np.median(rates[1:], axis=0).tolist()))
+def prepare(loops: Callable[[], Loops]) -> None:
+    _kept.extend(loops())
 
 
-def _rate(loop: Loop, seconds: float, clock: Clock) -> float:
-    start, done = clock(), 0
+def take_turn(seconds: float, clock: Clock) -> list[Speed]:
+    """Time one window of each prepared loop."""
+    return [_window(loop, seconds, clock) for loop in _kept]
+
+
+def _window(loop: Loop, seconds: float, clock: Clock) -> Speed:
+    loop.run()  # The first compiles, and each fills the processor's caches again.
+    start, done, shown = clock(), 0, loop.observation
     while (elapsed := clock() - start) < seconds:
         done += loop.run()
-    return done / elapsed
-
-
-def _speed(loop: Loop, rate: float) -> Speed:
-    shown = loop.observation
-    return Speed(rate, "none" if shown is None else f"{shown.size:,} {shown.dtype}", loop.batch)
+    observation = "none" if shown is None else f"{shown.size:,} {shown.dtype}"
+    return Speed(done / elapsed, observation, loop.batch)
 
 
 def pick(actions: Any) -> Any:

@@ -2,13 +2,14 @@
 
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import gymnasium
 import numpy as np
 from speed_loops import BATCH_SIZES, Clock, Loop, Loops, aec_loop, pick
 
-from redpoint_env import BatchEnv, Rules, redpoint_v0
+from redpoint_env import BatchEnv, Rules, Timestep, redpoint_v0
 from redpoint_env.core.chance import any_of
 from redpoint_env.core.dealing import start_deal
 from redpoint_env.core.jit import compiled
@@ -50,16 +51,17 @@ def batch(threads: int = 1, reuse: bool = True, **arguments: Any) -> Loops:
     return map(loop, BATCH_SIZES[:2] if arguments else BATCH_SIZES)
 
 
-def write_only(size: int) -> Loops:
+def write_only() -> Loops:
     """No game at all: fill the arrays that a step writes."""
-    step = BatchEnv(size).reset()
 
-    def run() -> int:
+    def run(step: Timestep) -> int:
         for array in step:
             array.fill(1)
-        return size
+        return len(step.player)
 
-    yield Loop(run, step.observation[0], size)
+    for size in BATCH_SIZES:
+        step = BatchEnv(size).reset()
+        yield Loop(partial(run, step), step.observation[0], size)
 
 
 @compiled

@@ -31,7 +31,6 @@ ROWS = {
     },
     ("Many games at once", "steps"): {
         "batch_two": (US, "`BatchEnv`, two threads"),
-        "batch_one": (US, "`BatchEnv`, one thread, in turn with two"),
         "batch": (US, "`BatchEnv`, one thread"),
         "batch_fresh": (US, "`BatchEnv`, one thread, without `out=`"),
         "batch_features": (US, "`BatchEnv`, one thread, `features=True`"),
@@ -51,7 +50,7 @@ _TARGETS = (
     ("batch", "hearts_list", 400),
     ("batch", "hearts_in_place", 400),
     ("batch", "pgx", 5),
-    ("batch_two", "batch_one", 1.6),
+    ("batch_two", "batch", 1.6),
     ("playouts", "hearts_playouts", 25),
 )
 

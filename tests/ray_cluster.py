@@ -6,6 +6,7 @@ with ray_cluster() as cluster:
 
 import contextlib
 import os
+import secrets
 import site
 import subprocess
 import sys
@@ -16,6 +17,9 @@ from unittest import mock
 
 # Ray reads this on import. Without it, Ray swaps 127.0.0.1 for the machine's outward address.
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+
+# A process keeps the first token that it loads, so all of its clusters must share one.
+_TOKEN = secrets.token_hex(32)
 
 # The head lives in a process of its own, so that callers join it as they would join any cluster.
 # It ends when its standard input closes, even if the tests are killed.
@@ -47,6 +51,7 @@ def ray_cluster(cpus=2):
         quiet = {
             "HOME": home,
             "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_AUTH_TOKEN": _TOKEN,
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "",
         }

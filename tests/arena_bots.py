@@ -1,4 +1,4 @@
-"""Bots as users write them, for the arena's tests."""
+"""Bots as users write them."""
 
 import os
 import random
@@ -11,6 +11,7 @@ from random import random as uniform
 import numpy as np
 from numpy.random import randint
 
+from redpoint_agents import make
 from redpoint_env import BatchAgent
 
 MODULE_RNG = np.random.default_rng()
@@ -75,6 +76,11 @@ class DiesOnce(Fickle):
             self.mark.write_text(str(os.getpid()))
             os.kill(os.getpid(), signal.SIGKILL)
         return super().act(view)
+
+
+class PlainGreedy:
+    def act(self, view):
+        return make("greedy").act(view)
 
 
 def first_of_masks(observations, masks):

@@ -60,16 +60,6 @@ def same(first, second):
     return True
 
 
-class Lowest:
-    def act(self, view):
-        return view.legal_actions[0]
-
-
-class Highest:
-    def act(self, view):
-        return view.legal_actions[-1]
-
-
 class Dicer:
     """Keeps state and uses chance."""
 

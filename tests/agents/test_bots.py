@@ -152,15 +152,15 @@ def test_the_experts_search_corrects_its_network_where_two_cards_are_close():
     assert search_error < 0.75 * network_error
 
 
-def best_score(game, seat):
-    """A seat's score with every card open and every player doing their best."""
+def best_scores(game):
+    """The scores with every card open and every player doing their best."""
     if game.is_over:
         return game.scores
     endings = []
     for card in game.legal_actions():
         after = game.copy()
         after.step(card)
-        endings.append(best_score(after, seat))
+        endings.append(best_scores(after))
     return max(endings, key=lambda scores: scores[game.player])
 
 
@@ -175,7 +175,7 @@ def test_a_searcher_values_the_last_turns_exactly(name):
             scores = []
             for world in map(Game.copy, worlds):
                 world.step(card)
-                scores.append(best_score(world, view.seat)[view.seat])
+                scores.append(best_scores(world)[view.seat])
             assert value == pytest.approx(np.mean(scores))
             checked += 1
     assert checked

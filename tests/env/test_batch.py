@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import redpoint_agents
-from positions import EACH_RULE, Dicer, Highest, Lowest, lowest_legal, same
+from arena_bots import First, Last, PlainGreedy, first_of_masks
+from positions import EACH_RULE, Dicer, lowest_legal, same
 from redpoint_env import AgentError, BatchAgent, BatchEnv, Card, Rules, Timestep, redpoint_v0
 from redpoint_env.core.state import DEAL
 
@@ -22,10 +23,6 @@ def run(batch, steps=40, step=None):
 
 def first_rows(steps, rows):
     return [[array[:rows] for array in step] for step in steps]
-
-
-def lowest_in_batches(observations, masks):
-    return lowest_legal(masks)
 
 
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
@@ -207,7 +204,7 @@ def test_a_step_needs_a_reset_first():
         BatchEnv(1).step([0])
 
 
-@pytest.mark.parametrize("opponents", [None, "random", Dicer(), BatchAgent(lowest_in_batches)])
+@pytest.mark.parametrize("opponents", [None, "random", Dicer(), BatchAgent(first_of_masks)])
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_made_mid_deal_plays_on_alike(duplicate, opponents):
     batch = BatchEnv(3, seed=0, opponents=opponents)
@@ -224,15 +221,11 @@ def test_the_callers_seat_rotates_with_each_deal_unless_it_is_fixed():
 
 
 def test_compiled_plain_and_batched_opponents_play_the_same_game():
-    class PlainGreedy:
-        def act(self, view):
-            return redpoint_agents.make("greedy").act(view)
-
     def steps(opponents):
         return run(BatchEnv(3, seed=0, opponents=opponents, reward="dense"), 16)
 
     assert same(steps("greedy"), steps(PlainGreedy()))
-    assert same(steps(Lowest()), steps(BatchAgent(lowest_in_batches)))
+    assert same(steps(First()), steps(BatchAgent(first_of_masks)))
 
 
 def cards_played(batch, row):
@@ -246,7 +239,7 @@ def cards_played(batch, row):
 
 
 def test_a_line_up_sits_in_playing_order_after_the_caller():
-    batch = BatchEnv(4, seed=0, opponents=[Lowest(), Highest(), Highest()])
+    batch = BatchEnv(4, seed=0, opponents=[First(), Last(), Last()])
     run(batch, 3)
     assert [cards_played(batch, row) for row in range(4)] == [["low", "high", "high"]] * 4
 
@@ -265,7 +258,7 @@ def test_opponents_can_be_swapped_mid_deal():
     step = batch.reset()
     with pytest.raises(ValueError, match="nobody"):
         batch.set_opponents("nobody")
-    batch.set_opponents(Highest())
+    batch.set_opponents(Last())
     run(batch, 3, step)
     assert [cards_played(batch, row) for row in range(4)] == [["high"] * 3] * 4
 

@@ -10,7 +10,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
-from positions import Dicer, Highest, Lowest, lowest_legal, same
+from arena_bots import First, Last
+from positions import Dicer, lowest_legal, same
 from redpoint_env import AgentError, IllegalActionError, Rules
 from redpoint_env.illegal import IllegalActionWarning
 
@@ -122,10 +123,10 @@ def test_a_copy_made_mid_deal_plays_on_alike(duplicate, opponents):
 
 
 def test_swapped_opponents_play_from_their_next_move():
-    swapped, kept = make(opponents=Lowest()), make(opponents=Highest())
+    swapped, kept = make(opponents=First()), make(opponents=Last())
     for env in (swapped, kept):
         env.reset(seed=0, options={"leader": 0})
-    swapped.unwrapped.set_opponents(Highest())
+    swapped.unwrapped.set_opponents(Last())
     assert same(finish(swapped), finish(kept))
 
 

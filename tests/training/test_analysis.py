@@ -5,6 +5,7 @@ import statistics
 
 import pytest
 
+from arena_bots import PlainGreedy
 from recorded import VERSION_1, random_game, random_records, save
 from redpoint_agents import make
 from redpoint_env import Card, Game, Rules
@@ -16,11 +17,6 @@ from redpoint_training.cli import main
 OPENING = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 SNAPSHOT = "hand AS 3H 9C JH KS / table 2H 4S 4D 7C 9S KD / pile0 5S 5D / pile2 2D 8C QS QH"
 QUICK = {"rollout": "greedy", "worlds": 100}
-
-
-class PlainGreedy:
-    def act(self, view):
-        return make("greedy").act(view)
 
 
 def score_after(game, card):

@@ -5,8 +5,9 @@ from html.parser import HTMLParser
 import pytest
 
 import redpoint_agents
+from recorded import save
 from redpoint_env import AgentError, Game
-from redpoint_env.records import Record, RecordWriter
+from redpoint_env.records import Record
 from redpoint_training import replay, review
 from redpoint_training.cli import main
 
@@ -40,10 +41,7 @@ class Valuer:
 
 @pytest.fixture
 def games(tmp_path):
-    with RecordWriter(tmp_path / "games.jsonl") as writer:
-        for seed in range(3):
-            writer.write(recorded(seed))
-    return tmp_path / "games.jsonl"
+    return save(tmp_path / "games.jsonl", map(recorded, range(3)))
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from redpoint_env.files import write_atomically
 from redpoint_training import cli, evaluate, train
+from redpoint_training.arena.statistics import Estimate
 from redpoint_training.learning.curve import plot_curves
 
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
@@ -39,7 +40,7 @@ CURVES = {"default-0": "redpoint train", "ppo-0": "redpoint train --method ppo"}
 
 def print_row(about: str, how: str, steps: str, agent: str | Path, deals: int) -> None:
     result = evaluate(agent, "greedy", deals, FRESH_SEED, keep_scores=False, progress=False)
-    strength = f"{result.mean:+.2f} ± {result.ci95:.2f}".replace("-", "−")
+    strength = str(Estimate(result.mean, result.ci95)).replace("-", "−")
     print(f"| {about} | {how and f'`{how}`'} | {steps} | {strength} |", flush=True)
 
 

@@ -50,3 +50,13 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> ValueError:
     near = difflib.get_close_matches(str(name)[:100].lower(), known, n=1)
     hint = f" (did you mean {near[0]!r}?)" if near else ""
     return ValueError(f"unknown {kind} {shown(name)}{hint}; known: {', '.join(known) or 'none'}")
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` for JSON, which would otherwise keep a key's last value."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        last = {key: place for place, (key, _) in enumerate(pairs)}
+        repeated = next(key for place, (key, _) in enumerate(pairs) if last[key] != place)
+        raise ValueError(f"the key {shown(repeated)} is given twice")
+    return fields

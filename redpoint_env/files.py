@@ -1,5 +1,6 @@
-"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+"""Users' files: writing so that a crash leaves the old one or the new, and telling encodings."""
 
+import codecs
 import contextlib
 import os
 import secrets
@@ -38,3 +39,8 @@ def write_atomically(path: StrPath, content: bytes | str, *, sync: bool = True) 
     """Write bytes, or text as UTF-8."""
     with open_atomically(path, sync=sync) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def encoding_of(start: bytes) -> str:
+    """Windows PowerShell saves text as UTF-16."""
+    return "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"

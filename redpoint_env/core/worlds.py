@@ -180,3 +180,14 @@ def sample_world(view: Deal, sampler: Sampler, dice: Any, world: Deal) -> bool:
 def reshuffle_stock(deal: Deal, seat: int, dice: Any) -> None:
     """Shuffle the part of the stock that this seat has not seen."""
     shuffle(dice, deal.stock, flips_made(deal), TURNS - (peeked(deal, seat) != NO_CARD))
+
+
+@compiled
+def discount_cards(view: Deal, sampler: Sampler, cards_of: np.ndarray, odds: float) -> None:
+    """Multiply the odds of each opponent holding a set of cards, and count the ways again."""
+    for other in range(view.players - 1):
+        cards = cards_of[other]
+        while cards:
+            sampler.odds[other, lowest(cards)] *= odds
+            cards = without_lowest(cards)
+    count_ways(view, sampler)

@@ -50,6 +50,11 @@ def last_turn(facts: PublicFacts, seat: int) -> list[Move]:
     return moves[-2:] if moves and moves[-1].flipped else moves[-1:]
 
 
+def scoring_pile(view: View, seat: int) -> list[Card]:
+    """The cards of a seat's pile that are worth points, the best first."""
+    return sorted(filter(view.worth, view.piles[seat]), key=view.worth, reverse=True)
+
+
 def _labels(names: Sequence[str] | None, players: int) -> list[str]:
     if names is None:
         return [seat_name(seat) for seat in range(players)]
@@ -74,7 +79,7 @@ def _seat(views: dict[int, View], seat: int, name: str) -> Seat:
         points=facts.points[seat],
         hand=hand,
         barred=barred,
-        scoring_pile=sorted(filter(facts.worth, facts.piles[seat]), key=facts.worth, reverse=True),
+        scoring_pile=scoring_pile(facts, seat),
         last_turn=last_turn(facts, seat),
         settlement=facts.settlement[seat] if facts.is_over else None,
         is_leader=seat == facts.leader,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.cards import DECK, card_number, parse_deck
-from redpoint_env.checks import shown, whole_number
+from redpoint_env.checks import shown, whole_number, without_repeats
 from redpoint_env.core import retrace, single
 from redpoint_env.core.cards import DECK_SIZE
 from redpoint_env.core.state import OVER
@@ -72,22 +72,13 @@ def _depths(line: str) -> list[int]:
     return list(accumulate(1 if bracket in "[{" else -1 for bracket in brackets))
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        last = {key: place for place, (key, _) in enumerate(pairs)}
-        repeated = next(key for place, (key, _) in enumerate(pairs) if last[key] != place)
-        raise ValueError(f"the key {shown(repeated)} is given twice")
-    return fields
-
-
 def _number(text: str) -> float:
     """Some tools write every number with a point, a seat's included."""
     number = float(text)
     return int(number) if number.is_integer() else number
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number).decode
+_decode = json.JSONDecoder(object_pairs_hook=without_repeats, parse_float=_number).decode
 
 
 def _fields(line: str) -> dict[str, Any]:

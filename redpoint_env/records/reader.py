@@ -1,6 +1,5 @@
 """Reading a file of records as a stream."""
 
-import codecs
 import contextlib
 import gzip
 import io
@@ -11,7 +10,7 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import Any, TextIO
 
 from redpoint_env.checks import shown
-from redpoint_env.files import StrPath
+from redpoint_env.files import StrPath, encoding_of
 from redpoint_env.records.lines import MAX_LINE, RecordError, is_unfinished, parse_line
 from redpoint_env.records.record import Record
 
@@ -58,11 +57,6 @@ def records_in(source: RecordSource) -> Iterator[Record]:
         if not isinstance(record, Record):
             raise TypeError(f"expected a file's name or records, not {shown(record)}")
         yield record
-
-
-def encoding_of(start: bytes) -> str:
-    """Windows PowerShell saves text as UTF-16."""
-    return "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"
 
 
 @contextlib.contextmanager

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from redpoint_env.checks import shown
-from redpoint_env.files import StrPath, open_atomically
+from redpoint_env.files import StrPath, encoding_of, open_atomically
 from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
 from redpoint_env.records.reader import (
     GZIP_FAULTS,
     GZIP_MAGIC,
     PADDING,
     TruncatedRecordsWarning,
-    encoding_of,
     read_records,
 )
 from redpoint_env.records.record import Record

@@ -17,6 +17,7 @@ from redpoint_env.checks import whole_number
 from redpoint_env.files import StrPath, write_atomically
 from redpoint_env.rules import RulesLike, as_rules
 from redpoint_training.arena import Evaluation, evaluate
+from redpoint_training.arena.statistics import Estimate
 from redpoint_training.learning.folder import VALIDATION
 from redpoint_training.network import CardNetwork
 
@@ -145,4 +146,4 @@ class ArenaCallback(BaseCallback):
         self.logger.record("arena/mean", result.mean)
         self.logger.record("arena/ci95", result.ci95)
         if self.verbose:
-            print(f"{self.num_timesteps:,} steps: {result.mean:+.2f} ± {result.ci95:.2f}")
+            print(f"{self.num_timesteps:,} steps: {Estimate(result.mean, result.ci95)}")

@@ -31,7 +31,7 @@ from redpoint_env.core.policy import MIND, Mind
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import DEAL, OVER, Deal
 from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.worlds import SAMPLER, Sampler, count_ways, prepare_sampler
+from redpoint_env.core.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
 
 FIRST_TURN = 8  # Before it, the network errs least and rollouts cost most.
 ROUND_WORLDS = 16  # The first of each round also credits the network's own later play.
@@ -56,12 +56,7 @@ def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> int:
     for other in range(view.players - 1):
         if beliefs.surprises[GREEDY, other]:
             reading = SENSIBLE
-    for other in range(view.players - 1):
-        cards = beliefs.passed_up[reading, other]
-        while cards:
-            sampler.odds[other, lowest(cards)] *= PASSED_UP_ODDS[reading]
-            cards = without_lowest(cards)
-    count_ways(view, sampler)
+    discount_cards(view, sampler, beliefs.passed_up[reading], PASSED_UP_ODDS[reading])
     return reading
 
 

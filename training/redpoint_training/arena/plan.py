@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from redpoint_env import Rules, __version__
-from redpoint_env.checks import flag, shown, whole_number
+from redpoint_env.checks import flag, shown, whole_number, without_repeats
 from redpoint_env.files import StrPath
 from redpoint_env.rules import as_rules
 from redpoint_training.arena import reports
@@ -59,7 +59,7 @@ class Plan:
     @classmethod
     def parse(cls, content: bytes | str, where: str) -> "Plan":
         try:
-            data = json.loads(content, object_pairs_hook=_without_repeats)
+            data = json.loads(content, object_pairs_hook=without_repeats)
         except (ValueError, RecursionError) as error:
             raise ValueError(
                 f"{where} is not a tournament's JSON, or is cut off: {error}"
@@ -101,15 +101,6 @@ class Plan:
             for before, now in pairs:
                 if before.fingerprint != now.fingerprint:
                     yield f"the agent {now.name!r} has changed"
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    data: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in data:
-            raise ValueError(f"the key {shown(key)} is given twice")
-        data[key] = value
-    return data
 
 
 def _text(name: str, value: Any) -> str:

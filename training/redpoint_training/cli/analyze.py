@@ -3,8 +3,8 @@
 import argparse
 import sys
 
+from redpoint_env.files import encoding_of
 from redpoint_env.position.notation import MAX_LENGTH
-from redpoint_env.records.reader import encoding_of
 from redpoint_training.analysis.ranking import WORLDS, analyze
 from redpoint_training.cli.analysis_options import add_rollouts
 from redpoint_training.cli.arena_options import show

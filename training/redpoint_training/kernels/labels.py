@@ -24,7 +24,7 @@ from redpoint_env.core.turn import act, legal_cards
 from redpoint_env.core.worlds import (
     SAMPLER,
     Sampler,
-    count_ways,
+    discount_cards,
     prepare_sampler,
     reshuffle_stock,
     sample_world,
@@ -70,12 +70,7 @@ def _prepare_redraws(deal: Deal, view: Deal, sampler: Sampler) -> None:
     conceal(deal, deal.player, view)
     prepare_sampler(view, sampler)
     infer(view, deal.player, beliefs)
-    for other in range(deal.players - 1):
-        cards = beliefs.passed_up[GREEDY, other]
-        while cards:
-            sampler.odds[other, lowest(cards)] = 0
-            cards = without_lowest(cards)
-    count_ways(view, sampler)
+    discount_cards(view, sampler, beliefs.passed_up[GREEDY], 0.0)
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF009 (_setting returns a dataclass field)
 
+import codecs
 import math
 import os
 import tomllib
@@ -15,7 +16,7 @@ import tomli_w
 from redpoint_agents.kernels.network import MAX_WIDTH
 from redpoint_env import Rules
 from redpoint_env.checks import flag, is_whole, one_of, shown, unknown_name, whole_number
-from redpoint_env.files import StrPath
+from redpoint_env.files import StrPath, encoding_of
 from redpoint_env.players import name_of
 from redpoint_env.rewards import REWARDS
 from redpoint_env.rules import as_rules
@@ -172,9 +173,7 @@ def read_settings(path: StrPath) -> dict[str, Any]:
     if len(content) > _LARGEST_FILE:
         raise ValueError(f"{path} is over {_LARGEST_FILE:,} bytes: it is no configuration")
     try:
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
+        text = content.removeprefix(codecs.BOM_UTF8).decode(encoding_of(content))
         settings = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None

@@ -13,6 +13,7 @@ from tqdm import tqdm
 from redpoint_agents.weights import Weights
 from redpoint_env.seeding import stream_key
 from redpoint_training.arena import evaluate
+from redpoint_training.arena.statistics import Estimate
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.folder import VALIDATION, Checkpoint, RunFolder
 from redpoint_training.learning.league import League
@@ -63,11 +64,12 @@ def run_rounds(
     progress: bool,
 ) -> list[Checkpoint]:
     """Do the rounds that are left. `arena` holds the arguments that score a checkpoint."""
+    opponent = str(config.to_dict()["eval_opponent"])
     with _repeatable_torch(), contextlib.ExitStack() as stack:
         learner, history = _make_learner(config, start, workers), []
         if folder.state.exists():
             history = load_state(folder.state, learner, league, config.rules)
-            folder.report(history, str(config.to_dict()["eval_opponent"]))
+            folder.report(history, opponent)
         elif start is not None:
             league.add(start)
         steps, seconds = (history[-1].steps, history[-1].seconds) if history else (0, 0.0)
@@ -92,8 +94,8 @@ def run_rounds(
             log.add_scalar("strength/ci95", result.ci95, steps)
             log.flush()
             save_state(folder.state, learner, league, history)
-            folder.report(history, str(config.to_dict()["eval_opponent"]))
-            bar.set_postfix_str(f"strength {result.mean:+.2f} ± {result.ci95:.2f}")
+            folder.report(history, opponent)
+            bar.set_postfix_str(f"strength {Estimate(result.mean, result.ci95)}")
         return history
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from redpoint_env import AgentError, Card, Game
 from redpoint_env.cards import DECK
-from redpoint_env.pictures.table import last_turn
+from redpoint_env.pictures.table import last_turn, scoring_pile
 from redpoint_env.players import name_of
 from redpoint_env.records import Record
 from redpoint_env.seating import own_copy
@@ -49,7 +49,7 @@ def _step(game: Game) -> dict[str, Any]:
         "player": None if game.is_over else game.player,
         "hands": game.hands,
         "table": game.table,
-        "piles": [sorted(filter(view.worth, p), key=view.worth, reverse=True) for p in game.piles],
+        "piles": [scoring_pile(view, seat) for seat in seats],
         "points": game.points,
         "stock": game.stock_size,
         "peeks": [game.view(seat).peek for seat in seats],

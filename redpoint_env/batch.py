@@ -233,7 +233,8 @@ class BatchEnv:
 
     def _step_or_undo(self, seating: Seating, cards: np.ndarray, step: Timestep) -> None:
         """An opponent in Python may fail halfway; then no row has moved."""
-        arrays = (self._deals.view(np.uint8), seating.lineups, seating.dice, self._potentials)
+        deals = self._deals.view(np.uint8)
+        arrays: list[np.ndarray] = [deals, seating.lineups, seating.dice, self._potentials]
         saved, states = [array.copy() for array in arrays], copy.deepcopy(seating.states)
         try:
             self._step_one_seat(cards, step, 0, self.num_envs)

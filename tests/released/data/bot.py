@@ -1,0 +1,3 @@
+class Bot:
+    def act(self, view):
+        return view.legal_actions[-1]

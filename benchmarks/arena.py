@@ -16,15 +16,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from redpoint_agents.bots import Greedy
 from redpoint_env import Card, View
-from redpoint_env.core.chance import any_of, below, branch
+from redpoint_env.compiler import compiled
+from redpoint_env.core.generator import any_of, below, branch
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.jit import compiled
 from redpoint_env.core.turn import legal_cards
+from redpoint_env.seats.baselines import Greedy
 from redpoint_training import compare, evaluate
 from redpoint_training.arena.match import ROUND
-from redpoint_training.arena.statistics import anytime_width, fixed_width
+from redpoint_training.results.statistics import anytime_width, fixed_width
 
 REPEATS = 1000
 QUIET: dict[str, Any] = {"progress": False}

@@ -18,7 +18,7 @@ import startup
 from speed_loops import Clock, Loops, Speed, prepare, take_turn
 from speed_report import Results, markdown, write_docs
 
-from redpoint_env.threads import available_cores
+from redpoint_env.util.threads import available_cores
 
 # Keyed as in speed_report.ROWS: what to time, and on how many cores.
 LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {

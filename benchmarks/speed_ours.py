@@ -10,13 +10,14 @@ import numpy as np
 from speed_loops import BATCH_SIZES, Clock, Loop, Loops, aec_loop, pick
 
 from redpoint_env import BatchEnv, Rules, Timestep, redpoint_v0
-from redpoint_env.core.chance import any_of
+from redpoint_env.compiler import compiled
 from redpoint_env.core.dealing import start_deal
-from redpoint_env.core.jit import compiled
+from redpoint_env.core.generator import any_of
+from redpoint_env.core.playout import play_out_by
 from redpoint_env.core.settlement import score
-from redpoint_env.core.state import NOBODY, OVER
-from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.rules import blank_deals
+from redpoint_env.core.state import NOBODY
+from redpoint_env.core.turn import legal_cards
+from redpoint_env.game.rules import blank_deals
 
 
 def aec() -> Loops:
@@ -64,13 +65,20 @@ def write_only() -> Loops:
         yield Loop(partial(run, step), step.observation[0], size)
 
 
+@compiled(inline=True)
+def _any_legal(deal: Any) -> int:
+    return any_of(deal, legal_cards(deal))
+
+
+_finish_randomly = play_out_by(_any_legal)
+
+
 @compiled
 def _play_out(deals: np.ndarray, scores: np.ndarray) -> int:
     deal = deals[0]
     for game in range(len(scores)):
         start_deal(deal, NOBODY)
-        while deal.phase != OVER:
-            act(deal, any_of(deal, legal_cards(deal)))
+        _finish_randomly(deal)
         for seat in range(deal.players):
             scores[game, seat] = score(deal, seat)
     return len(scores)
@@ -85,7 +93,7 @@ def share_of_ppo(seconds: float, clock: Clock) -> float:
     """The part of `learn` spent in the VecEnv, with the settings of `train --method ppo`."""
     import torch
 
-    from redpoint_training.ppo import make_model
+    from redpoint_training.learning.ppo import make_model
 
     torch.set_num_threads(1)  # As in training. Its idle threads would spin on the VecEnv's cores.
     model, inside = make_model(), 0.0

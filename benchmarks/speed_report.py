@@ -9,8 +9,8 @@ from typing import NamedTuple
 from speed_loops import Speed
 from startup import Startup
 
-from redpoint_env.files import open_atomically, write_atomically
-from redpoint_env.threads import available_cores
+from redpoint_env.util.files import open_atomically, write_atomically
+from redpoint_env.util.threads import available_cores
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _BEGIN, _END = "<!-- benchmarks/speed.py writes from here -->", "<!-- to here -->"

@@ -10,10 +10,10 @@ import io
 import shlex
 from pathlib import Path
 
-from redpoint_env.files import write_atomically
+from redpoint_env.util.files import write_atomically
 from redpoint_training import cli, evaluate, train
-from redpoint_training.arena.statistics import Estimate
 from redpoint_training.learning.curve import plot_curves
+from redpoint_training.results.statistics import Estimate
 
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
 PPO = "--method ppo"

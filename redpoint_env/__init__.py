@@ -3,30 +3,34 @@
 import gymnasium
 import pettingzoo
 
+from redpoint_env import pictures as pictures
 from redpoint_env import redpoint_v0
-from redpoint_env.batch import BatchEnv, Timestep
-from redpoint_env.cards import Card
-from redpoint_env.game import Game
-from redpoint_env.observation import FEATURE_NAMES, FEATURE_SCALES, Layout
-from redpoint_env.players import Agent, BatchAgent
-from redpoint_env.public import IllegalActionError, Move, Settlement
-from redpoint_env.rules import Rules
-from redpoint_env.seating import AgentError
+from redpoint_env.envs.batch import BatchEnv, Timestep
+from redpoint_env.envs.errors import IllegalActionWarning, ResetNeededError
+from redpoint_env.game.cards import Card
+from redpoint_env.game.deal import Game, View
+from redpoint_env.game.facts import IllegalActionError, Move, Settlement
+from redpoint_env.game.observation import FEATURE_NAMES, FEATURE_SCALES, Layout
+from redpoint_env.game.rules import Rules
+from redpoint_env.seats.agents import Agent, AgentLike, BatchAgent
+from redpoint_env.seats.driver import AgentError
 from redpoint_env.version import __version__
-from redpoint_env.view import View
 
 __all__ = [
     "FEATURE_NAMES",
     "FEATURE_SCALES",
     "Agent",
     "AgentError",
+    "AgentLike",
     "BatchAgent",
     "BatchEnv",
     "Card",
     "Game",
     "IllegalActionError",
+    "IllegalActionWarning",
     "Layout",
     "Move",
+    "ResetNeededError",
     "Rules",
     "Settlement",
     "Timestep",
@@ -37,8 +41,8 @@ __all__ = [
 
 gymnasium.register(
     "RedPoint-v0",
-    entry_point="redpoint_env.gym_env:RedPointEnv",
-    vector_entry_point="redpoint_env.vector_env:RedPointVectorEnv",
+    entry_point="redpoint_env.envs.gym_env:RedPointEnv",
+    vector_entry_point="redpoint_env.envs.vector_env:RedPointVectorEnv",
 )
 if hasattr(pettingzoo, "register"):  # Older releases have no registry.
     pettingzoo.register("aec", "redpoint-v0", entry_point="redpoint_env.redpoint_v0:env")

@@ -1,6 +1,6 @@
 """Version 0 of the PettingZoo environment, under the names that every PettingZoo game has."""
 
-from redpoint_env.aec import RedPointAEC
+from redpoint_env.envs.aec import RedPointAEC
 
 env = raw_env = RedPointAEC
 

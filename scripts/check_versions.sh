@@ -29,7 +29,7 @@ with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 extras = project["optional-dependencies"]
 for requirement in project["dependencies"] + extras["notebooks"] + extras["ray"] + extras["test"]:
-    name, bound = requirement.split(">=")
+    name, bound = requirement.split(",")[0].split(">=")
     print(f"{name}=={bound}")
 PYTHON
 fi

@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from redpoint_env import Game, Rules
+from redpoint_env.game.rules import CHOICES
 from redpoint_env.records import Record, RecordWriter
-from redpoint_env.rules import CHOICES
 
 VERSION_1 = Path(__file__).parent / "env" / "data" / "records_v1.jsonl"
 _VALUES = {**CHOICES, "no_points_bonus": (True, False), "peek": (True, False), "players": (2, 3, 4)}

@@ -2,25 +2,11 @@
 
 import numpy as np
 
-from redpoint_agents.kernels import baselines, counter, ismcts, pimc, solver
-from redpoint_env.checks import whole_number
-from redpoint_env.players import CompiledAgent
+from redpoint_agents.kernels import counter, ismcts, pimc, solver
+from redpoint_env.seats.agents import CompiledAgent
+from redpoint_env.util.checks import whole_number
 
 LARGEST_BUDGET = 10**7
-
-
-class Random(CompiledAgent):
-    """Any legal card, all equally likely."""
-
-    name = "random"
-    policy = staticmethod(baselines.play_randomly)
-
-
-class Greedy(CompiledAgent):
-    """Takes the most points now, or lays down the card worth least."""
-
-    name = "greedy"
-    policy = staticmethod(baselines.play_greedily)
 
 
 class Counter(CompiledAgent):

@@ -13,18 +13,18 @@ from typing import Any
 
 import cloudpickle
 
-from redpoint_agents import bots, policy, sb3
+from redpoint_agents import bots, network_agent, sb3
 from redpoint_agents.weights import Weights
-from redpoint_env.checks import shown, unknown_name
-from redpoint_env.players import Agent
+from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.baselines import BASELINES
+from redpoint_env.util.checks import shown, unknown_name
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
-    "random": bots.Random,
-    "greedy": bots.Greedy,
+    **BASELINES,
     "counter": bots.Counter,
     "pimc": bots.Pimc,
     "ismcts": bots.Ismcts,
-    "expert": policy.expert,
+    "expert": network_agent.expert,
     "oracle": bots.Oracle,
 }
 NAMES = tuple(_BUILT_IN)
@@ -37,18 +37,24 @@ _SOURCE_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>\w+))?(?::(?P<options>
 _OTHER_FORMS = "or give a run folder, a .safetensors or .zip file, or my_bot.py:MyBot"
 
 
-def make(agent: Any, **options: Any) -> Any:
-    """An agent from its name, its class, a Stable-Baselines3 model, or itself.
+def make(agent: AgentLike, **options: Any) -> Agent:
+    """An agent from whatever names one.
 
-    A name is a built-in bot (`greedy`, `pimc:worlds=512`), a run folder or checkpoint, or a class
-    in a file (`my_bot.py:MyBot`, `my_bot.py:MyBot:depth=2`).
+    Args:
+        agent: A built-in bot's name ("greedy", "pimc:worlds=512"), a run folder or checkpoint, a
+            class in a file ("my_bot.py:MyBot"), a class, a Stable-Baselines3 model, or an agent.
+        **options: Arguments for a bot or a class, which may also follow its name.
+
+    >>> make("pimc", worlds=64)
+    <agent pimc:worlds=64>
     """
     if isinstance(agent, str | os.PathLike):
         return _from_name(os.fspath(agent), options, is_path=not isinstance(agent, str))
     if isinstance(agent, type) and hasattr(agent, "act"):
         return _build(agent, agent.__name__, options)
-    if hasattr(getattr(agent, "policy", None), "obs_to_tensor") and not hasattr(agent, "act"):
-        return sb3.ModelAgent(agent.policy, type(agent).__name__)
+    policy = getattr(agent, "policy", None)
+    if hasattr(policy, "obs_to_tensor") and not hasattr(agent, "act"):
+        return sb3.ModelAgent(policy, type(agent).__name__)
     if isinstance(agent, Agent):
         if options:
             raise TypeError("options go with an agent's name or class, not with an agent")
@@ -57,7 +63,7 @@ def make(agent: Any, **options: Any) -> Any:
     raise TypeError(f"an agent is a name or has act(view), and {shown(agent)} is neither{advice}")
 
 
-def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Any:
+def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
     name, _, listed = text.strip().partition(":")
     if name.lower() in _BUILT_IN and not is_path:
         return _build(_BUILT_IN[name.lower()], name, _parse_options(listed) | options)
@@ -71,7 +77,7 @@ def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Any:
     return _from_checkpoint(Path(text).expanduser(), text, options)
 
 
-def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Any:
+def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Agent:
     if path.is_dir():
         held = [path / file for file in (BEST_POLICY, BEST_MODEL) if (path / file).is_file()]
         if not held:
@@ -82,7 +88,7 @@ def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Any:
     if path.suffix.lower() == ".zip":
         return _build(lambda: sb3.load_model(path, name), name, options)
     weights = Weights.load(path)
-    return _build(lambda worlds=0: policy.NetworkAgent(weights, name, worlds), name, options)
+    return _build(lambda worlds=0: network_agent.NetworkAgent(weights, name, worlds), name, options)
 
 
 def _parse_options(listed: str) -> dict[str, Any]:
@@ -104,7 +110,7 @@ def _parse_value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def _build(factory: Callable[..., Any], name: str, options: dict[str, Any]) -> Any:
+def _build(factory: Callable[..., Any], name: str, options: dict[str, Any]) -> Agent:
     parameters = inspect.signature(factory).parameters if options else {}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         known = [key for key in parameters if not key.startswith("_")]

@@ -11,12 +11,14 @@ import safetensors.numpy
 
 from redpoint_agents.kernels import network
 from redpoint_env import FEATURE_NAMES, Rules, __version__
-from redpoint_env.checks import is_whole, shown
-from redpoint_env.files import StrPath, write_atomically
-from redpoint_env.observation import OBSERVATION_VERSION
-from redpoint_env.rules import as_rules
+from redpoint_env.compiler.intrinsics import LANES
+from redpoint_env.game.observation import CARDS, ENCODINGS
+from redpoint_env.game.rules import as_rules
+from redpoint_env.util.checks import shown
+from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.formats import Format
 
-POLICY_FORMAT, POLICY_VERSION = "policy", 1
+POLICY = Format("policy")
 _DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
 _LENGTH_BYTES = 8
 
@@ -24,43 +26,49 @@ Tensors = dict[str, np.ndarray]
 
 
 class CheckpointError(ValueError):
-    """A stored policy or training state that cannot be used, and why."""
+    """A stored policy or training state that cannot be used, and why.
+
+    >>> from redpoint_agents import make
+    >>> _ = Path("notes.txt").write_text("no policy")
+    >>> try:
+    ...     make("notes.txt")
+    ... except CheckpointError:
+    ...     print("refused")
+    refused
+    """
 
 
-def save_tensors(path: StrPath, tensors: Tensors, kind: str, version: int, **facts: Any) -> None:
-    description = {"format": kind, "format_version": version, "package_version": __version__}
-    metadata = {_DESCRIPTION: json.dumps(description | facts)}
+def save_tensors(path: StrPath, tensors: Tensors, kind: Format, **facts: Any) -> None:
+    description = {"format": kind.name, "format_version": kind.version}
+    metadata = {_DESCRIPTION: json.dumps(description | {"package_version": __version__} | facts)}
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
-def load_tensors(path: StrPath, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
+def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
     """The tensors and description of a file of this kind, in this version or an older one."""
     try:
         with safetensors.safe_open(Path(path), "numpy") as file:
-            description = _checked_description(path, file.metadata() or {}, kind, version)
-            return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
+            description = _description(path, file.metadata() or {}, kind)
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
         with open(path, "rb") as raw:
             starts_well = raw.read(_LENGTH_BYTES + 1)[_LENGTH_BYTES:] in (b"", b"{")
         fault = "is truncated or damaged" if starts_well else "is not a safetensors file"
         raise CheckpointError(f"{path} {fault} ({error})") from None
+    try:
+        return kind.upgraded((tensors, description), description.get("format_version"), path)
+    except (ValueError, TypeError) as error:
+        raise CheckpointError(str(error)) from None
 
 
-def _checked_description(
-    path: StrPath, metadata: dict[str, str], kind: str, version: int
-) -> dict[str, Any]:
+def _description(path: StrPath, metadata: dict[str, str], kind: Format) -> dict[str, Any]:
     try:
         description = json.loads(metadata[_DESCRIPTION])
-        found, found_version = description["format"], description["format_version"]
+        found = description["format"]
     except (KeyError, TypeError, ValueError):
-        raise CheckpointError(f"{path} is not a Red Point {kind}") from None
-    if found != kind or not is_whole(found_version):
-        raise CheckpointError(f"{path} holds a {shown(found)}, not a Red Point {kind}")
-    if found_version > version:
-        raise CheckpointError(
-            f"{path} is in a newer format (version {found_version}; this release reads up to "
-            f"{version}): upgrade redpoint-env"
-        )
+        raise CheckpointError(f"{path} is not a Red Point {kind.name}") from None
+    if found != kind.name:
+        raise CheckpointError(f"{path} holds a {shown(found)}, not a Red Point {kind.name}")
     return dict(description)
 
 
@@ -108,16 +116,18 @@ class Weights:
         )
 
     def save(self, path: StrPath) -> None:
-        facts = {"rules": asdict(self.rules), "observation_version": OBSERVATION_VERSION}
-        save_tensors(path, self.tensors, POLICY_FORMAT, POLICY_VERSION, **facts)
+        reads = {"encoding": CARDS, "observation_version": ENCODINGS[CARDS]}
+        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads)
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":
-        tensors, description = load_tensors(path, POLICY_FORMAT, POLICY_VERSION)
-        if (seen := description.get("observation_version")) != OBSERVATION_VERSION:
+        tensors, description = load_tensors(path, POLICY)
+        # The first files named no encoding, because there was only one.
+        reads = description.get("encoding", CARDS), description.get("observation_version")
+        if reads != (CARDS, ENCODINGS[CARDS]):
             raise CheckpointError(
-                f"{path} needs observation version {shown(seen)}, and this release has version "
-                f"{OBSERVATION_VERSION}: upgrade redpoint-env"
+                f"{path} needs observation version {shown(reads[1])} of the encoding "
+                f"{shown(reads[0])}, which this release's networks lack: upgrade redpoint-env"
             )
         try:
             return cls(tensors, as_rules(description.get("rules")))
@@ -126,7 +136,7 @@ class Weights:
 
     def packed(self, worlds: int) -> np.ndarray:
         """The flat array that kernels/network.py reads."""
-        padding = -self.width % network.LANES
+        padding = -self.width % LANES
         tensors = {name: tensor.astype(np.float32) for name, tensor in self.tensors.items()}
         first = (tensors["first.weight"] / tensors["scales"]).T
         parts = [

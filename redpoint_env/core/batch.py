@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record, scratch, write_plane
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, only, points_of
-from redpoint_env.core.chance import any_of, branch, fraction
+from redpoint_env.core.compiled_agents import CALLER, MIND
 from redpoint_env.core.dealing import start_deal
 from redpoint_env.core.encode import write_basic, write_feature_rows, write_history
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import copy_record, scratch, write_plane
-from redpoint_env.core.policy import CALLER, MIND
+from redpoint_env.core.generator import any_of, branch, fraction
 from redpoint_env.core.rewards import FINAL, pay, potentials
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import NOBODY, OVER, Deal, seat_after

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import count, lowest, scratch
 from redpoint_env.core.cards import (
     DECK_SIZE,
     MAX_PLAYERS,
@@ -20,9 +22,7 @@ from redpoint_env.core.cards import (
     without_lowest,
 )
 from redpoint_env.core.greed import CAPTURE_APPEAL, gain_of, play_appeal, preference
-from redpoint_env.core.jit import compiled
 from redpoint_env.core.knowledge import is_behind, recorded_action, rewind, unseen
-from redpoint_env.core.machine import count, lowest, scratch
 from redpoint_env.core.state import DEAL, PLAY, Deal, hand_size, seat_after, seats_after
 from redpoint_env.core.turn import act
 

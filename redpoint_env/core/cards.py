@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, nth_bit
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import count, nth_bit
 
 Card = int
 Cards = int

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import count, lowest, scratch
 from redpoint_env.core.cards import (
     ALL_CARDS,
     DECK_SIZE,
@@ -18,9 +20,7 @@ from redpoint_env.core.cards import (
     same_rank,
     without_lowest,
 )
-from redpoint_env.core.chance import below, shuffle
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, lowest, scratch
+from redpoint_env.core.generator import below, shuffle
 from redpoint_env.core.state import (
     ANY_THREE,
     FOUR_ONLY,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import write_plane
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, NO_CARDS, maybe
 from redpoint_env.core.features import WIDTH, write_features
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import write_plane
 from redpoint_env.core.state import (
     MOVES,
     NOBODY,

@@ -6,6 +6,8 @@ table, are described as they stand after the card has landed and before the flip
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import count, lowest, scratch
 from redpoint_env.core.beliefs import (
     BELIEFS,
     HOLDERS,
@@ -46,8 +48,6 @@ from redpoint_env.core.greed import (
     greediest,
     play_appeal,
 )
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import count, lowest, scratch
 from redpoint_env.core.settlement import has_no_points
 from redpoint_env.core.state import PLAY, Deal, order_of, peeked, seat_after
 from redpoint_env.core.turn import haul, legal_cards

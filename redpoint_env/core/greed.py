@@ -3,6 +3,8 @@
 It is in the core because the features and the luck-cancelled reward are defined by it.
 """
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import lowest
 from redpoint_env.core.cards import (
     DECK_SIZE,
     FIRST_MATCH,
@@ -17,11 +19,9 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import lowest
 from redpoint_env.core.settlement import DOUBLE_RED_FIVE_PAYMENT
-from redpoint_env.core.state import OVER, PLAY, Deal
-from redpoint_env.core.turn import act, earns_double_red_five, haul, legal_cards
+from redpoint_env.core.state import PLAY, Deal
+from redpoint_env.core.turn import earns_double_red_five, haul, legal_cards
 
 # A capture's appeal is its gain plus this; a card laid down has minus its points.
 CAPTURE_APPEAL = 1
@@ -91,9 +91,3 @@ def greediest(deal: Deal) -> Card:
         best = max(best, preference(appeal(deal, lowest(cards)), lowest(cards)))
         cards = without_lowest(cards)
     return DECK_SIZE - (best & (_CARD_SPAN - 1))
-
-
-@compiled
-def finish_greedily(deal: Deal) -> None:
-    while deal.phase != OVER:
-        act(deal, greediest(deal))

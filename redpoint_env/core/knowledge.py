@@ -1,5 +1,7 @@
 """What a seat may know of a deal, and the way back through its public history."""
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record
 from redpoint_env.core.cards import (
     ALL_CARDS,
     MAX_PLAYERS,
@@ -11,8 +13,6 @@ from redpoint_env.core.cards import (
     only,
 )
 from redpoint_env.core.dealing import open_table
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import copy_record
 from redpoint_env.core.state import (
     FLIP_TARGET,
     LAST_TURN,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record, scratch
 from redpoint_env.core.cards import MAX_PLAYERS, only, points_of
 from redpoint_env.core.greed import appeal, gain_of
-from redpoint_env.core.jit import compiled
 from redpoint_env.core.knowledge import is_behind, recorded_action, rewind
-from redpoint_env.core.machine import copy_record, scratch
 from redpoint_env.core.rewards import potentials
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from redpoint_env.core.greed import finish_greedily
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import copy_record, scratch
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record, scratch
+from redpoint_env.core.playout import finish_greedily
 from redpoint_env.core.settlement import score, score_so_far
 from redpoint_env.core.state import DEAL, OVER, Deal, has_moved
 

@@ -1,7 +1,7 @@
 """From points in the piles to scores."""
 
+from redpoint_env.compiler import compiled
 from redpoint_env.core.cards import BASE, NO_CARDS, SCORING_CARDS, points_of
-from redpoint_env.core.jit import compiled
 from redpoint_env.core.state import NOBODY, Deal
 
 DOUBLE_RED_FIVE_PAYMENT = 10

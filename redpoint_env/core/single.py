@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import scratch, write_plane
 from redpoint_env.core import dealing, encode, greed, knowledge, rewards, settlement, turn, worlds
 from redpoint_env.core.cards import Card, Cards, only, points_of
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import scratch, write_plane
 from redpoint_env.core.state import DEAL, PLAY, hand_size, peeked
 
 

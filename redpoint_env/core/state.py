@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
 from redpoint_env.core.cards import MAX_PLAYERS, NO_CARD, NO_CARDS, Card, Cards, maybe
-from redpoint_env.core.jit import compiled
 
 TURNS = 24
 LAST_TURN = TURNS - 1

@@ -1,5 +1,7 @@
 """A turn: play a card, flip a card, and capture what they match."""
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import lowest
 from redpoint_env.core.cards import (
     MATCHES,
     NO_CARD,
@@ -12,8 +14,6 @@ from redpoint_env.core.cards import (
     only,
     rank_of,
 )
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import lowest
 from redpoint_env.core.state import (
     COMPULSORY,
     FLIP_TARGET,

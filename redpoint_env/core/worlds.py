@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record, lowest, scratch
 from redpoint_env.core.cards import (
     DECK_SIZE,
     MAX_PLAYERS,
@@ -18,11 +20,9 @@ from redpoint_env.core.cards import (
     only,
     without_lowest,
 )
-from redpoint_env.core.chance import fraction, shuffle
 from redpoint_env.core.dealing import is_worthless
-from redpoint_env.core.jit import compiled
+from redpoint_env.core.generator import fraction, shuffle
 from redpoint_env.core.knowledge import is_behind, recorded_action, rewind, unseen
-from redpoint_env.core.machine import copy_record, lowest, scratch
 from redpoint_env.core.state import (
     COMPULSORY,
     DEAL,

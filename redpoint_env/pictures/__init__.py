@@ -4,19 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from redpoint_env.game.facts import PublicFacts
 from redpoint_env.pictures import svg, table
-from redpoint_env.public import PublicFacts
 
 __all__ = ["to_rgb", "to_svg"]
 
 
 def to_svg(position: PublicFacts, names: Sequence[str] | None = None) -> str:
-    """A `Game` with every hand open, or a `View` as its seat sees it. `names` go by seat."""
+    """A position as SVG text.
+
+    Args:
+        position: A `Game`, with every hand open, or a `View`, as its seat sees it.
+        names: A name for each seat.
+
+    >>> from redpoint_env import Game
+    >>> to_svg(Game(seed=0).view(), ["Ann", "Bo", "Cy", "Di"])[:4]
+    '<svg'
+    """
     return svg.document(table.scene(position, names))
 
 
 def to_rgb(position: PublicFacts) -> np.ndarray:
-    """The same picture as a uint8 array of shape (608, 896, 3)."""
+    """The picture of `to_svg` as a uint8 array.
+
+    Args:
+        position: A `Game` or a `View`.
+
+    >>> from redpoint_env import Game
+    >>> to_rgb(Game(seed=0)).shape
+    (608, 896, 3)
+    """
     from redpoint_env.pictures import raster  # It imports matplotlib, which is slow to load.
 
     return raster.pixels(table.scene(position))
+
+
+# A notebook draws a position by this method. The game lies below its pictures, so it is added here.
+PublicFacts._repr_svg_ = to_svg  # type: ignore[attr-defined]

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from redpoint_env.cards import RANK_NAMES, Card
+from redpoint_env.game.cards import RANK_NAMES, Card
 from redpoint_env.pictures.courts import BLUE, court
 from redpoint_env.pictures.glyphs import BLACK, GOLD, PAPER, RED, ink, lettering, pip
 from redpoint_env.pictures.shapes import Figure, Outline, Paint, Shape, centred, disc

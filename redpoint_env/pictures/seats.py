@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from redpoint_env.cards import Card
+from redpoint_env.game.cards import Card
+from redpoint_env.game.facts import Move, Settlement
 from redpoint_env.pictures import deck
 from redpoint_env.pictures.glyphs import BLACK, GOLD, RED
 from redpoint_env.pictures.shapes import Area, Paint, Shape, Text, best_grid, ems, shortened
-from redpoint_env.public import Move, Settlement
 
 WHITE, PALE = "#ffffff", "#c4e3d2"
 _PANEL = "#0d4530"

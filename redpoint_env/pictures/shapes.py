@@ -1,6 +1,5 @@
 """What a scene is made of. `svg` and `raster` each know how to draw these, and nothing else."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -137,7 +136,9 @@ def ems(words: str) -> float:
 
 
 def _em(letter: str) -> float:
-    if letter in "MWmw@%&" or unicodedata.east_asian_width(letter) in "WF":
+    from wcwidth import wcwidth
+
+    if letter in "MWmw@%&" or wcwidth(letter) == 2:
         return 1.1
     return 0.4 if letter in "iljI.,:;'| " else 0.8 if letter.isupper() else 0.68
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from redpoint_env.cards import Card
-from redpoint_env.checks import shown
 from redpoint_env.core.state import TURNS
-from redpoint_env.game import Game
+from redpoint_env.game.cards import Card
+from redpoint_env.game.deal import Game, View
+from redpoint_env.game.facts import Move, PublicFacts, seat_name
+from redpoint_env.game.rules import Rules
 from redpoint_env.pictures import deck
 from redpoint_env.pictures.glyphs import GOLD
 from redpoint_env.pictures.seats import PALE, WHITE, Seat, panel
 from redpoint_env.pictures.shapes import Area, Paint, Scene, Shape, Text, best_grid, shortened
-from redpoint_env.public import Move, PublicFacts, seat_name
-from redpoint_env.rules import Rules
-from redpoint_env.text import printable
-from redpoint_env.view import View
+from redpoint_env.util.checks import shown
+from redpoint_env.util.text import printable
 
 WIDTH, HEIGHT = 896, 608  # Multiples of 16, which video encoders like.
 

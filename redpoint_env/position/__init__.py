@@ -1,17 +1,20 @@
 """A position as one line of text, from one seat's knowledge. docs/analysis.md has the notation."""
 
-from redpoint_env.checks import shown
+from redpoint_env.game.deal import View
+from redpoint_env.game.rules import Rules
 from redpoint_env.position.history import view_after, written_moves
 from redpoint_env.position.notation import PositionError, read_fields
 from redpoint_env.position.snapshot import view_like
-from redpoint_env.rules import Rules
-from redpoint_env.view import View
+from redpoint_env.util.checks import shown
 
 __all__ = ["PositionError", "format_position", "parse_position"]
 
 
 def format_position(view: View) -> str:
-    """The line that `parse_position` turns back into an equal view.
+    """The line of text that `parse_position` turns back into an equal view.
+
+    Args:
+        view: What one seat knows.
 
     >>> from redpoint_env import Game
     >>> view = Game(seed=0).view()
@@ -34,10 +37,14 @@ def format_position(view: View) -> str:
 
 
 def parse_position(text: str) -> View:
-    """The view that a line describes, or a PositionError if no deal could show it.
+    """The view that a line describes, or a `PositionError` if no deal could show it.
 
-    A snapshot, which gives the table and the piles in place of the moves, gets a made-up history
-    that leads to it.
+    Args:
+        text: A hand with the moves so far, or with the table and the piles. The latter, a
+            snapshot, gets a made-up history that leads to it.
+
+    >>> parse_position("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD").table
+    (2H, 5S, 7C, KD)
     """
     if not isinstance(text, str):
         raise TypeError(f"a position is a line of text, not {shown(text)}")

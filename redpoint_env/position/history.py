@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from redpoint_env.cards import DECK, Card, symbols
 from redpoint_env.core import single
 from redpoint_env.core.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
-from redpoint_env.game import Game, game_of
+from redpoint_env.game.cards import DECK, Card, symbols
+from redpoint_env.game.deal import Game, View, game_of
+from redpoint_env.game.facts import IllegalActionError, seat_name
+from redpoint_env.game.rules import blank_deals
 from redpoint_env.position.notation import Fields, WrittenMove
-from redpoint_env.public import IllegalActionError, seat_name
-from redpoint_env.rules import blank_deals
-from redpoint_env.view import View
 
 
 class SeatError(ValueError):

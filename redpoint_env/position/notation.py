@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from redpoint_env.cards import Card, symbols
-from redpoint_env.checks import shown, unknown_name, whole_number
 from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.rules import Rules
+from redpoint_env.game.cards import Card, symbols
+from redpoint_env.game.rules import Rules
+from redpoint_env.util.checks import shown, unknown_name, whole_number
 
 MAX_LENGTH = 2000
 _PILES = [f"pile{seat}" for seat in range(MAX_PLAYERS)]
@@ -32,7 +32,15 @@ _SEPARATORS = re.compile(r"[\s/;|,、:=()\[\]]+")
 
 
 class PositionError(ValueError):
-    """Text that is not a position, or a position that no deal could show."""
+    """Text that is not a position, or a position that no deal could show.
+
+    >>> from redpoint_env.position import parse_position
+    >>> try:
+    ...     parse_position("hand AS AS / start 2H 5S 7C KD")
+    ... except PositionError as error:
+    ...     print(error)
+    A♠ cannot be in two places; the hand is the cards still held
+    """
 
 
 class WrittenMove(NamedTuple):

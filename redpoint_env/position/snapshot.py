@@ -9,13 +9,13 @@ import random
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from redpoint_env.cards import MATCHING, Card, symbols
 from redpoint_env.core.cards import FIVE, SUITS
 from redpoint_env.core.state import MOVES, OPENING_TABLE
+from redpoint_env.game.cards import MATCHING, Card, symbols
+from redpoint_env.game.deal import View
+from redpoint_env.game.rules import Rules
 from redpoint_env.position.history import SeatError, view_after
 from redpoint_env.position.notation import Fields, WrittenMove
-from redpoint_env.rules import Rules
-from redpoint_env.view import View
 
 _ATTEMPTS = 400
 _STEPS = 150  # In one attempt. Starting afresh gets out of a dead end sooner than going on.

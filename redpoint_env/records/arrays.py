@@ -4,19 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_env.checks import shown, unknown_name
 from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.observation import Layout, observe_many
+from redpoint_env.game.observation import Layout, observe_many
+from redpoint_env.game.rewards import reward_code
 from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource
-from redpoint_env.rewards import reward_code
-from redpoint_env.text import printable
+from redpoint_env.util.checks import shown, unknown_name
+from redpoint_env.util.text import printable
 
 _NAMES_SHOWN = 20
 
 
 class OfflineArrays(NamedTuple):
-    """A row for each decision. An episode is one seat's decisions in one game, in a run of rows."""
+    """What `offline_arrays` returns. An episode is a run of rows: one seat's part in one game.
+
+    Attributes:
+        observations: What the seat saw.
+        masks: Its legal actions.
+        actions: What it chose.
+        rewards: What it was paid from this action to its next.
+        returns: The sum of its rewards from this action on.
+        terminals: Whether this is the last row of an episode.
+        games: Which game, from 1.
+        seats: Which seat.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> int(offline_arrays("games.jsonl").terminals.sum())
+    16
+    """
 
     observations: np.ndarray
     masks: np.ndarray
@@ -38,7 +54,18 @@ def offline_arrays(
 ) -> OfflineArrays:
     """What each mover saw, did and was paid, as the environments would have shown it.
 
-    `player` keeps one name's decisions. Returns are undiscounted, from the decision on.
+    Args:
+        source: A file of records, one `Record`, or several.
+        player: Keep only this name's decisions.
+        reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
+            what each move changed.
+        history: Add every play and flip so far to the observation.
+        features: Add a row of features for each legal card.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> offline_arrays("games.jsonl", player="counter").observations.shape[1]
+    736
     """
     if not isinstance(player, str | None):
         raise TypeError(f"player is a name, not {shown(player)}")

@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.cards import DECK, card_number, parse_deck
-from redpoint_env.checks import shown, whole_number, without_repeats
 from redpoint_env.core import retrace, single
 from redpoint_env.core.cards import DECK_SIZE
 from redpoint_env.core.state import OVER
-from redpoint_env.game import Game, game_of
-from redpoint_env.public import AT, seat_name
+from redpoint_env.game.cards import DECK, card_number, parse_deck
+from redpoint_env.game.deal import Game, game_of
+from redpoint_env.game.facts import AT, seat_name
+from redpoint_env.game.rules import Rules, as_rules, blank_deals
 from redpoint_env.records.record import Record, checked_names, record_of
-from redpoint_env.rules import Rules, as_rules, blank_deals
+from redpoint_env.util.checks import shown, whole_number, without_repeats
+from redpoint_env.util.formats import Format
 
-FORMAT_VERSION = 1
+RECORDS = Format("records")
 MAX_LINE = 65_536  # Characters.
 MAX_NESTING = 8
 _SCORE_TOLERANCE = 0.0051  # A score that is a fraction may be given to two decimals.
@@ -30,7 +31,22 @@ _ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^"\[\]{}]+')
 
 
 class RecordError(ValueError):
-    """A line that is not a legal game in a known format. Lines and turns count from 1."""
+    """A line that is not a legal game in a known format.
+
+    Args:
+        message: What is wrong.
+        line: Where in the file, from 1.
+        turn: The turn of an illegal move or a wrong score, from 1.
+
+    >>> from pathlib import Path
+    >>> from redpoint_env.records import read_records
+    >>> _ = Path("notes.txt").write_text("no game")
+    >>> try:
+    ...     list(read_records("notes.txt"))
+    ... except RecordError as error:
+    ...     print(error.line)
+    1
+    """
 
     def __init__(self, message: str, line: int | None = None, turn: int | None = None) -> None:
         super().__init__(message)
@@ -40,7 +56,7 @@ class RecordError(ValueError):
 def format_line(record: Record) -> bytes:
     game = record.game()
     fields = {
-        "version": FORMAT_VERSION,
+        "version": RECORDS.version,
         "rules": _rule_fields(record.rules),
         "deck": [_NAMES[card] for card in game.deck],
         "leader": game.leader,
@@ -95,11 +111,7 @@ def _fields(line: str) -> dict[str, Any]:
         raise ValueError(f"it is not JSON with one whole game a line ({fault})") from None
     if not isinstance(fields, dict):
         raise ValueError(f"a record is a JSON object on a line of its own, not {shown(fields)}")
-    if whole_number("version", fields.get("version", FORMAT_VERSION), 1) > FORMAT_VERSION:
-        raise ValueError(
-            f"it is in format version {shown(fields['version'])}, and this release reads up to "
-            f"{FORMAT_VERSION}; upgrade redpoint-env"
-        )
+    fields = RECORDS.upgraded(fields, fields.get("version", RECORDS.version))
     if missing := [key for key in _KEYS if fields.get(key) is None]:
         raise ValueError(f"the record has no {', '.join(missing)}")
     return fields

@@ -9,10 +9,10 @@ import zlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any, TextIO
 
-from redpoint_env.checks import shown
-from redpoint_env.files import StrPath, encoding_of
 from redpoint_env.records.lines import MAX_LINE, RecordError, is_unfinished, parse_line
 from redpoint_env.records.record import Record
+from redpoint_env.util.checks import shown
+from redpoint_env.util.files import StrPath, decode
 
 GZIP_MAGIC = b"\x1f\x8b"
 GZIP_FAULTS = (gzip.BadGzipFile, zlib.error)
@@ -23,13 +23,25 @@ RecordSource = StrPath | Record | Iterable[Record]
 
 
 class TruncatedRecordsWarning(UserWarning):
-    """A file stops in the middle of a game. The whole games before that are good."""
+    """A file stops in the middle of a game. The whole games before that are good.
+
+    >>> import warnings
+    >>> warnings.simplefilter("error", TruncatedRecordsWarning)  # To stop there instead.
+    """
 
 
 def read_records(path: StrPath) -> Generator[Record, None, None]:
-    """Each game in a file, plain or gzip, replayed through the rules. Memory stays flat.
+    """Each game in a file, replayed through the rules. Memory stays flat.
 
     A bad line raises `RecordError`, after the games before it have been yielded.
+
+    Args:
+        path: A file of JSON Lines, plain or gzip.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> next(read_records("games.jsonl")).players
+    ('counter', 'greedy', 'greedy', 'greedy')
     """
     name = os.fspath(path)
     try:
@@ -66,7 +78,7 @@ def _open_text(path: str) -> Iterator[TextIO]:
         if file.peek(2)[:2] == GZIP_MAGIC:
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
         try:
-            encoding = encoding_of(file.peek(2))
+            encoding = decode(file.peek(2)[:2], "replace")[1]
         except GZIP_FAULTS as error:
             raise _located(_damaged(error), path, 1) from None
         # A bad byte is reported with its line, and a character cut in half is only a cut.

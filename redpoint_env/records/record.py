@@ -3,17 +3,27 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from redpoint_env.cards import Card
-from redpoint_env.checks import shown
-from redpoint_env.game import Game, game_of
-from redpoint_env.public import seat_name
-from redpoint_env.rules import Rules
+from redpoint_env.game.cards import Card
+from redpoint_env.game.deal import Game, game_of
+from redpoint_env.game.facts import seat_name
+from redpoint_env.game.rules import Rules
+from redpoint_env.util.checks import shown
 
 MAX_NAME = 1000
 
 
 class Record:
-    """A finished game with its players' names. It is immutable, and always a legal game."""
+    """A finished game with its players' names. It is immutable, and always a legal game.
+
+    It comes from `Record.from_game` or `read_records`.
+
+    >>> from redpoint_env import Game
+    >>> game = Game(seed=0)
+    >>> while not game.is_over:
+    ...     game.step(game.legal_actions()[0])
+    >>> Record.from_game(game, ["Ann", "Bo", "Cy", "Di"]).players[0]
+    'Ann'
+    """
 
     __slots__ = ("_deal", "_players", "_rules", "_scores")
     _deal: bytes
@@ -38,14 +48,17 @@ class Record:
 
     @property
     def rules(self) -> Rules:
+        """The house rules that it was played under."""
         return self._rules
 
     @property
     def players(self) -> tuple[str, ...]:
+        """A name for each seat."""
         return self._players
 
     @property
     def scores(self) -> tuple[float, ...]:
+        """Each seat's settlement."""
         return self._scores
 
     @property
@@ -55,10 +68,12 @@ class Record:
 
     @property
     def leader(self) -> int:
+        """The seat that played first."""
         return self.game().leader
 
     @property
     def actions(self) -> tuple[Card, ...]:
+        """Each card that was given to `Game.step`."""
         return self.game().actions
 
     def game(self) -> Game:

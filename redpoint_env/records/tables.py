@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from redpoint_env.cards import DECK, cards_in
-from redpoint_env.files import StrPath, write_atomically
-from redpoint_env.public import Settlement
+from redpoint_env.game.cards import DECK, cards_in
+from redpoint_env.game.facts import Settlement
 from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource, records_in
-from redpoint_env.text import printable
+from redpoint_env.util.files import StrPath
+from redpoint_env.util.spreadsheets import save_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,16 @@ _NAMES = [card.name for card in DECK]
 
 
 def games_table(source: RecordSource) -> "pd.DataFrame":
-    """A row for each seat of each game, with its settlement itemised."""
+    """A pandas table with a row for each seat of each game, and its settlement itemised.
+
+    Args:
+        source: A file of records, one `Record`, or several.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> len(games_table("games.jsonl"))
+    16
+    """
     import pandas as pd
 
     rows = []
@@ -32,7 +41,16 @@ def games_table(source: RecordSource) -> "pd.DataFrame":
 
 
 def decisions_table(source: RecordSource) -> "pd.DataFrame":
-    """A row for each action, in the order of play, from the side of the seat that took it."""
+    """A pandas table with a row for each action, from the side of the seat that took it.
+
+    Args:
+        source: A file of records, one `Record`, or several.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> int((decisions_table("games.jsonl").kind == "play").sum())
+    96
+    """
     import pandas as pd
 
     blocks = [_decision_columns(block) for block in decisions_in(source)]
@@ -69,11 +87,14 @@ def _spelt(sets: np.ndarray) -> list[str]:
 
 
 def write_csv(table: "pd.DataFrame", path: StrPath) -> None:
-    """Save a table for a spreadsheet, which will read no name in it as a formula."""
-    cells = table.map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
-    write_atomically(path, cells.to_csv(index=False, lineterminator="\n").encode("utf-8-sig"))
+    """Save a table for a spreadsheet, which will read no name in it as a formula.
 
+    Args:
+        table: A pandas table.
+        path: The file to write.
 
-def _as_text(cell: str) -> str:
-    text = printable(cell)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("counter", deals=1, record="games.jsonl")
+    >>> write_csv(games_table("games.jsonl"), "games.csv")
+    """
+    save_table(table, path, always_mark=True)

@@ -6,22 +6,28 @@ from typing import Any
 import gymnasium
 from pettingzoo.utils import BaseWrapper
 
-from redpoint_env.aec import RedPointAEC
-from redpoint_env.checks import shown
-from redpoint_env.files import StrPath
-from redpoint_env.gym_env import RedPointEnv
-from redpoint_env.players import name_of
+from redpoint_env.envs.aec import RedPointAEC
+from redpoint_env.envs.gym_env import RedPointEnv
 from redpoint_env.records.record import Record, checked_names
 from redpoint_env.records.writer import RecordWriter
+from redpoint_env.seats.agents import name_of
+from redpoint_env.util.checks import shown
+from redpoint_env.util.files import StrPath
 
 LEARNER = "learner"
 
 
 def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) -> Any:
-    """Wrap the AEC environment or `RedPoint-v0`, so that each finished deal is added to a file.
+    """Wrap an environment, so that each deal that it finishes is added to a file.
 
-    `players` names the seats of the AEC environment. In `RedPoint-v0`, whose seat rotates, it
-    names the learner and then the opponents in playing order.
+    Args:
+        env: The PettingZoo environment, or the Gymnasium one.
+        path: The file of records.
+        players: A name for each seat. In the Gymnasium environment, whose seat rotates, it names
+            the learner and then the opponents in playing order.
+
+    >>> env = record_games(gymnasium.make("RedPoint-v0"), "games.jsonl")
+    >>> env.close()
     """
     inner = getattr(env, "unwrapped", None)
     if not isinstance(inner, RedPointAEC | RedPointEnv):
@@ -63,7 +69,7 @@ class _RecordedSeat(gymnasium.Wrapper[Any, Any, Any, Any]):
         learner, seats = self._inner.seat, range(self._inner.rules.players)
         if self._names is not None:
             return [self._names[seat - learner] for seat in seats]
-        agents, lineup = self._inner._seating.agents, self._inner._seating.lineups[0]
+        agents, lineup = self._inner._driver.agents, self._inner._driver.lineups[0]
         return [LEARNER if seat == learner else name_of(agents[lineup[seat]]) for seat in seats]
 
     def close(self) -> None:

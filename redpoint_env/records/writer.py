@@ -6,11 +6,12 @@ import io
 import os
 import sys
 import warnings
+from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from redpoint_env.checks import shown
-from redpoint_env.files import StrPath, encoding_of, open_atomically
 from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
 from redpoint_env.records.reader import (
     GZIP_FAULTS,
@@ -20,6 +21,8 @@ from redpoint_env.records.reader import (
     read_records,
 )
 from redpoint_env.records.record import Record
+from redpoint_env.util.checks import shown
+from redpoint_env.util.files import StrPath, decode, open_atomically
 
 if sys.platform != "win32":
     import fcntl
@@ -30,11 +33,20 @@ _OPENING = b'{"version"'
 
 
 class RecordWriter:
-    """Appends records to a file; a new file is gzip if its name ends in `.gz`.
+    """Appends records to a file. Each game reaches the file before `write` returns.
 
-    Each game reaches the file before `write` returns. Several writers may share a plain file.
-    A game that a kill cut in half is dropped before appending, with a warning, and a file that
-    holds anything but records is refused.
+    Several writers may share a plain file. A game that a kill cut in half is dropped before
+    appending, with a warning, and a file that holds anything but records is refused.
+
+    Args:
+        path: The file. A new one is gzip if its name ends in `.gz`.
+
+    >>> from redpoint_env import Game
+    >>> game = Game(seed=0)
+    >>> while not game.is_over:
+    ...     game.step(game.legal_actions()[0])
+    >>> with RecordWriter("games.jsonl.gz") as writer:
+    ...     writer.write(Record.from_game(game))
     """
 
     def __init__(self, path: StrPath) -> None:
@@ -45,13 +57,14 @@ class RecordWriter:
         self._out: Any = self._file
         try:
             if self._prepare():
-                self._out = gzip.GzipFile("", "wb", _GZIP_LEVEL, self._file, mtime=0)
+                self._out = _gzip_into(self._file)
                 self._out.flush()
         except BaseException:
             self.close()
             raise
 
     def write(self, record: Record) -> None:
+        """Add one `Record`."""
         if not isinstance(record, Record):
             raise TypeError(f"write takes a Record, from Record.from_game, not {shown(record)}")
         if self._file.closed:
@@ -60,6 +73,7 @@ class RecordWriter:
         self._out.flush()
 
     def close(self) -> None:
+        """Finish the file, and let other writers have it."""
         if self._file.closed:
             return
         with self._file:
@@ -115,7 +129,7 @@ class RecordWriter:
         opener: Any = gzip.open if is_gzip else open
         with opener(self.path, "rb") as file, contextlib.suppress(EOFError, *GZIP_FAULTS):
             start = file.read1(_LONGEST_LINE).strip()
-        if encoding_of(start) != "utf-8":
+        if decode(start, "replace")[1] != "utf-8":
             raise ValueError(f"cannot add to {self.path}: it is UTF-16; save it as UTF-8")
         try:
             with warnings.catch_warnings(), contextlib.closing(read_records(self.path)) as records:
@@ -130,7 +144,7 @@ class RecordWriter:
         with self.path.open("rb") as file:
             start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_LINE))
             tail = file.read()
-        last = _last_line_start(tail)
+        last = max(map(tail.rstrip().rfind, (b"\n", b"\r"))) + 1
         if _is_cut(tail[last:]):
             self._file.truncate(start + last)
             self._warn_of_cut()
@@ -141,24 +155,19 @@ class RecordWriter:
     def _mend_gzip(self) -> None:
         """Nothing can follow an unfinished gzip stream, so such a file is written again."""
         try:
-            with gzip.open(self.path) as file:
-                ending = b"\n"
-                while block := file.read(_LONGEST_LINE):
-                    ending = ending[-_LONGEST_LINE:] + block
-            last = ending[_last_line_start(ending) :]
-            if last.endswith(b"\n") and not _is_cut(last):
-                return
-            was_cut = _is_cut(last)
-        except EOFError:
-            was_cut = True
+            last = b"".join(deque(_gzip_lines(self.path), maxlen=1))
         except GZIP_FAULTS as error:
             raise ValueError(f"cannot add to {self.path}: its gzip is damaged ({error})") from None
-        with open_atomically(self.path) as draft:
-            _copy_whole_lines(self.path, draft)
+        if last.endswith(b"\n") and not _is_cut(last):
+            return
+        with open_atomically(self.path) as draft, _gzip_into(draft) as out:
+            for line, _ in pairwise(_gzip_lines(self.path)):
+                out.write(line)
+            out.write(b"" if _is_cut(last) else last + b"\n")
         self._file.close()
         self._out = self._file = self._open()
         self._lock("LOCK_EX")
-        if was_cut:
+        if _is_cut(last):
             self._warn_of_cut()
 
     def _warn_of_cut(self) -> None:
@@ -170,20 +179,14 @@ def _is_cut(line: bytes) -> bool:
     return is_unfinished(line.decode(errors="replace").strip(PADDING))
 
 
-def _last_line_start(text: bytes) -> int:
-    """Where the last line that is not blank starts."""
-    return max(text.rstrip().rfind(ending) for ending in (b"\n", b"\r")) + 1
+def _gzip_into(file: BinaryIO) -> gzip.GzipFile:
+    return gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)
 
 
-def _copy_whole_lines(source: Path, draft: BinaryIO) -> None:
-    """From one gzip file to another, all but a last line that is cut off."""
-    held = b""
-    with gzip.open(source) as file, gzip.GzipFile("", "wb", _GZIP_LEVEL, draft, mtime=0) as out:
-        with contextlib.suppress(EOFError):
-            while block := file.read1(_LONGEST_LINE):
-                held += block
-                whole = max(_last_line_start(held), len(held) - _LONGEST_LINE)
-                out.write(held[:whole])
-                held = held[whole:]
-        if held and not _is_cut(held):
-            out.write(held.removesuffix(b"\n") + b"\n")
+def _gzip_lines(path: Path) -> Iterator[bytes]:
+    """The lines that are not blank. An unfinished stream ends with a line that is cut off."""
+    with gzip.open(path, "rt", encoding="latin-1") as file:  # Any bytes, and any line ending.
+        try:
+            yield from filter(bytes.strip, (line.encode("latin-1") for line in file))
+        except EOFError:
+            yield _OPENING

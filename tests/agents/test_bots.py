@@ -10,9 +10,11 @@ import pytest
 from positions import EACH_RULE, rigged, walk
 from redpoint_agents import NAMES, make
 from redpoint_env import Card, Game, Rules
+from redpoint_env.compiler import compiled
+from redpoint_env.seats.agents import CompiledAgent
 from redpoint_training import evaluate
 
-pytestmark = pytest.mark.filterwarnings("ignore::redpoint_agents.policy.OtherRulesWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
 
 HONEST = ["random", "greedy", "counter", "pimc:worlds=8", "ismcts:iterations=40"]
 HONEST += ["expert:worlds=0", "expert:worlds=48"]
@@ -47,11 +49,31 @@ def test_a_bot_without_chance_plays_the_card_it_values_most(name):
         assert bot.act(game.view()) == max(values, key=values.get)
 
 
-@pytest.mark.parametrize("name", HONEST)
+@pytest.mark.parametrize("name", [*HONEST, "peeker"])
 def test_an_honest_bot_learns_nothing_even_if_handed_the_whole_game(name):
-    bot = make(name)
+    """The built-in bots never look, so only `Peeker` shows that the cards are really hidden."""
+    bot = Peeker() if name == "peeker" else make(name)
     for number, game in enumerate(decisions(Rules())):
         assert bot.values(game) == bot.values(game.view().sample(number))
+
+
+class Peeker(CompiledAgent):
+    """Values every card by what it can read of the next hand, the stock and the generator."""
+
+    @staticmethod
+    @compiled
+    def policy(view, mind):
+        hidden = view.hands[(view.player + 1) % 4] + view.stock[22] + 1 + np.int64(view.rng)
+        for card in range(52):
+            mind.values[card] = hidden
+        return 0
+
+
+def test_a_bot_that_looks_for_hidden_cards_finds_them_only_if_it_cheats():
+    game, honest, cheat = Game(seed=0), Peeker(), Peeker()
+    cheat.cheats = True
+    assert set(honest.values(game).values()) == {0}
+    assert set(cheat.values(game).values()) != {0}
 
 
 def test_only_the_oracle_cheats_and_it_refuses_a_view():

@@ -80,7 +80,7 @@ def test_a_timestep_has_the_documented_shapes_and_types():
 def test_a_deal_and_its_seating_fit_in_256_bytes():
     batch = BatchEnv(100, opponents="greedy")
     batch.reset()
-    arrays = (batch._deals, batch._legal, batch._seating.lineups, batch._seating.dice)
+    arrays = (batch._deals, batch._legal, batch._driver.lineups, batch._driver.dice)
     assert sum(array.nbytes for array in arrays) <= 256 * 100
     assert DEAL.itemsize == sum(DEAL[name].itemsize for name in DEAL.names), "views have no padding"
 
@@ -247,10 +247,10 @@ def test_a_line_up_sits_in_playing_order_after_the_caller():
 def test_a_mix_is_drawn_for_each_deal_by_its_weights():
     batch = BatchEnv(4000, seed=0, opponents={"greedy": 3, "random": 1})
     step = batch.reset()
-    first = batch._seating.lineups.max(axis=1)
+    first = batch._driver.lineups.max(axis=1)
     run(batch, 12, step)
     assert first.mean() == pytest.approx(0.25, abs=0.03)
-    assert (first != batch._seating.lineups.max(axis=1)).mean() == pytest.approx(0.375, abs=0.03)
+    assert (first != batch._driver.lineups.max(axis=1)).mean() == pytest.approx(0.375, abs=0.03)
 
 
 def test_opponents_can_be_swapped_mid_deal():

@@ -12,10 +12,11 @@ from gymnasium.vector import AutoresetMode
 
 from arena_bots import First, Last
 from positions import Dicer, lowest_legal, same
-from redpoint_env import AgentError, IllegalActionError, Rules
-from redpoint_env.illegal import IllegalActionWarning
+from redpoint_env import AgentError, BatchAgent, IllegalActionError, Rules
+from redpoint_env.envs.errors import IllegalActionWarning
+from redpoint_env.records import Record
 
-unmasked = pytest.mark.filterwarnings("ignore::redpoint_env.illegal.IllegalActionWarning")
+unmasked = pytest.mark.filterwarnings("ignore::redpoint_env.IllegalActionWarning")
 
 
 def make(**arguments):
@@ -123,27 +124,16 @@ def test_a_copy_made_mid_deal_plays_on_alike(duplicate, opponents):
 
 
 def test_swapped_opponents_play_from_their_next_move():
-    swapped, kept = make(opponents=First()), make(opponents=Last())
-    for env in (swapped, kept):
-        env.reset(seed=0, options={"leader": 0})
-    swapped.unwrapped.set_opponents(Last())
-    assert same(finish(swapped), finish(kept))
-
-
-@pytest.mark.parametrize("fault", [ZeroDivisionError, SystemExit])
-def test_an_opponent_that_raises_is_named_and_the_step_is_undone(fault):
-    class Broken:
-        def act(self, view):
-            if view.seat == 2:
-                raise fault
-            return view.legal_actions[0]
-
-    env = make(opponents=Broken()).unwrapped
-    env.reset(seed=0, options={"leader": 0})
-    view = env.view()
-    with pytest.raises(AgentError, match=f"Broken raised {fault.__name__}"):
-        env.step(view.legal_actions[0])
-    assert env.view() == view
+    env = make(opponents=First()).unwrapped
+    env.step(lowest_legal(env.reset(seed=0, options={"leader": 0})[1]["action_mask"]))
+    swapped_at = len(env.game.actions)
+    env.set_opponents(Last())
+    finish(env)
+    positions = list(Record.from_game(env.game).positions())
+    for bot, moves in ((First(), positions[:swapped_at]), (Last(), positions[swapped_at:])):
+        theirs = [(bot.act(game.view()), card) for game, card in moves if game.player != env.seat]
+        assert len(theirs) >= 3
+        assert all(expected == card for expected, card in theirs)
 
 
 @pytest.mark.parametrize("opponents", ["greedy", "random", Dicer()], ids=lambda o: str(o)[:12])
@@ -217,3 +207,29 @@ def test_row_zero_of_a_vector_is_paid_as_the_single_environment_is(reward):
             assert rewards[0] == paid
             if terminated:
                 env.reset()
+
+
+@pytest.mark.parametrize("fault", [ZeroDivisionError, SystemExit])
+def test_an_opponent_that_raises_is_named_and_the_step_is_undone_with_its_state(fault):
+    def counting(observations, masks, calls):
+        seen.append(int(calls[0]))
+        if len(seen) == fatal:
+            raise fault
+        return lowest_legal(masks), calls + 1
+
+    def first_step():
+        env = make(opponents=BatchAgent(counting, initial_state=0)).unwrapped
+        env.step(lowest_legal(env.reset(seed=0, options={"leader": 0})[1]["action_mask"]))
+        seen.clear()
+        return env
+
+    seen, fatal = [], None
+    finish(first_step())
+    expected, env, fatal = seen.copy(), first_step(), 3
+    view = env.view()
+    with pytest.raises(AgentError, match=f"counting raised {fault.__name__}"):
+        finish(env)
+    assert env.view() == view
+    seen, fatal = [], None
+    finish(env)
+    assert seen == expected

@@ -10,7 +10,7 @@ import pytest
 from pettingzoo.test import render_test
 
 from redpoint_env import Card, Game, Rules, redpoint_v0
-from redpoint_env.cards import DECK
+from redpoint_env.game.cards import DECK
 from redpoint_env.pictures import deck, table, to_rgb, to_svg
 from redpoint_env.pictures.shapes import Placed
 

@@ -165,7 +165,7 @@ def test_an_illegal_move_is_reported_with_its_line_and_turn(read):
         (changed(rules={"peek": 1}), "peek must be True or False"),
         (changed(rules={"pek": True}), "did you mean 'peek'"),
         (changed(players=None), "has no players"),
-        ('{"version":2}', "format version 2.*upgrade"),
+        ('{"version":2}', "newer format .version 2.*upgrade"),
         (changed()[:-2] + ',"leader":0}', "'leader' is given twice"),
         ("[1, 2]", "a record is a JSON object"),
         (json.dumps(FIRST, indent=1), "one whole game a line"),

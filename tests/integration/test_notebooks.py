@@ -35,6 +35,7 @@ def pictures(notebook):
 def litter(notebook):
     """Warnings, progress bars and paths."""
     found = [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
+    found = [text for text in found if not text.startswith("redpoint: compiling")]
     for output in outputs(notebook):
         found += ABSOLUTE_PATH.findall(output.get("text") or output["data"]["text/plain"])
     return found

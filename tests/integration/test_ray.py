@@ -16,7 +16,7 @@ import arena_bots as bots
 from ray_cluster import ray_cluster
 from redpoint_env import AgentError, BatchAgent, Layout
 from redpoint_training import compare, evaluate, tournament
-from redpoint_training.workers import Workers
+from redpoint_training.parallel.workers import Workers
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
 
@@ -79,7 +79,7 @@ def test_a_worker_that_dies_mid_run_changes_nothing(cluster, tmp_path):
 
 
 def test_a_task_that_kills_every_worker_ends_the_run(cluster, monkeypatch):
-    monkeypatch.setattr("redpoint_training.ray_pool._RETRIES", 1)
+    monkeypatch.setattr("redpoint_training.parallel.ray_pool._RETRIES", 1)
     with (
         Workers(ray=cluster.address) as pool,
         pytest.raises(ChildProcessError, match="lost a task"),

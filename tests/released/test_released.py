@@ -143,3 +143,21 @@ def test_a_stored_tournament_resumes_with_its_blocks_and_records(stored, folder)
     assert_holds(pins.numbers(result.to_dict()), stored_result())
     assert np.isclose(result.table["random", "greedy"].seconds_per_decision, seconds, 1e-12, 0)
     assert list(read_records(f"{folder}.jsonl")) == list(read_records(DATA / "tournament.jsonl"))
+
+
+def test_a_stored_tournament_resumes_under_another_package_version(stored):
+    results = Path("tournament/tournament.json")
+    results.write_text(json.dumps(json.loads(results.read_text()) | {"package_version": "0.0.1"}))
+    result = tournament(**pins.TOURNAMENT, out="tournament", workers=1)
+    assert_holds(pins.numbers(result.to_dict()), stored_result())
+
+
+def test_stored_blocks_of_a_newer_version_are_refused_and_left_alone(stored):
+    path = Path("half_tournament/blocks.sqlite")
+    with sqlite3.connect(path) as journal:
+        journal.execute("PRAGMA user_version = 99")
+    journal.close()
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match="newer format"):
+        tournament(**pins.TOURNAMENT, out="half_tournament", workers=1)
+    assert path.read_bytes() == before

@@ -1,14 +1,16 @@
 import io
 import json
+import random
 import re
 import statistics
 
+import numpy as np
 import pytest
 
-from arena_bots import PlainGreedy
+from arena_bots import Fickle, PlainGreedy
 from recorded import VERSION_1, random_game, random_records, save
 from redpoint_agents import make
-from redpoint_env import Card, Game, Rules
+from redpoint_env import BatchAgent, Card, Game, Rules
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.records import Record, read_records
 from redpoint_training import analyze, review
@@ -73,9 +75,13 @@ def test_a_position_with_nothing_hidden_is_valued_exactly():
 
 
 def test_cards_that_only_differ_in_suit_are_paired_to_no_gap():
-    result = analyze("hand 6S 6C 5D 9C JH KS / start 2H 5S 7C KD", rollout="greedy", worlds=500)
-    spade, club = (each for each in result.cards if each.card.rank == 6)
-    assert abs(spade.value - club.value) < spade.ci95 / 4
+    """In worlds of their own, their values would differ by about the width of an interval."""
+    for seed in range(5):
+        text = "hand KS KC 5D 9C JH 6S / start 2H 5S 7C KD"
+        cards = analyze(text, rollout="greedy", worlds=500, seed=seed).cards
+        spade, club = (each for each in cards if each.card.rank == 13)
+        assert spade.value == club.value
+        assert (spade.gap_ci95, spade.ci95 > 1) == (club.gap_ci95, True)
 
 
 def test_a_seed_repeats_an_analysis_for_text_view_and_any_kind_of_agent():
@@ -84,6 +90,21 @@ def test_a_seed_repeats_an_analysis_for_text_view_and_any_kind_of_agent():
     assert analyze(format_position(view).lower(), **QUICK).cards == first
     assert analyze(view, rollout=PlainGreedy(), worlds=100).cards == first
     assert analyze(view, seed=1, **QUICK).cards != first
+    view, state = late_view(2, turn=12), random.getstate()
+    for agent in (Fickle(), BatchAgent(lambda _, masks: (masks * np.random.rand(52)).argmax(1))):
+        first, again = (analyze(view, rollout=agent, worlds=100).cards for _ in range(2))
+        assert first == again
+    assert random.getstate() == state
+
+
+def test_a_seed_repeats_a_review_by_a_bot_that_uses_chance():
+    class Gambler:
+        def act(self, view):
+            return random.choice(view.legal_actions)
+
+    records = random_records(1)
+    first, again = (review(records, 0, rollout=Gambler(), worlds=100, top=1) for _ in range(2))
+    assert first == again
 
 
 def test_a_pending_cards_targets_are_ranked():

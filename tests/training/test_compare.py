@@ -4,7 +4,7 @@ from scipy import stats
 
 import arena_bots as bots
 from redpoint_env import AgentError, Game, Rules
-from redpoint_env.game import game_of
+from redpoint_env.game.deal import game_of
 from redpoint_training import compare, evaluate
 from redpoint_training.arena.deals import Deals
 

@@ -56,7 +56,7 @@ def test_toml_loads_as_editors_save_it(tmp_path, encoding, newline):
         ('reward = "dense"', "reward is not a setting of method"),
         ("rollouts = 2\nlearned_rollouts = 3", "learned_rollouts"),
         ('opponents = "gredy"', "gredy"),
-        ('opponents = ["greedy"]', "3 opponents"),
+        ('opponents = ["greedy", "greedy"]', "3 opponents"),
         ("opponents = 3", "agent"),
         ("[opponents]\ngreedy = -1", "weights"),
         ("[opponents]\ngreedy = 1\nsteps = 100", "steps"),

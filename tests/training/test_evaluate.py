@@ -237,8 +237,8 @@ def test_a_bot_that_cannot_be_made_is_named():
     [
         ({"agent": "gredy"}, "known: random, greedy, counter, pimc, ismcts, expert, oracle"),
         ({"agent": bots.first_of_masks}, "wrap a batched function in BatchAgent"),
-        ({"vs": ["greedy", "random"]}, "line-up of 3, not of 2"),
-        ({"vs": []}, "line-up of 3, not of 0"),
+        ({"vs": ["greedy", "random"]}, "names 3 opponents, not 2"),
+        ({"vs": []}, "names 3 opponents, not 0"),
         ({"deals": 0}, "deals must be from 1"),
         ({"deals": 1e3}, "deals must be a whole number"),
         ({"seed": -1}, "seed must be at least 0"),

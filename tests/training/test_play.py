@@ -11,7 +11,7 @@ from redpoint_env import AgentError, Card, Game, Rules
 from redpoint_env.records import read_records
 from redpoint_training import play
 from redpoint_training.cli import main
-from redpoint_training.terminal.phrases import CHINESE, ENGLISH, phrases_for
+from redpoint_training.table.terminal.phrases import CHINESE, ENGLISH, phrases_for
 
 CARD = re.compile(r"(?:10|[2-9AJQK])[♠♥♦♣]")
 LEADS = 8  # With this seed the person leads,
@@ -225,7 +225,7 @@ def test_a_cheat_is_marked_as_an_opponent_and_refused_as_an_adviser(sit):
     [
         ({"lang": "fr"}, "en or zh-TW"),
         ({"deals": 0}, "deals must be at least 1"),
-        ({"vs": ["greedy"] * 2}, "line-up of 3"),
+        ({"vs": ["greedy"] * 2}, "names 3 opponents"),
         ({"vs": "gredy"}, "did you mean 'greedy'"),
     ],
 )

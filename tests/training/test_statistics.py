@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from redpoint_training.arena.plan import Entry
-from redpoint_training.arena.standings import Ranker
-from redpoint_training.arena.statistics import Moments, anytime_width, fixed_width, group_width
+from redpoint_training.arena.ranking import Ranker
+from redpoint_training.results.statistics import Moments, anytime_width, fixed_width, group_width
 
 
 def test_moments_added_in_parts_are_those_of_the_whole():

@@ -194,10 +194,11 @@ def test_json_as_editors_save_it_is_the_same_tournament(encoding, tmp_path):
     [
         ('"format_version": 1', '"format_version": 2', "newer format"),
         ('"redpoint-tournament"', '"redpoint-evaluation"', "not a tournament's JSON"),
-        ('"seed": 0', '"sead": 0', "lacks the key 'seed'"),
+        ('"seed": 0', '"sead": 0', "missing required field `seed`"),
         ('"seed": 0', '"seed": 0, "seed": 1', "given twice"),
-        ('"deals": 4', '"deals": "4"', "deals must be a whole number"),
-        ('"peek": true, ', "", "lacks the key 'peek'"),
+        ('"deals": 4', '"deals": "4"', "Expected `int`, got `str` - at `..deals`"),
+        ('"peek": true, ', "", "rules lack 'peek'"),
+        ('"peek": true', '"peek": true, "jokers": 2', "unknown rule 'jokers'"),
         ("]}", "", "cut off"),
     ],
 )

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -19,6 +20,7 @@ from redpoint_env import Rules
 from redpoint_training import cli, evaluate, exploit, train
 from redpoint_training.learning import curve, rounds
 from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.learner import Round
 
 SMALL = {"steps": 1500, "rounds": 3, "width": 16, "batch_size": 64}
 SMALL |= {"validation_deals": 20, "eval_deals": 20, "progress": False, "workers": 1}
@@ -182,8 +184,11 @@ def test_a_run_stored_in_format_version_1_resumes(tmp_path, no_plots):
 @METHODS
 @pytest.mark.parametrize("rules", ["players=2,capture=optional", "players=3,capture=compulsory"])
 def test_a_run_learns_under_house_rules(tmp_path, no_plots, method, rules):
-    train(tmp_path, method=method, rules=rules, opponents=MIX, **SMALL | {"rounds": 2})
+    settings = SMALL | {"rounds": 2, "steps": 12_000, "method": method, "rules": rules}
+    train(tmp_path, opponents=MIX, **settings)
     assert make(tmp_path).weights.rules == Rules.parse(rules)
+    learned = evaluate(tmp_path, deals=300, rules=rules)
+    assert learned.mean - learned.ci95 > -2, "an untrained network loses by ten or more"
 
 
 def test_each_reward_trains_another_policy(tmp_path, no_plots):
@@ -204,9 +209,13 @@ def test_a_run_on_a_gpu_plays_on_the_cpu(tmp_path, method):
     assert evaluate(tmp_path, deals=20).mean == run.evaluation.mean
 
 
+@pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
 def test_a_response_gains_against_greedy(tmp_path, no_plots):
-    result = exploit("greedy", 0.005, deals=300, out=tmp_path, workers=1, progress=False)
-    assert result.gain - result.ci95 > 2.5
-    assert make(tmp_path).weights.tensors["head.weight"].tolist() != (
-        make("expert").weights.tensors["head.weight"].tolist()
-    )
+    """`expert`'s network, which it starts from, must not pass for the response."""
+    options = {"rules": "players=2", "workers": 1, "progress": False}
+    with mock.patch.object(Round, "quota", 8000):  # In place of the clock.
+        result = exploit("greedy", deals=400, out=tmp_path, **options)
+    start, end = (evaluate(each, deals=4000, **options) for each in ("expert:worlds=0", tmp_path))
+    assert result.gain == evaluate(tmp_path, deals=400, **options).mean
+    gain = end.adjusted - start.adjusted
+    assert gain.mean() > 2 * gain.std() / len(gain) ** 0.5

@@ -10,7 +10,7 @@ import pytest
 import arena_bots as bots
 from redpoint_training import evaluate, tournament
 from redpoint_training.arena import schedule
-from redpoint_training.workers import Workers
+from redpoint_training.parallel.workers import Workers
 
 
 @pytest.mark.parametrize("workers", [1, 3])

@@ -11,29 +11,29 @@ if TYPE_CHECKING:
     from redpoint_training.arena import compare, evaluate, tournament
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.exploit import exploit
+    from redpoint_training.learning.network import CardNetwork
+    from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
-    from redpoint_training.network import CardNetwork
-    from redpoint_training.per_seat import seat_advantages, seat_transitions
-    from redpoint_training.replay_page import replay
-    from redpoint_training.sb3 import ArenaCallback, CardPolicy
-    from redpoint_training.terminal import play
-    from redpoint_training.vec_env import RedPointVecEnv
+    from redpoint_training.learning.sb3 import ArenaCallback, CardPolicy
+    from redpoint_training.learning.vec_env import RedPointVecEnv
+    from redpoint_training.table.replay_page import replay
+    from redpoint_training.table.terminal import play
 
 _HOMES = {
-    "ArenaCallback": "sb3",
-    "CardNetwork": "network",
-    "CardPolicy": "sb3",
-    "RedPointVecEnv": "vec_env",
+    "ArenaCallback": "learning.sb3",
+    "CardNetwork": "learning.network",
+    "CardPolicy": "learning.sb3",
+    "RedPointVecEnv": "learning.vec_env",
     "TrainConfig": "learning.config",
     "analyze": "analysis",
     "compare": "arena",
     "evaluate": "arena",
     "exploit": "learning.exploit",
-    "play": "terminal",
-    "replay": "replay_page",
+    "play": "table.terminal",
+    "replay": "table.replay_page",
     "review": "analysis",
-    "seat_advantages": "per_seat",
-    "seat_transitions": "per_seat",
+    "seat_advantages": "learning.per_seat",
+    "seat_transitions": "learning.per_seat",
     "tournament": "arena",
     "train": "learning.run",
 }

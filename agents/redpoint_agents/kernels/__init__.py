@@ -1,5 +1,1 @@
-"""The compiled policies. Each is `policy(view, mind) -> card`; see redpoint_env/core/policy.py."""
-
-from redpoint_env.core.jit import register_sources
-
-register_sources(__file__)
+"""The bots' compiled policies. Each is `policy(view, mind) -> card`."""

@@ -4,7 +4,8 @@ A card's partners are the cards that it matches. The weights are round figures f
 of paired rollouts on these terms.
 """
 
-from redpoint_agents.kernels.values import best_valued
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import count, lowest
 from redpoint_env.core.cards import (
     FIRST_MATCH,
     MATCHES,
@@ -22,13 +23,12 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
+from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
-from redpoint_env.core.jit import compiled
 from redpoint_env.core.knowledge import unseen
-from redpoint_env.core.machine import count, lowest
-from redpoint_env.core.policy import Mind
 from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, Deal, peeked
 from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.values import best_valued
 
 OWN_POINTS_LATER = 0.9
 PARTNERS_LATER = 0.6

@@ -12,7 +12,8 @@ import numpy as np
 from redpoint_agents.kernels.counter import count_cards
 from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, score_cards
 from redpoint_agents.kernels.pimc import draw_world
-from redpoint_agents.kernels.values import best_valued
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import array_at, copy_record, lowest, scratch
 from redpoint_env.core.beliefs import BELIEFS, GREEDY, SENSIBLE, infer
 from redpoint_env.core.cards import (
     DECK_SIZE,
@@ -24,13 +25,13 @@ from redpoint_env.core.cards import (
     same_rank,
     without_lowest,
 )
+from redpoint_env.core.compiled_agents import MIND, Mind
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, copy_record, lowest, scratch
-from redpoint_env.core.policy import MIND, Mind
+from redpoint_env.core.playout import play_out_by
 from redpoint_env.core.settlement import score
-from redpoint_env.core.state import DEAL, OVER, Deal
+from redpoint_env.core.state import DEAL, Deal
 from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.values import best_valued
 from redpoint_env.core.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
 
 FIRST_TURN = 8  # Before it, the network errs least and rollouts cost most.
@@ -47,7 +48,7 @@ RIVAL = np.dtype([(name, np.float64) for name in ("prior", "total", "squares", "
 Rival = Any
 
 
-@compiled
+@compiled(pasted=True)
 def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> int:
     """Read the opponents as greedy until one of them has shown otherwise; return the reading."""
     beliefs, reading = scratch(1, BELIEFS)[0], GREEDY
@@ -60,22 +61,33 @@ def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> int:
     return reading
 
 
-@compiled
+@compiled(inline=True)
+def _rollout_choice(
+    deal: Deal, seat: int, reading: int, network: int, mind: Mind, credit: np.ndarray
+) -> Card:
+    """`counter` plays for opponents who are not greedy. `credit` adds up the network's edge."""
+    is_own = deal.player == seat
+    card = greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind)
+    if network and is_own:
+        credit[0] += advantage_over(deal, network, card)
+    return card
+
+
+_roll_out = play_out_by(_rollout_choice)
+
+
+@compiled(pasted=True)
 def _rollout(world: Deal, card: Card, reading: int, network: int) -> float:
-    """The mover's score after a card, where `counter` plays for opponents who are not greedy."""
-    deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], 0.0
+    """The mover's score after a card."""
+    deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], scratch(1, np.float64)
     copy_record(world, deal)
     act(deal, card)
-    while deal.phase != OVER:
-        is_own = deal.player == world.player
-        card = greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind)
-        if network and is_own:
-            credit += advantage_over(deal, network, card)
-        act(deal, card)
-    return score(deal, world.player) + ROUND_WORLDS * credit
+    credit[0] = 0
+    _roll_out(deal, world.player, reading, network, mind, credit)
+    return score(deal, world.player) + ROUND_WORLDS * credit[0]
 
 
-@compiled
+@compiled(pasted=True)
 def _play_round(
     view: Deal, sampler: Sampler, reading: int, cards: Cards, mind: Mind, means: np.ndarray
 ) -> None:
@@ -127,7 +139,7 @@ def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
 @compiled
 def search_guided(view: Deal, mind: Mind) -> Card:
     legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
-    score_cards(view, mind.settings, mind.values)
+    score_cards(view, mind.settings, mind)
     favourite = _first_twin(view, legal, best_valued(legal, mind))
     rivals, others, cards = scratch(DECK_SIZE, RIVAL), NO_CARDS, legal ^ only(favourite)
     while cards:

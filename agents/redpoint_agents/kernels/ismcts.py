@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.kernels.pimc import draw_world, rollout
+from redpoint_agents.kernels.pimc import draw_world
 from redpoint_agents.kernels.solver import solve_ending
-from redpoint_agents.kernels.values import best_valued, clear_values
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
 from redpoint_env.core.cards import (
     DECK_SIZE,
     NO_CARD,
@@ -27,13 +28,13 @@ from redpoint_env.core.cards import (
     only,
     without_lowest,
 )
-from redpoint_env.core.chance import branch
+from redpoint_env.core.compiled_agents import Mind
+from redpoint_env.core.generator import branch
 from redpoint_env.core.greed import appeal, greediest
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, copy_record, count, lowest, scratch
-from redpoint_env.core.policy import Mind
+from redpoint_env.core.playout import greedy_value, play_out_by
 from redpoint_env.core.state import DEAL, MAX_LEGAL, MOVES, OVER, Deal
 from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.values import best_valued, clear_values
 from redpoint_env.core.worlds import SAMPLER, prepare_sampler
 
 # A card starts as if it had this many visits, and had lost what it gives up at once and this more.
@@ -88,16 +89,23 @@ def _select(node: Any, deal: Deal) -> tuple[int, int]:
     return tried, best
 
 
+@compiled(inline=True)
+def _greedy_unless_choosing(deal: Deal, seat: int) -> Card:
+    return NO_CARD if deal.player == seat and not is_single(legal_cards(deal)) else greediest(deal)
+
+
+_play_to_choice = play_out_by(_greedy_unless_choosing)
+
+
 @compiled
 def _simulate(tree: np.ndarray, world: Deal, root_card: Card) -> float:
     """Walk down the tree in one world, learn from it, and return the root card's score."""
     deal, seat = scratch(1, DEAL)[0], world.player
     copy_record(world, deal)
-    card, result = root_card, rollout(world, root_card)
+    card, result = root_card, greedy_value(world, root_card, seat)
     for _ in range(MOVES):
         act(deal, card)
-        while deal.phase != OVER and (deal.player != seat or is_single(legal_cards(deal))):
-            act(deal, greediest(deal))
+        _play_to_choice(deal, seat)
         index = _NO_NODE if deal.phase == OVER else _find_or_add(tree, root_card, deal)
         if index == _NO_NODE:
             break
@@ -105,7 +113,7 @@ def _simulate(tree: np.ndarray, world: Deal, root_card: Card) -> float:
         card = nth(legal_cards(deal), tried)
         tree[index].visits[tried] += 1
         if card != greediest(deal):
-            outcome = rollout(deal, card)
+            outcome = greedy_value(deal, card, seat)
             tree[index].gains[tried] += outcome - result
             if tried != best:  # What is only explored is not held against the cards above it.
                 break

@@ -5,58 +5,23 @@ block its bias, its matrix for the context and its matrix for the card; and the 
 a row for each input, so that the many inputs that are zero can be skipped.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
 
-from redpoint_agents.kernels.values import best_valued
-from redpoint_env.core.cards import DECK_SIZE, Card, is_single, without_lowest
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import LANES, add_rows, array_at, lowest, scratch
+from redpoint_env.core.cards import Card, is_single, without_lowest
+from redpoint_env.core.compiled_agents import MIND, Mind
 from redpoint_env.core.features import WIDTH as FEATURES
 from redpoint_env.core.features import write_features
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, intrinsic, lowest, scratch
-from redpoint_env.core.policy import Mind
 from redpoint_env.core.state import MAX_LEGAL, PLAY, Deal
 from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.values import best_valued
 
-LANES = 64  # Units summed in registers at once; a layer is padded to a multiple.
 MAX_WIDTH = 512
 SIZE, WIDTH, BLOCKS, WORLDS = range(4)  # The header's fields, as int32.
 HEADER = 16  # A whole cache line, which keeps the matrices aligned.
 ROWS_SIZE = MAX_LEGAL * FEATURES
 _HIDDEN_SIZE = MAX_LEGAL * MAX_WIDTH
-
-
-@intrinsic
-def _add_rows(
-    _: Any, start: Any, matrix: Any, offsets: Any, factors: Any, size: Any, out: Any
-) -> Any:
-    """out[:LANES] = start[:LANES] + the sum of factors[i] * matrix[offsets[i]:][:LANES]."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes, index = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
-
-        def element(argument: int, at: Any) -> Any:
-            array = context.make_array(signature.args[argument])(context, builder, args[argument])
-            return builder.gep(array.data, [at])
-
-        def block(argument: int, at: Any) -> Any:
-            return builder.bitcast(element(argument, at), lanes.as_pointer())
-
-        total = cgutils.alloca_once_value(builder, builder.load(block(0, index(0)), align=4))
-        with cgutils.for_range(builder, args[4]) as loop:
-            row = builder.load(block(1, builder.load(element(2, loop.index))), align=4)
-            factor = builder.load(element(3, loop.index))
-            first = builder.insert_element(lanes(ir.Undefined), factor, index(0))
-            spread = builder.shuffle_vector(first, first, ir.VectorType(index, LANES)(None))
-            product = builder.fmul(row, spread, flags=["contract"])
-            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-        builder.store(builder.load(total), block(5, index(0)), align=4)
-        return context.get_dummy_value()
-
-    return types.void(start, matrix, offsets, factors, types.int64, out), build
 
 
 @compiled
@@ -71,7 +36,7 @@ def _layer(
         factors[np.uint64(active)] = inputs[index]
         active += inputs[index] > 0
     for first in range(0, width, LANES):
-        _add_rows(bias[first:], matrix[first:], offsets, factors, active, out[first:])
+        add_rows(bias[first:], matrix[first:], offsets, factors, active, out[first:])
 
 
 @compiled
@@ -110,7 +75,7 @@ def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray
 
 
 @compiled
-def score_cards(deal: Deal, address: int, values: np.ndarray) -> None:
+def score_cards(deal: Deal, address: int, mind: Mind) -> None:
     """Write the score of each legal card, less their mean. It reads only what the mover knows."""
     features, scores = scratch(ROWS_SIZE, np.int8), scratch(MAX_LEGAL, np.float32)
     rows, cards, mean = write_features(deal, features), legal_cards(deal), 0.0
@@ -118,28 +83,25 @@ def score_cards(deal: Deal, address: int, values: np.ndarray) -> None:
     for row in range(rows):
         mean += scores[row] / rows
     for row in range(rows):
-        values[lowest(cards)] = scores[row] - mean
+        mind.values[lowest(cards)] = scores[row] - mean
         cards = without_lowest(cards)
 
 
-@compiled
+@compiled(pasted=True)
 def advantage_over(deal: Deal, address: int, card: Card) -> float:
     """How much the network rates its own choice of a hand card above this one.
 
     By the performance-difference lemma, the sum of these along a rollout, added to its score,
     estimates the score of following the network instead.
     """
-    legal, values = legal_cards(deal), scratch(DECK_SIZE, np.float64)
+    legal, mind = legal_cards(deal), scratch(1, MIND)[0]
     if deal.phase != PLAY or is_single(legal):
         return 0.0
-    score_cards(deal, address, values)
-    best = values[card]
-    while legal:
-        best, legal = max(best, values[lowest(legal)]), without_lowest(legal)
-    return best - values[card]
+    score_cards(deal, address, mind)
+    return mind.values[best_valued(legal, mind)] - mind.values[card]
 
 
 @compiled
 def follow_network(view: Deal, mind: Mind) -> Card:
-    score_cards(view, mind.settings, mind.values)
+    score_cards(view, mind.settings, mind)
     return best_valued(legal_cards(view), mind)

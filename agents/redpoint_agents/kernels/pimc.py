@@ -3,29 +3,18 @@
 import numpy as np
 
 from redpoint_agents.kernels.solver import solve_ending
-from redpoint_agents.kernels.values import best_valued, clear_values, divide_values
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import array_at, lowest, scratch
 from redpoint_env.core.cards import Card, Cards, without_lowest
-from redpoint_env.core.greed import finish_greedily
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, copy_record, lowest, scratch
-from redpoint_env.core.policy import Mind
-from redpoint_env.core.settlement import score
+from redpoint_env.core.compiled_agents import Mind
+from redpoint_env.core.playout import greedy_value
 from redpoint_env.core.state import DEAL, Deal
-from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.values import best_valued, clear_values, divide_values
 from redpoint_env.core.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
 
 
-@compiled
-def rollout(world: Deal, card: Card) -> float:
-    """The mover's score if they name this card and everyone then plays greedily."""
-    ending = scratch(1, DEAL)[0]
-    copy_record(world, ending)
-    act(ending, card)
-    finish_greedily(ending)
-    return score(ending, world.player)
-
-
-@compiled
+@compiled(pasted=True)
 def draw_world(view: Deal, sampler: Sampler, mind: Mind, world: Deal) -> None:
     if not sample_world(view, sampler, mind, world):
         raise ValueError("no deal under these rules could have led to this position")
@@ -40,7 +29,7 @@ def average_rollouts(view: Deal, sampler: Sampler, cards: Cards, worlds: int, mi
         draw_world(view, sampler, mind, world)
         left = cards
         while left:
-            mind.values[lowest(left)] += rollout(world, lowest(left))
+            mind.values[lowest(left)] += greedy_value(world, lowest(left), world.player)
             left = without_lowest(left)
     divide_values(cards, mind, worlds)
 

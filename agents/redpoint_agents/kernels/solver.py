@@ -2,21 +2,31 @@
 
 import numpy as np
 
-from redpoint_agents.kernels.values import best_valued, clear_values, divide_values
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, Card, without_lowest
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
+from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, Card, without_lowest
+from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.jit import compiled
-from redpoint_env.core.machine import array_at, copy_record, count, lowest, scratch
-from redpoint_env.core.policy import Mind
+from redpoint_env.core.playout import play_out_by
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS, Deal, seat_after
 from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.values import best_valued, clear_values, divide_values
 from redpoint_env.core.worlds import Sampler, fill_world
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
 _UNLIMITED = 1 << 62
 _MAX_DEPTH = TURNS + MOVES + 1
 _MAX_SCORES = _MAX_DEPTH * MAX_PLAYERS
+
+
+@compiled(inline=True)
+def _greedy_unless_thinking(deal: Deal, thinkers: int, room: int) -> Card:
+    thinks = thinkers >> deal.player & 1 and 1 < count(legal_cards(deal)) <= room
+    return NO_CARD if thinks else greediest(deal)
+
+
+_play_to_branch = play_out_by(_greedy_unless_thinking)
 
 
 @compiled
@@ -32,10 +42,7 @@ def solve(start: Deal, seat: int, thinkers: int, lines: int) -> float:
     depth, room[0] = 0, lines
     while True:
         deal = deals[depth]
-        while deal.phase != OVER and not (
-            thinkers >> deal.player & 1 and 1 < count(legal_cards(deal)) <= room[depth]
-        ):
-            act(deal, greediest(deal))
+        _play_to_branch(deal, thinkers, room[depth])
         untried[depth] = legal_cards(deal)
         for other in range(deal.players):
             ended = deal.phase == OVER

@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from redpoint_env import Card, View
-from redpoint_env.checks import flag, shown, unknown_name, whole_number
-from redpoint_env.core.chance import branch
+from redpoint_env import AgentLike, Card, View
+from redpoint_env.core.generator import branch
 from redpoint_env.position import format_position
 from redpoint_env.records.reader import RecordSource, records_in
-from redpoint_env.seeding import stream_key
-from redpoint_env.text import printable
+from redpoint_env.util.checks import flag, shown, unknown_name, whole_number
+from redpoint_env.util.seeding import stream_key
+from redpoint_env.util.text import printable
 from redpoint_training.analysis.rollouts import (
     ROLLOUT,
     checked_worlds,
     described,
-    heading,
     roll_out,
 )
-from redpoint_training.arena import reports
 from redpoint_training.arena.entrants import Entrant, enter, marked
+from redpoint_training.results import reports
+from redpoint_training.results.statistics import Estimate
 
 WORLDS = 400
 TOP = 5
@@ -35,7 +35,25 @@ _NAMES_SHOWN = 20
 
 
 class CostlyMove(NamedTuple):
-    """What `played` loses against `better`, in expected score. Games and turns count from 1."""
+    """One move of a `Review`.
+
+    Attributes:
+        game: Which game of the source, from 1.
+        turn: Which turn, from 1.
+        seat: The mover's seat.
+        player: The mover's name.
+        view: What the mover knew.
+        played: The card that they chose.
+        better: The card that the search preferred.
+        cost: The expected score that they lost.
+        ci95: The half-width of its 95% interval.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("random", deals=1, record="games.jsonl")
+    >>> worst = review("games.jsonl", "random").moves[0]
+    >>> worst.better in worst.view.legal_actions
+    True
+    """
 
     game: int
     turn: int
@@ -50,6 +68,23 @@ class CostlyMove(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Review:
+    """What `review` returns. Print it for a table.
+
+    Attributes:
+        player: Whose moves were judged.
+        games: In how many games.
+        decisions: How many of them had an alternative.
+        moves: The costliest, as `CostlyMove`, worst first.
+        rollout: Who played on.
+        worlds: How many each choice was searched in.
+        seed: Which worlds.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("random", deals=1, record="games.jsonl")
+    >>> review("games.jsonl", "random").games
+    4
+    """
+
     player: str | int | None
     games: int
     decisions: int
@@ -59,8 +94,9 @@ class Review:
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
+        """The result, ready for `json.dumps`."""
         return {
-            **heading("review", self),
+            **reports.heading("review", rollout=self.rollout, worlds=self.worlds, seed=self.seed),
             "player": self.player,
             "games": self.games,
             "decisions": self.decisions,
@@ -101,7 +137,7 @@ def _move_row(place: int, move: CostlyMove) -> tuple[str, ...]:
         printable(move.player),
         described(move.view, move.played),
         described(move.view, move.better),
-        f"{move.cost:.2f} ± {move.ci95:.2f}",
+        f"{Estimate(move.cost, move.ci95):.2f}",
         "not clear" * (move.cost <= move.ci95),
     )
 
@@ -112,15 +148,29 @@ def review(
     *,
     games: int | None = None,
     top: int = TOP,
-    rollout: Any = ROLLOUT,
+    rollout: AgentLike = ROLLOUT,
     worlds: int = WORLDS,
     seed: int = 0,
     progress: bool = True,
 ) -> Review:
-    """The `top` costliest moves of a player, given by name or seat, or of all players.
+    """List a player's costliest moves, each judged from what its seat knew.
 
-    `games` stops after so many of the player's games. Each choice is searched on `worlds` worlds.
-    The moves that look worst there look worse than they are, so they are measured on new worlds.
+    The moves that look worst in a search look worse than they are, so they are measured again.
+
+    Args:
+        source: A file of records, one `Record`, or several.
+        player: A name or a seat. By default, everyone.
+        games: Stop after so many of the player's games.
+        top: How many moves to list.
+        rollout: The agent that plays all seats after a card.
+        worlds: How many deals to search each choice in.
+        seed: Which worlds.
+        progress: Whether a long run shows a progress bar.
+
+    >>> from redpoint_training import evaluate
+    >>> _ = evaluate("random", deals=1, record="games.jsonl")
+    >>> len(review("games.jsonl", "random", top=2).moves)
+    2
     """
     if not isinstance(player, str | None):
         player = whole_number("a player's seat", player)

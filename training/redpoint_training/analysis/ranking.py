@@ -4,30 +4,40 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from redpoint_env import Card, View
-from redpoint_env.checks import shown, whole_number
+from redpoint_env import AgentLike, Card, View
+from redpoint_env.game.facts import seat_name
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.position.notation import read_fields
 from redpoint_env.position.snapshot import snapshot_of
-from redpoint_env.public import seat_name
-from redpoint_env.seeding import stream_key
-from redpoint_env.text import printable
+from redpoint_env.util.checks import shown, whole_number
+from redpoint_env.util.seeding import stream_key
+from redpoint_env.util.text import printable
 from redpoint_training.analysis.rollouts import (
     ROLLOUT,
     checked_worlds,
     described,
-    heading,
     roll_out,
 )
-from redpoint_training.arena import reports
 from redpoint_training.arena.entrants import enter, marked
-from redpoint_training.arena.statistics import ALPHA, Estimate, t_quantile
+from redpoint_training.results import reports
+from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
 
 WORLDS = 10_000
 
 
 class CardValue(NamedTuple):
-    """The expected score after a card, and how far that is below the best card's."""
+    """What one card of an `Analysis` is worth.
+
+    Attributes:
+        card: The card.
+        value: The expected score after it.
+        ci95: The half-width of that value's 95% interval.
+        gap: How far it is below the best card's.
+        gap_ci95: The half-width of the gap's interval, which holds for all cards at once.
+
+    >>> analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", worlds=100).cards[0].gap
+    0.0
+    """
 
     card: Card
     value: float
@@ -38,6 +48,21 @@ class CardValue(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
+    """What `analyze` returns. Print it for a table.
+
+    Attributes:
+        view: The position.
+        position: The same as text.
+        snapshot: Whether it was typed without its history.
+        cards: A `CardValue` for each legal card, best first.
+        rollout: Who played on.
+        worlds: How many each card was tried in.
+        seed: Which worlds.
+
+    >>> len(analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", worlds=100).cards)
+    6
+    """
+
     view: View
     position: str
     snapshot: bool
@@ -48,11 +73,13 @@ class Analysis:
 
     @property
     def best(self) -> Card:
+        """The card of the highest value."""
         return self.cards[0].card
 
     def to_dict(self) -> dict[str, Any]:
+        """The result, ready for `json.dumps`."""
         return {
-            **heading("analysis", self),
+            **reports.heading("analysis", rollout=self.rollout, worlds=self.worlds, seed=self.seed),
             "position": self.position,
             "snapshot": self.snapshot,
             "best": self.best.name,
@@ -68,7 +95,7 @@ class Analysis:
                     described(self.view, each.card),
                     str(self.view.gain(each.card)),
                     str(Estimate(each.value, each.ci95)),
-                    "" if is_best else f"{each.gap:.2f} ± {each.gap_ci95:.2f}",
+                    "" if is_best else f"{Estimate(each.gap, each.gap_ci95):.2f}",
                     "best" if is_best else "may be as good" * (each.gap <= each.gap_ci95),
                 )
             )
@@ -83,12 +110,21 @@ class Analysis:
 
 
 def analyze(
-    position: str | View, *, rollout: Any = ROLLOUT, worlds: int = WORLDS, seed: int = 0
+    position: str | View, *, rollout: AgentLike = ROLLOUT, worlds: int = WORLDS, seed: int = 0
 ) -> Analysis:
-    """Rank the legal cards of a view, or of a typed position, by the score that each leads to.
+    """Rank the legal cards of a position by the score that each leads to.
 
-    Every card is tried in the same `worlds` deals, drawn evenly from those that the seat cannot
-    rule out, and the agent `rollout` plays all seats from there.
+    Every card is tried in the same worlds: deals drawn evenly from those that the seat cannot
+    rule out.
+
+    Args:
+        position: A `View` of the seat to move, or a position as text.
+        rollout: The agent that plays all seats after the card.
+        worlds: How many to try each card in.
+        seed: Which worlds.
+
+    >>> analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", rollout="greedy").best
+    KS
     """
     worlds, seed = checked_worlds(worlds), whole_number("seed", seed)
     if not isinstance(position, str | View):

@@ -1,22 +1,22 @@
 """Playing cards out in worlds that agree with a view."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from redpoint_env import Card, View, __version__
-from redpoint_env.checks import whole_number
+from redpoint_agents.reseeding import seeded_chance
+from redpoint_env import Card, View
 from redpoint_env.core import batch
 from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.core.generator import branch
 from redpoint_env.core.state import DEAL
-from redpoint_env.seating import Seating
-from redpoint_env.threads import available_cores, in_slices
+from redpoint_env.seats.driver import Driver
+from redpoint_env.util.checks import whole_number
+from redpoint_env.util.threads import available_cores, in_slices
+from redpoint_training.analysis.kernels import try_cards
 from redpoint_training.arena.entrants import Entrant
-from redpoint_training.arena.statistics import Moments
-from redpoint_training.kernels.analysis import try_cards
+from redpoint_training.results.statistics import Moments
 
-FORMAT_VERSION = 1
 ROLLOUT = "counter"
 FEWEST_WORLDS = 100  # A score has long tails, and a t interval needs about this many.
 _BLOCK = 256
@@ -46,23 +46,13 @@ def _scores(
     if not try_cards(view._deal, np.array(cards, np.int64), key, first, deals, dice):
         raise ValueError("no deal under these rules could have led to this position")
     lineups = np.zeros((rows, MAX_PLAYERS), np.int8)
-    seating = Seating(view.rules, deals, lineups, dice, [player.agent])
-    in_slices(seating.run, rows, available_cores() if player.is_compiled else 1)
+    agents = [player.fresh_agent()]
+    with seeded_chance(int(branch(key, -1 - first)), agents):
+        driver = Driver(view.rules, deals, lineups, dice, agents)
+        in_slices(driver.run, rows, available_cores() if driver.is_compiled else 1)
     scores = np.empty(rows)
     batch.results(deals, np.full(rows, view.seat, np.int8), np.empty(rows, np.int64), scores)
     return scores.reshape(worlds, len(cards))
-
-
-def heading(kind: str, result: Any) -> dict[str, Any]:
-    """The keys that say what a result is, and how to get it again."""
-    return {
-        "format": f"redpoint-{kind}",
-        "format_version": FORMAT_VERSION,
-        "package_version": __version__,
-        "rollout": result.rollout,
-        "worlds": result.worlds,
-        "seed": result.seed,
-    }
 
 
 def described(view: View, card: Card) -> str:

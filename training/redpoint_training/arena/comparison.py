@@ -1,16 +1,18 @@
 """The paired difference between two agents, two sets of rules, or two groups of runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from redpoint_env.checks import flag, whole_number
-from redpoint_env.rules import RulesLike, as_rules
-from redpoint_env.seeding import Seed
-from redpoint_training.arena import reports
+from redpoint_env import AgentLike
+from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.seats.lineup import Lineup, OpponentsLike, is_listed
+from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
-from redpoint_training.arena.entrants import Entrant, enter, is_group, line_up
+from redpoint_training.arena.entrants import Entrant, enter
 from redpoint_training.arena.evaluation import (
     ORDINALS,
     Evaluation,
@@ -18,17 +20,19 @@ from redpoint_training.arena.evaluation import (
     agent_label,
     opponents_label,
 )
+from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, RAW
 from redpoint_training.arena.match import Match
 from redpoint_training.arena.schedule import Schedule
-from redpoint_training.arena.statistics import (
+from redpoint_training.results import reports
+from redpoint_training.results.statistics import (
     Estimate,
     Moments,
     Width,
     anytime_width,
+    estimate_of,
     fixed_width,
     group_width,
 )
-from redpoint_training.kernels.arena import ADJUSTED, BY_ORDER, RAW
 
 _FIXED_DEALS, _BUDGET = 1000, 100_000
 _METHODS = {
@@ -40,10 +44,22 @@ _METHODS = {
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Side A's strength less side B's, on the same deals.
+    """What `compare` returns: side A's strength less side B's. Print it for a report.
 
-    `a` and `b` hold an evaluation for each agent of that side. `by_order` is the difference in
-    each order of play, and is empty where the sides differ in their number of players.
+    Attributes:
+        mean: The difference, net of the control variate.
+        ci95: The half-width of its 95% interval.
+        raw_mean: The difference of the true scores.
+        raw_ci95: The half-width of that interval.
+        deals: How many were played.
+        budget: How many were allowed.
+        method: "paired", "sequential" or "groups".
+        by_order: The difference in each order of play, if both sides have as many players.
+        a: An `Evaluation` for each agent of side A.
+        b: The same for side B.
+
+    >>> compare("greedy", "greedy", deals=10).mean
+    0.0
     """
 
     mean: float
@@ -63,10 +79,17 @@ class Comparison:
         return None if abs(self.mean) <= self.ci95 else "a" if self.mean > 0 else "b"
 
     def to_dict(self) -> dict[str, Any]:
+        """The result, ready for `json.dumps`."""
         first, raw = self.a[0], Estimate(self.raw_mean, self.raw_ci95).to_dict()
         return {
-            **reports.heading("comparison", first.rules, first.seed, first.stream, self.deals),
-            **Estimate(self.mean, self.ci95).to_dict(),
+            **reports.heading(
+                "comparison",
+                rules=first.rules,
+                seed=first.seed,
+                stream=first.stream,
+                deals=self.deals,
+            ),
+            **estimate_of(self).to_dict(),
             "raw_mean": raw["mean"],
             "raw_ci95": raw["ci95"],
             "better": self.better,
@@ -83,9 +106,9 @@ class Comparison:
         for side, evaluations in (("A", self.a), ("B", self.b)):
             for each in evaluations:
                 rules = f", under {each.rules} rules" * is_about_rules
-                rows.append((side, str(Estimate(each.mean, each.ci95)), agent_label(each) + rules))
+                rows.append((side, str(estimate_of(each)), agent_label(each) + rules))
         interval = f"points a game, 95% interval, {_METHODS[self.method]}"
-        rows.append(("A − B", str(Estimate(self.mean, self.ci95)), interval))
+        rows.append(("A − B", str(estimate_of(self)), interval))
         if is_about_rules:
             rows += [(f"  playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
         against = " or ".join(dict.fromkeys(map(opponents_label, (first, self.b[0]))))
@@ -102,14 +125,14 @@ class Comparison:
         return "The difference is not clear: its interval includes zero."
 
     def __repr__(self) -> str:
-        difference = Estimate(self.mean, self.ci95)
+        difference = estimate_of(self)
         return f"<Comparison: A − B is {difference} over {reports.counted(self.deals, 'deal')}>"
 
 
 def compare(
-    a: Any,
-    b: Any = None,
-    vs: Any = "greedy",
+    a: AgentLike | Sequence[AgentLike],
+    b: AgentLike | Sequence[AgentLike] | None = None,
+    vs: OpponentsLike = "greedy",
     deals: int | None = None,
     seed: Seed = 0,
     *,
@@ -123,12 +146,28 @@ def compare(
     ray: str | None = None,
     progress: bool | None = None,
 ) -> Comparison:
-    """Score `a` and `b` against `vs` on the same deals, and estimate the difference.
+    """Score two sides on the same deals, and estimate the difference.
 
-    A side may be a list of training runs; the interval then includes the spread between them.
-    With `rules_b`, side B plays under those rules, and is `a` again unless `b` is given.
-    `until_clear` stops as soon as the interval excludes zero, with `deals` as the budget.
-    `deals` is 1,000 by default, or 100,000 as a budget. The rest is as in `evaluate`.
+    Args:
+        a: An agent, or a list of training runs. With a list, the interval includes the spread
+            between the runs.
+        b: The other side. With `rules_b` it may be left out, and is then `a` again.
+        vs: One opponent for all other seats, a list with one for each in playing order, or a dict
+            of weights from which one is drawn for each deal.
+        deals: How many: 1,000 by default, or a budget of 100,000 with `until_clear`.
+        seed: Which deals. None draws a seed, and reports it.
+        rules_b: Other rules for side B.
+        until_clear: Stop as soon as the interval excludes zero.
+        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        control_variate: Subtract the luck of the stock, for a narrower interval.
+        keep_scores: Keep each game's score in the result.
+        stream: Each name has its own deals for a seed. Tune on one and report another.
+        workers: How many cores to use. It never changes the result.
+        ray: The address of a Ray cluster to run on.
+        progress: Whether to show a progress bar. By default, only for a long run.
+
+    >>> compare("counter", "greedy", until_clear=True).better
+    'a'
     """
     until_clear, schedule = flag("until_clear", until_clear), Schedule(workers, ray, progress)
     deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
@@ -147,7 +186,7 @@ def compare(
         raise ValueError("groups cannot be played until clear: more deals do not make more runs")
     matches = []
     for side, its_rules in zip(sides, both, strict=True):
-        opponents = line_up(vs, its_rules)
+        opponents = Lineup(vs, its_rules, enter)
         matches += [Match(entrant, opponents, its_rules, source, adjusts) for entrant in side]
 
     tallies, differences = [Tally(match, keep_scores) for match in matches], Moments()
@@ -189,6 +228,6 @@ def _is_clear(difference: Estimate) -> bool:
 
 
 def _side(agents: Any) -> list[Entrant]:
-    if is_group(agents) and not agents:
+    if is_listed(agents) and not agents:
         raise ValueError("a group of runs is empty; give each side at least one agent")
-    return [enter(agent) for agent in (agents if is_group(agents) else [agents])]
+    return [enter(agent) for agent in (agents if is_listed(agents) else [agents])]

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from redpoint_env import Game, Rules
-from redpoint_env.checks import shown, whole_number
 from redpoint_env.core import batch
-from redpoint_env.game import game_of
-from redpoint_env.rules import RulesLike, as_rules, blank_deals
-from redpoint_env.seeding import Seed, stream_key
-from redpoint_training.kernels import arena as kernel
+from redpoint_env.game.deal import game_of
+from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
+from redpoint_env.util.checks import shown, whole_number
+from redpoint_env.util.seeding import Seed, stream_key
+from redpoint_training.arena import kernels as kernel
 
 EVALUATION = "evaluation"
+VALIDATION = "validation"  # The stream for choosing between checkpoints.
 MOST_DEALS = 10**12
 
 
@@ -65,6 +66,16 @@ class Deals:
 def evaluation_game(
     seed: int, deal: int, rules: RulesLike = None, *, stream: str = EVALUATION
 ) -> Game:
-    """The game that the arena deals as number `deal`, counting from 0, under this seed."""
+    """A game that the arena deals, before its first play.
+
+    Args:
+        seed: The seed of the evaluation.
+        deal: The deal's number, from 0.
+        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        stream: The stream of the evaluation.
+
+    >>> evaluation_game(seed=0, deal=17).turn
+    0
+    """
     deals, rules = Deals.of(whole_number("seed", seed), stream), as_rules(rules)
     return game_of(rules, deals.rows(rules, whole_number("deal", deal, 0, MOST_DEALS), 1))

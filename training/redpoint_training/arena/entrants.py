@@ -2,16 +2,13 @@
 
 import os
 import traceback
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import redpoint_agents
-from redpoint_env import AgentError, BatchAgent, Rules
-from redpoint_env.players import name_of
-from redpoint_env.seating import own_copy, runs_compiled
-from redpoint_env.text import printable
-from redpoint_training.arena.chance import is_users, seeded_chance
+from redpoint_agents.reseeding import is_users, seeded_chance
+from redpoint_env import Agent, AgentError, AgentLike, BatchAgent
+from redpoint_env.seats.agents import name_of, own_copy, runs_compiled
+from redpoint_env.util.text import printable
 
 # What an agent costs is judged by its kind, never timed: results depend on it.
 _INSTANT = ("random", "greedy", "counter")
@@ -20,7 +17,7 @@ _INSTANT = ("random", "greedy", "counter")
 @dataclass(frozen=True, eq=False)
 class Entrant:
     name: str
-    agent: Any
+    agent: Agent
     spec: str | None  # What `make` was given, if it was text.
 
     @property
@@ -52,7 +49,7 @@ class Entrant:
     def label(self) -> str:
         return label(self.name, self.cheats)
 
-    def fresh_agent(self) -> Any:
+    def fresh_agent(self) -> Agent:
         """The agent as it was entered, whatever earlier blocks did to their copies."""
         if self.is_compiled:
             return self.agent
@@ -73,8 +70,10 @@ def label(name: str, cheats: bool) -> str:
     return marked(printable(name), cheats)
 
 
-def enter(agent: Any) -> Entrant:
+def enter(agent: AgentLike | Entrant) -> Entrant:
     """An entrant from an agent, its class or its name."""
+    if isinstance(agent, Entrant):
+        return agent
     spec = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
     if spec is not None and spec.partition(":")[0] in redpoint_agents.NAMES:
         made = redpoint_agents.make(agent)
@@ -100,19 +99,3 @@ def origin(error: BaseException | None) -> list[str]:
             file = frame.f_globals.get("__file__") or frame.f_code.co_filename
             lines.append(f"  in {frame.f_code.co_name}, {file}, line {line}")
     return lines[:3] + lines[3:][-1:]  # The middle of a recursion says nothing new.
-
-
-def is_group(agents: object) -> bool:
-    return isinstance(agents, list | tuple) and not hasattr(agents, "act")
-
-
-def line_up(vs: Any, rules: Rules) -> tuple[Entrant, ...]:
-    """An entrant for each seat after the scored agent's, from one opponent or a list of them."""
-    given: Sequence[Any] = vs if is_group(vs) else [vs]
-    needed = rules.players - 1
-    if len(given) not in (1, needed):
-        raise ValueError(
-            f"with {rules.players} players, vs is one opponent or a line-up of {needed}, "
-            f"not of {len(given)}"
-        )
-    return tuple(map(enter, given)) * (needed // len(given))

@@ -1,34 +1,59 @@
 """An agent's strength against a line-up."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from redpoint_env import Rules
-from redpoint_env.checks import flag, whole_number
-from redpoint_env.files import StrPath, open_atomically
-from redpoint_env.rules import RulesLike, as_rules
-from redpoint_env.seeding import Seed
-from redpoint_training.arena import reports
+from redpoint_env import AgentLike, Rules
+from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.util.files import StrPath
+from redpoint_env.util.seeding import Seed
+from redpoint_env.util.spreadsheets import save_table
+from redpoint_training.arena import kernels as kernel
 from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
-from redpoint_training.arena.entrants import enter, label, line_up
+from redpoint_training.arena.entrants import enter, label
 from redpoint_training.arena.match import Block, Match
 from redpoint_training.arena.recording import recorder
 from redpoint_training.arena.schedule import Schedule
-from redpoint_training.arena.statistics import Estimate, Moments, Width, fixed_width
-from redpoint_training.kernels import arena as kernel
+from redpoint_training.results import reports
+from redpoint_training.results.statistics import Estimate, Moments, Width, estimate_of, fixed_width
 
 ORDINALS = ("1st", "2nd", "3rd", "4th")
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """An agent's result, in settlement points per game.
+    """What `evaluate` returns, in points a game. Print it for a report.
 
-    `mean` and `ci95` are net of the control variate, and all else is of the true scores. If
-    kept, `scores[deal, seat]` is the agent's score from that seat, `orders[deal, seat]` its order
-    of play there, and `adjusted[deal]` the deal's mean net of the control variate.
+    Attributes:
+        agent: The scored agent's name.
+        vs: The name in each other seat, in playing order; for a mix, of each line-up in turn.
+        shares: The share of deals that each line-up is drawn for.
+        cheating: The names of those who see hidden cards.
+        rules: The house rules.
+        seed: Which deals were played.
+        stream: The stream that they came from.
+        deals: How many.
+        mean: The agent's strength, net of the control variate.
+        ci95: The half-width of its 95% interval.
+        raw_mean: The mean of the true scores.
+        raw_ci95: The half-width of that interval.
+        control_variate: Whether `mean` is net of one.
+        win_rate: The share of games with the top score. Ties are split.
+        double_red_five_rate: The share of games with that bonus.
+        no_points_rate: The share of games with that bonus.
+        by_order: An `Estimate` for playing first, second and so on.
+        seconds_per_decision: The agent's time for a move.
+        scores: If kept, each game's score, by deal and seat.
+        orders: If kept, the agent's order of play in each game.
+        adjusted: If kept, each deal's mean, net of the control variate.
+
+    >>> evaluate("counter", deals=10).scores.shape
+    (10, 4)
     """
 
     agent: str
@@ -51,21 +76,26 @@ class Evaluation:
     scores: np.ndarray | None = field(default=None, compare=False)
     orders: np.ndarray | None = field(default=None, compare=False)
     adjusted: np.ndarray | None = field(default=None, compare=False)
+    shares: tuple[float, ...] = (1.0,)
 
     @property
     def games(self) -> int:
+        """How many were played: each deal from every seat."""
         return self.deals * self.rules.players
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the kept arrays, ready for `json.dumps`."""
         raw = Estimate(self.raw_mean, self.raw_ci95).to_dict()
         return {
-            **reports.heading("evaluation", self.rules, self.seed, self.stream, self.deals),
+            **reports.heading(
+                "evaluation", rules=self.rules, seed=self.seed, stream=self.stream, deals=self.deals
+            ),
             "agent": self.agent,
             "vs": list(self.vs),
+            "shares": list(self.shares),
             "cheating": list(self.cheating),
             "games": self.games,
-            **Estimate(self.mean, self.ci95).to_dict(),
+            **estimate_of(self).to_dict(),
             "raw_mean": raw["mean"],
             "raw_ci95": raw["ci95"],
             "control_variate": self.control_variate,
@@ -80,15 +110,12 @@ class Evaluation:
         """Write each game's score as CSV, with its deal's number and the agent's seat and order."""
         if self.scores is None or self.orders is None:
             raise ValueError("the scores were not kept; evaluate with keep_scores=True")
-        with open_atomically(path) as file:
-            file.write(b"deal,seat,order,score\n")
-            for deal, (orders, scores) in enumerate(zip(self.orders, self.scores, strict=True)):
-                games = enumerate(zip(orders.tolist(), scores.tolist(), strict=True))
-                lines = (f"{deal},{seat},{order},{score}\n" for seat, (order, score) in games)
-                file.write("".join(lines).encode())
+        deal, seat = np.indices(self.scores.shape).reshape(2, -1)
+        columns = {"order": self.orders.ravel(), "score": self.scores.ravel()}
+        save_table({"deal": deal, "seat": seat, **columns}, path)
 
     def __str__(self) -> str:
-        rows = [("Strength", str(Estimate(self.mean, self.ci95)), "points a game, 95% interval")]
+        rows = [("Strength", str(estimate_of(self)), "points a game, 95% interval")]
         if self.control_variate:
             raw = Estimate(self.raw_mean, self.raw_ci95)
             rows.append(("Raw mean", str(raw), "without the control variate"))
@@ -107,7 +134,7 @@ class Evaluation:
         )
 
     def __repr__(self) -> str:
-        result = f"{Estimate(self.mean, self.ci95)} over {reports.counted(self.deals, 'deal')}"
+        result = f"{estimate_of(self)} over {reports.counted(self.deals, 'deal')}"
         return f"<Evaluation of {agent_label(self)} against {opponents_label(self)}: {result}>"
 
 
@@ -116,9 +143,13 @@ def agent_label(result: Evaluation) -> str:
 
 
 def opponents_label(result: Evaluation) -> str:
-    labels = [label(name, name in result.cheating) for name in result.vs]
-    is_uniform = len(labels) > 1 and len(set(labels)) == 1
-    return f"{len(labels)} × {labels[0]}" if is_uniform else ", ".join(labels)
+    names, seats, tables = iter(result.vs), result.rules.players - 1, []
+    for share in result.shares:
+        labels = [label(name, name in result.cheating) for name in islice(names, seats)]
+        is_uniform = seats > 1 and len(set(labels)) == 1
+        table = f"{seats} × {labels[0]}" if is_uniform else ", ".join(labels)
+        tables.append(f"{table} ({share:.0%})" if len(result.shares) > 1 else table)
+    return " or ".join(tables)
 
 
 class Tally:
@@ -148,7 +179,8 @@ class Tally:
         orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
         return Evaluation(
             agent=match.agent.name,
-            vs=tuple(opponent.name for opponent in match.opponents),
+            vs=tuple(each.name for table in match.opponents.tables for each in table),
+            shares=tuple(np.diff(match.opponents.shares, prepend=0).tolist()),
             cheating=tuple(dict.fromkeys(each.name for each in match.entrants if each.cheats)),
             rules=match.rules,
             seed=match.deals.seed,
@@ -178,8 +210,8 @@ class Tally:
 
 
 def evaluate(
-    agent: Any,
-    vs: Any = "greedy",
+    agent: AgentLike,
+    vs: OpponentsLike = "greedy",
     deals: int = 1000,
     seed: Seed = 0,
     *,
@@ -192,16 +224,32 @@ def evaluate(
     ray: str | None = None,
     progress: bool | None = None,
 ) -> Evaluation:
-    """Score an agent against `vs`, playing each of `deals` deals once from every seat.
+    """Score an agent against opponents, playing each deal once from every seat.
 
-    `vs` is one opponent, copied into every other seat, or a list with one for each seat after
-    the agent's. `record` names a file for the games. Each `stream` has its own deals for a seed.
-    `workers` and `ray` change how long it takes and nothing else. docs/arena.md has the rest.
+    Args:
+        agent: An agent, its class, its name, or the path of a stored one.
+        vs: One opponent for all other seats, a list with one for each in playing order, or a dict
+            of weights from which one is drawn for each deal.
+        deals: How many.
+        seed: Which deals. None draws a seed, and reports it.
+        record: A file to add the games to.
+        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        control_variate: Subtract the luck of the stock, for a narrower interval.
+        keep_scores: Keep each game's score in the result.
+        stream: Each name has its own deals for a seed. Tune on one and report another.
+        workers: How many cores to use. It never changes the result.
+        ray: The address of a Ray cluster to run on.
+        progress: Whether to show a progress bar. By default, only for a long run.
+
+    >>> evaluate("counter", vs="greedy", deals=1000)
+    <Evaluation of counter against 3 × greedy: +2... ± 0... over 1,000 deals>
     """
     rules, schedule = as_rules(rules), Schedule(workers, ray, progress)
     deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
     adjusts = flag("control_variate", control_variate)
-    match = Match(enter(agent), line_up(vs, rules), rules, source, adjusts, record is not None)
+    match = Match(
+        enter(agent), Lineup(vs, rules, enter), rules, source, adjusts, record is not None
+    )
     tally = Tally(match, keep_scores)
     with recorder(record) as write, schedule.rounds([match], deals) as rounds:
         for (block,) in rounds:

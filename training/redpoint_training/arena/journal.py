@@ -6,30 +6,59 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from redpoint_env.core.state import DEAL
-from redpoint_training.arena.match import Block
+from redpoint_env.core.state import MOVES, TURNS
+from redpoint_env.util.formats import Format
+from redpoint_training.arena.kernels import replay_rows
+from redpoint_training.arena.match import Block, Match
 from redpoint_training.arena.plan import Plan
 from redpoint_training.arena.schedule import Task
 
 FILE = "blocks.sqlite"
 # An exclusive lock keeps a second run out, and lets the write-ahead log work on a network disk.
-_SET_UP = """
+_LOCK = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS plan (json TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS blocks (
-    pairing INTEGER, first_deal INTEGER, deals INTEGER,
-    outcomes BLOB, seconds REAL, decisions INTEGER, games BLOB,
-    PRIMARY KEY (pairing, first_deal, deals)
-);
-COMMIT;
 """
+_TABLES = (
+    "CREATE TABLE plan (json TEXT NOT NULL)",
+    """CREATE TABLE blocks (
+        pairing INTEGER, first_deal INTEGER, deals INTEGER,
+        outcomes BLOB, seconds REAL, decisions INTEGER, moves BLOB,
+        PRIMARY KEY (pairing, first_deal, deals)
+    )""",
+)
 _WHERE = "WHERE pairing = ? AND first_deal = ? AND deals = ?"
+
+# A game is kept as its moves alone, so that the core's record of a deal is free to change.
+_MOVES = np.dtype([("plays", np.int8, TURNS), ("targets", np.int8, MOVES)])
+
+
+def _keep_only_moves(database: sqlite3.Connection) -> sqlite3.Connection:
+    """Version 1 kept whole records of 232 bytes, which ended with the moves."""
+    fields: Any = {"plays": (_MOVES["plays"], 136), "targets": (_MOVES["targets"], 184)}
+    old = np.dtype(fields)
+    database.create_function("moves_of", 1, lambda games: _packed(_unpacked(games, old), _MOVES))
+    database.execute("ALTER TABLE blocks RENAME COLUMN games TO moves")
+    database.execute("UPDATE blocks SET moves = moves_of(moves) WHERE moves IS NOT NULL")
+    return database
+
+
+JOURNAL = Format("tournament blocks", (_keep_only_moves,))
+
+
+def _packed(values: np.ndarray, dtype: DTypeLike) -> bytes:
+    return zlib.compress(values.astype(dtype).tobytes(), 1)
+
+
+def _unpacked(blob: bytes, dtype: DTypeLike) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(blob), dtype)
 
 
 class Journal:
@@ -37,27 +66,48 @@ class Journal:
         self._database, self._needs_games = database, needs_games
 
     def holds(self, task: Task) -> bool:
-        query = f"SELECT games IS NOT NULL FROM blocks {_WHERE}"
+        query = f"SELECT moves IS NOT NULL FROM blocks {_WHERE}"
         row = self._database.execute(query, task).fetchone()
         return row is not None and (bool(row[0]) or not self._needs_games)
 
-    def load(self, task: Task) -> Block:
-        query = f"SELECT outcomes, seconds, decisions, games FROM blocks {_WHERE}"
-        outcomes, seconds, decisions, games = self._database.execute(query, task).fetchone()
-        outcomes = np.frombuffer(zlib.decompress(outcomes), "<f8").reshape(task.deals, -1)
-        games = np.frombuffer(zlib.decompress(games), DEAL) if self._needs_games else None
-        return Block(outcomes, seconds, decisions, games)
+    def load(self, task: Task, match: Match) -> Block:
+        query = f"SELECT outcomes, seconds, decisions, moves FROM blocks {_WHERE}"
+        outcomes, seconds, decisions, moves = self._database.execute(query, task).fetchone()
+        outcomes, games = _unpacked(outcomes, "<f8").reshape(task.deals, -1), None
+        if self._needs_games:
+            games, moves = match.set_up(task.first, task.deals)[0], _unpacked(moves, _MOVES)
+            if len(moves) != len(games) or not replay_rows(games, moves):
+                raise sqlite3.DataError("its games do not fit this tournament's deals")
+        return Block(task.first, outcomes, seconds, decisions, games)
 
     def save(self, task: Task, block: Block) -> None:
-        outcomes = zlib.compress(block.outcomes.astype("<f8").tobytes(), 1)
-        games = None if block.games is None else zlib.compress(block.games.tobytes(), 1)
-        row = (*task, outcomes, block.seconds, block.decisions, games)
+        moves = None if block.games is None else _packed(block.games[["plays", "targets"]], _MOVES)
+        row = (*task, _packed(block.outcomes, "<f8"), block.seconds, block.decisions, moves)
         self._database.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def refuse_another(plan: Plan, old: Plan, folder: Path) -> None:
     if changes := "; ".join(plan.changes_from(old)):
         raise ValueError(f"{folder} holds another tournament ({changes}); choose another folder")
+
+
+def _prepare(database: sqlite3.Connection, plan: Plan, path: Path) -> None:
+    """Lock the journal and make it this plan's, in the newest version, or else change nothing."""
+    database.executescript(_LOCK)
+    if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        JOURNAL.upgraded(database, version or 1, path)  # Version 1 left the number unset.
+        # Where no block was finished there is nothing to lose, as after a bot's error.
+        if database.execute("SELECT 1 FROM blocks").fetchone():
+            (stored,) = database.execute("SELECT json FROM plan").fetchone()
+            refuse_another(plan, Plan.parse(stored, str(path)), path.parent)
+    else:
+        for table in _TABLES:
+            database.execute(table)
+    text = json.dumps(plan.to_dict())
+    database.execute("INSERT OR REPLACE INTO plan (rowid, json) VALUES (1, ?)", (text,))
+    database.execute(f"PRAGMA user_version = {JOURNAL.version}")
+    database.commit()
 
 
 @contextlib.contextmanager
@@ -67,15 +117,7 @@ def open_journal(folder: Path, plan: Plan, needs_games: bool) -> Iterator[Journa
     try:
         connection = sqlite3.connect(path, timeout=0.2, isolation_level=None)
         with contextlib.closing(connection) as database:
-            database.executescript(_SET_UP)
-            stored = database.execute("SELECT json FROM plan").fetchone()
-            if stored is not None:
-                old = Plan.parse(stored[0], str(path))
-                # Where no block was finished there is nothing to lose, as after a bot's error.
-                if database.execute("SELECT 1 FROM blocks").fetchone():
-                    refuse_another(plan, old, folder)
-            text = json.dumps(plan.to_dict())
-            database.execute("INSERT OR REPLACE INTO plan (rowid, json) VALUES (1, ?)", (text,))
+            _prepare(database, plan, path)
             yield Journal(database, needs_games)
     except (sqlite3.Error, zlib.error) as error:
         name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")

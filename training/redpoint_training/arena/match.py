@@ -1,23 +1,24 @@
 """One agent against a line-up, played a block of deals at a time."""
 
-import contextlib
 from dataclasses import dataclass
-from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_env import AgentError, BatchAgent, Rules
-from redpoint_env.core import batch, policy
-from redpoint_env.core.chance import branch
-from redpoint_env.players import announce_rules
-from redpoint_env.seating import Seating
-from redpoint_training.arena.chance import seeded_chance
+from redpoint_agents.reseeding import seeded_chance
+from redpoint_env import AgentError, Rules
+from redpoint_env.core import batch
+from redpoint_env.core.compiled_agents import CALLER
+from redpoint_env.core.generator import branch
+from redpoint_env.position import format_position
+from redpoint_env.seats.agents import announce_rules
+from redpoint_env.seats.driver import Driver
+from redpoint_env.seats.lineup import Lineup
+from redpoint_training.arena import kernels as kernel
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.entrants import Entrant, origin
-from redpoint_training.kernels import arena as kernel
-from redpoint_training.kernels.arena import SCORED
 
+SCORED = 0  # The scored agent's index among a match's entrants.
 # Results are added up a round of deals at a time, whoever played its blocks.
 ROUND = 256
 # Python bots start afresh in each block, so their block is part of what a seed means. Compiled
@@ -32,7 +33,8 @@ _FEW_RESHUFFLES, _MANY_RESHUFFLES = 4, 32
 class Block(NamedTuple):
     """What came of some consecutive deals."""
 
-    outcomes: np.ndarray  # A row for each deal; see kernels/arena.py.
+    first: int  # The number of the first.
+    outcomes: np.ndarray  # A row for each deal; see kernels.py.
     seconds: float  # In the scored agent's decisions.
     decisions: int
     games: np.ndarray | None  # The finished records, by deal and then by the agent's seat.
@@ -41,19 +43,19 @@ class Block(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Match:
     agent: Entrant
-    opponents: tuple[Entrant, ...]
+    opponents: Lineup[Entrant]
     rules: Rules
     deals: Deals
     control_variate: bool = True
     keep_games: bool = False
 
     def __post_init__(self) -> None:
-        for entrant in dict.fromkeys(self.entrants):
+        for entrant in self.entrants:
             announce_rules(entrant.agent, self.rules)
 
     @property
     def entrants(self) -> tuple[Entrant, ...]:
-        return (self.agent, *self.opponents)
+        return (self.agent, *self.opponents.members)
 
     @property
     def is_compiled(self) -> bool:
@@ -79,35 +81,35 @@ class Match:
         is_instant = all(entrant.is_instant for entrant in self.entrants)
         return _FEW_RESHUFFLES if is_instant else _MANY_RESHUFFLES
 
-    def seated(self, seat: int) -> tuple[Entrant, ...]:
-        """Who sits in each seat when the agent has this one."""
-        return self.entrants[-seat:] + self.entrants[:-seat]
+    def set_up(self, first: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each of these deals once for each seat of the agent's: the games, line-ups and dice.
+
+        A line-up has an index into `entrants` for each seat. A deal's games share their dice, and
+        so their draw from a mix.
+        """
+        players, dice = self.rules.players, np.empty(count, np.uint64)
+        batch.branch_rows(dice, self.deals.key("bots"), first)
+        games = np.repeat(self.deals.rows(self.rules, first, count), players)
+        dice, seats = np.repeat(dice, players), np.tile(np.arange(players), count)
+        return games, self.opponents.draw(games, dice, seats) + (SCORED - CALLER), dice
 
     def play(self, first: int, count: int) -> Block:
         """Play these deals, each once from every seat."""
-        players = self.rules.players
-        games = np.repeat(self.deals.rows(self.rules, first, count), players)
-        dice = np.empty(count, np.uint64)
-        batch.branch_rows(dice, self.deals.key("bots"), first)
-        distinct = list(dict.fromkeys(self.opponents))
-        indices = np.array([SCORED, *(1 + distinct.index(each) for each in self.opponents)])
-        lineups = np.array([np.roll(indices, seat) for seat in range(players)], np.int8)
-        agents = [entrant.fresh_agent() for entrant in (self.agent, *distinct)]
-        with self._chance(first, agents):
-            lineups, dice = np.tile(lineups, (count, 1)), np.repeat(dice, players)
-            seating = Seating(self.rules, games, lineups, dice, agents)
+        games, lineups, dice = self.set_up(first, count)
+        agents = [entrant.fresh_agent() for entrant in self.entrants]
+        at_once = self._games_at_once(len(games))
+        copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
+        with seeded_chance(int(branch(self.deals.key("globals"), first)), agents):
+            driver = Driver(self.rules, games, lineups, dice, agents, copies=copies, timed=SCORED)
             try:
-                seconds, decisions = _play_out(seating, self._games_at_once(len(games)))
+                for start in range(0, len(games), at_once):
+                    driver.run(start, min(start + at_once, len(games)))
             except AgentError as error:
-                raise self._located(error, first) from error.__cause__
+                raise self._located(error, first, lineups) from error.__cause__
         outcomes = np.zeros((count, kernel.COLUMNS))
         kernel.judge_rows(games, self.deals.key("luck"), first, self.reshuffles, outcomes)
-        return Block(outcomes, seconds, decisions, games if self.keep_games else None)
-
-    def _chance(self, first: int, agents: list[object]) -> contextlib.AbstractContextManager:
-        if self.is_compiled:
-            return contextlib.nullcontext()
-        return seeded_chance(int(branch(self.deals.key("globals"), first)), agents)
+        kept = games if self.keep_games else None
+        return Block(first, outcomes, driver.seconds, driver.decisions, kept)
 
     def _games_at_once(self, games: int) -> int:
         if not self.has_plain_bot:
@@ -115,13 +117,11 @@ class Match:
         is_mixed = any(entrant.is_batched for entrant in self.entrants)
         return _MIXED_DEALS * self.rules.players if is_mixed else 1
 
-    def _located(self, error: AgentError, first: int) -> AgentError:
+    def _located(self, error: AgentError, first: int, lineups: np.ndarray) -> AgentError:
         """The error again, with all that it takes to meet it once more."""
-        from redpoint_env.position import format_position
-
-        view, (index, seat) = error.view, divmod(error.row, self.rules.players)
+        view, deal = error.view, first + error.row // self.rules.players
         assert view is not None
-        deal, entrant = first + index, self.seated(seat)[view.seat]
+        entrant = self.entrants[lineups[error.row, view.seat]]
         lines = [
             str(error),
             *origin(error.__cause__),
@@ -134,42 +134,3 @@ class Match:
         located = AgentError("\n".join(lines), entrant.name, error.row, view)
         vars(located).update(seed=self.deals.seed, deal=deal)
         return located
-
-
-def _play_out(seating: Seating, at_once: int) -> tuple[float, int]:
-    """Finish every game, and return the scored agent's seconds and its number of decisions."""
-    games, dice = seating.deals, seating.dice
-    pausing = seating.policies.copy()
-    pausing["address"][SCORED] = 0  # Play stops at its moves, so that they can be timed.
-    is_compiled = bool(seating.policies["address"][SCORED])
-    is_batched = [isinstance(agent, BatchAgent) for agent in seating.agents]
-    # No copy of a bot sees one deal from two seatings.
-    copies = max(at_once, seating.rules.players)
-    seconds, decisions = 0.0, 0
-    if is_compiled:  # Loading the machine code is no part of a decision.
-        kernel.move_scored(games, dice, seating.policies, np.empty(0, np.int8), 0)
-    for start in range(0, len(games), at_once):
-        waiting = np.empty(min(at_once, len(games) - start), np.int8)
-        while True:
-            policy.play_rows_on(games, seating.lineups, dice, pausing, False, waiting, start)
-            movers = set(waiting.tobytes()) - {policy.FINISHED % 256}
-            if not movers:
-                break
-            for mover in sorted(movers):
-                began = perf_counter()
-                if mover == SCORED and is_compiled:
-                    moves = kernel.move_scored(games, dice, seating.policies, waiting, start)
-                elif is_batched[mover]:
-                    rows = start + np.flatnonzero(waiting == mover)
-                    seating.move(mover, rows)
-                    moves = len(rows)
-                else:
-                    moves = 0
-                    for row, index in enumerate(waiting.tolist(), start):
-                        if index == mover:
-                            seating.move_bot(mover, row, instance=row % copies)
-                            moves += 1
-                if mover == SCORED:
-                    seconds += perf_counter() - began
-                    decisions += moves
-    return seconds, decisions

@@ -10,8 +10,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from redpoint_training.arena.standings import Standing
-from redpoint_training.arena.statistics import Estimate
+from redpoint_training.arena.ranking import Standing
+from redpoint_training.results.statistics import Estimate, estimate_of
 
 _LONGEST_LABEL = 32
 _CHINESE_FONTS = (
@@ -49,7 +49,7 @@ def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
         width = standing.ci95 if np.isfinite(standing.ci95) else None
         colour = _CHEATING if standing.cheats else _HONEST
         axes.errorbar(standing.mean, row, xerr=width, fmt="o", ms=4, color=colour, capsize=4)
-        note = f"{Estimate(standing.mean, standing.ci95)}, rank {standing.ranks}"
+        note = f"{estimate_of(standing)}, rank {standing.ranks}"
         above: dict[str, Any] = {"xytext": (0, 8), "textcoords": "offset points", "ha": "center"}
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
         axes.annotate(note, (standing.mean, row), fontsize=9, bbox=backing, **above)

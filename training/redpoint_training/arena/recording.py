@@ -5,8 +5,8 @@ import os
 import warnings
 from collections.abc import Callable, Generator, Iterator
 
-from redpoint_env.files import StrPath
-from redpoint_env.game import game_of
+from redpoint_env.game.deal import game_of
+from redpoint_env.util.files import StrPath
 from redpoint_training.arena.entrants import marked
 from redpoint_training.arena.match import Block, Match
 
@@ -27,13 +27,13 @@ def recorder(
 
     def write(match: Match, block: Block) -> None:
         assert block.games is not None
-        seatings = map(match.seated, range(match.rules.players))
-        names = [[marked(each.name, each.cheats) for each in seated] for seated in seatings]
+        names = [marked(each.name, each.cheats) for each in match.entrants]
+        lineups = match.set_up(block.first, len(block.outcomes))[1][:, : match.rules.players]
         # A gzip file looks cut off for as long as the writer has it open.
         with warnings.catch_warnings(action="ignore", category=TruncatedRecordsWarning):
             for row in range(len(block.games)):
                 game = game_of(match.rules, block.games[row : row + 1])
-                record = Record.from_game(game, names[row % len(names)])
+                record = Record.from_game(game, [names[index] for index in lineups[row]])
                 if record not in written:  # Reads on as far as the record, or to the end for good.
                     writer.write(record)
 

@@ -9,29 +9,33 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.checks import flag, shown, whole_number
-from redpoint_env.files import StrPath
-from redpoint_env.rules import RulesLike, as_rules
-from redpoint_env.seeding import Seed
+from redpoint_env import AgentLike, __version__
+from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.seats.lineup import Lineup, is_listed
+from redpoint_env.util.checks import flag, shown, whole_number
+from redpoint_env.util.files import StrPath
+from redpoint_env.util.seeding import Seed
 from redpoint_training.arena import standings
 from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
-from redpoint_training.arena.entrants import is_group
+from redpoint_training.arena.entrants import enter
 from redpoint_training.arena.evaluation import Tally
+from redpoint_training.arena.field import Field, enrol, entry_for
 from redpoint_training.arena.journal import FILE, Journal, open_journal, refuse_another
+from redpoint_training.arena.kernels import ADJUSTED
 from redpoint_training.arena.match import Match
-from redpoint_training.arena.plan import Entry, Plan, enrol, entry_for
+from redpoint_training.arena.plan import Entry, Plan
+from redpoint_training.arena.ranking import Ranker
 from redpoint_training.arena.recording import recorder
 from redpoint_training.arena.schedule import Schedule
-from redpoint_training.arena.standings import Ranker, Tournament
-from redpoint_training.kernels.arena import ADJUSTED
+from redpoint_training.arena.standings import Tournament
 
 
 def tournament(
-    agents: Iterable[Any] | Mapping[str, Any],
+    agents: Field,
     deals: int = 1000,
     seed: Seed = 0,
     *,
-    vs: Any = None,
+    vs: Field | AgentLike | None = None,
     out: StrPath | None = None,
     rules: RulesLike = None,
     control_variate: bool = True,
@@ -42,11 +46,25 @@ def tournament(
     ray: str | None = None,
     progress: bool | None = None,
 ) -> Tournament:
-    """Evaluate each agent against each opponent of the field, and rank them by their mean.
+    """Evaluate each agent against copies of each opponent in a field, and rank them by their mean.
 
-    `agents` is a list, or a mapping from the names to show. The field is the agents themselves,
-    unless `vs` lists another. The folder `out` gets the results and keeps each finished block, so
-    that the same call carries on after an interruption. The rest is as in `evaluate`.
+    Args:
+        agents: A list, or a dict from the names to show.
+        deals: How many, for each pairing.
+        seed: Which deals. None draws a seed, and reports it.
+        vs: The field. By default it is the agents themselves.
+        out: A folder for the results. The same call then carries on after an interruption.
+        record: A file to add the games to.
+        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        control_variate: Subtract the luck of the stock, for a narrower interval.
+        keep_scores: Keep each game's score in the result.
+        stream: Each name has its own deals for a seed. Tune on one and report another.
+        workers: How many cores to use. It never changes the result.
+        ray: The address of a Ray cluster to run on.
+        progress: Whether to show a progress bar. By default, only for a long run.
+
+    >>> tournament(["random", "greedy", "counter"], deals=500)
+    <Tournament, best first: counter, greedy, random>
     """
     rules, schedule = as_rules(rules), Schedule(workers, ray, progress)
     deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
@@ -56,8 +74,8 @@ def tournament(
             f"agents must be a list, such as ['greedy', 'counter'], not {shown(agents)}"
         )
     rows = enrol(agents, [])
-    is_listed = is_group(vs) or isinstance(vs, Mapping)
-    field = rows if vs is None else enrol(vs if is_listed else [vs], rows)
+    opponents: Any = vs if is_listed(vs) or isinstance(vs, Mapping) else [vs]
+    field = rows if vs is None else enrol(opponents, rows)
     if vs is not None and not field:
         raise ValueError("vs is empty; list the opponents, or leave it out")
     if not rows or len({*rows, *field}) < 2:
@@ -66,7 +84,7 @@ def tournament(
     named_rows, named_field = (tuple(entries[each] for each in group) for group in (rows, field))
     plan = Plan(named_rows, named_field, rules, source.seed, stream, deals, adjusts)
     matches = [
-        Match(row, (opponent,) * (rules.players - 1), rules, source, adjusts, record is not None)
+        Match(row, Lineup(opponent, rules, enter), rules, source, adjusts, record is not None)
         for row in rows
         for opponent in field
         if opponent is not row
@@ -131,16 +149,29 @@ def repeat_tournament(
     ray: str | None = None,
     progress: bool | None = None,
 ) -> Tournament:
-    """Run a tournament again from its JSON, or its folder. This loads the agents that it names."""
+    """Play a saved tournament afresh. This loads and runs the agents that it names.
+
+    Args:
+        results: Its `tournament.json`, or its folder.
+        out: A folder for the new results.
+        record: A file to add the games to.
+        workers: How many cores to use. It never changes the result.
+        ray: The address of a Ray cluster to run on.
+        progress: Whether to show a progress bar. By default, only for a long run.
+
+    >>> first = tournament(["random", "greedy"], deals=10, out="board")
+    >>> repeat_tournament("board") == first
+    True
+    """
     path = os.path.join(results, standings.RESULTS) if os.path.isdir(results) else results
     plan = Plan.read(path)
 
-    def specs(entries: tuple[Entry, ...]) -> dict[str, str | None]:
+    def specs(entries: tuple[Entry, ...]) -> dict[str, str]:
         for entry in entries:
             if entry.spec is None:
                 advice = "call tournament() with it, and this file's seed, deals and rules"
                 raise ValueError(f"{path}: {entry.name!r} was a Python object; {advice}")
-        return {entry.name: entry.spec for entry in entries}
+        return {entry.name: str(entry.spec) for entry in entries}
 
     result = tournament(
         specs(plan.agents),
@@ -156,6 +187,9 @@ def repeat_tournament(
         ray=ray,
         progress=progress,
     )
-    if changes := "; ".join(result._plan.changes_from(plan)):
-        warnings.warn(f"the numbers may differ from {path}: {changes}", stacklevel=2)
+    changes = list(result._plan.changes_from(plan))
+    if plan.package_version != __version__:
+        changes.append(f"package_version was {plan.package_version}, and is now {__version__}")
+    if changes:
+        warnings.warn(f"the numbers may differ from {path}: {'; '.join(changes)}", stacklevel=2)
     return result

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tqdm import tqdm
 
-from redpoint_env.checks import flag
-from redpoint_env.threads import available_cores, thread_count
+from redpoint_env.util.checks import flag
+from redpoint_env.util.threads import available_cores, thread_count
 from redpoint_training.arena.match import ROUND, Block, Match
-from redpoint_training.workers import Workers, pack
+from redpoint_training.parallel.packing import pack
+from redpoint_training.parallel.workers import Workers
 
 _WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
 _TRIAL_SECONDS = 0.5
@@ -31,7 +32,7 @@ class Memory(Protocol):
     """Blocks that need not be played again."""
 
     def holds(self, task: Task) -> bool: ...
-    def load(self, task: Task) -> Block: ...
+    def load(self, task: Task, match: Match) -> Block: ...
     def save(self, task: Task, block: Block) -> None: ...
 
 
@@ -147,7 +148,7 @@ def _gather(
         parts: list[list[Block]] = [[] for _ in matches]
         for task in tasks:
             if memory is not None and memory.holds(task):
-                block = memory.load(task)
+                block = memory.load(task, matches[task.match])
             else:
                 block = next(played)
                 if memory is not None:
@@ -158,6 +159,6 @@ def _gather(
 
 
 def _joined(blocks: list[Block]) -> Block:
-    outcomes, seconds, decisions, games = zip(*blocks, strict=True)
+    firsts, outcomes, seconds, decisions, games = zip(*blocks, strict=True)
     kept = None if any(each is None for each in games) else np.concatenate(games)
-    return Block(np.concatenate(outcomes), sum(seconds), sum(decisions), kept)
+    return Block(firsts[0], np.concatenate(outcomes), sum(seconds), sum(decisions), kept)

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from redpoint_env import __version__
-from redpoint_env.cards import SUIT_LETTERS, SUIT_SYMBOLS
-from redpoint_env.text import printable
+from redpoint_env.game.cards import SUIT_LETTERS, SUIT_SYMBOLS
+from redpoint_env.util.text import printable
 
 COMMANDS = {
     "train": "train an agent, and score it",

@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from redpoint_env.files import encoding_of
 from redpoint_env.position.notation import MAX_LENGTH
+from redpoint_env.util.files import decode
 from redpoint_training.analysis.ranking import WORLDS, analyze
 from redpoint_training.cli.analysis_options import add_rollouts
 from redpoint_training.cli.arena_options import show
@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> None:
     position = " ".join(args.position)
     if position == "-":
         content = sys.stdin.buffer.read(4 * MAX_LENGTH + 4)  # Enough to be over the limit.
-        position = content.decode(encoding_of(content), errors="replace")
+        position = decode(content, "replace")[0]
     show(analyze(position, rollout=args.rollout, worlds=args.worlds, seed=args.seed), args)

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from redpoint_training.cli.options import add_json, add_rules
+from redpoint_training.cli.options import OPPONENTS_HELP, add_json, add_rules, opponents_of
 
 _SHARED = ("deals", "seed", "rules", "control_variate", "workers", "ray", "progress")
 
 
 def add_opponents(parser: argparse.ArgumentParser, about: str = "") -> None:
-    about = about or "one opponent for all other seats, or one for each in turn (default: greedy)"
+    about = about or f"{OPPONENTS_HELP} (default: greedy)"
     parser.add_argument("--vs", nargs="+", action="extend", metavar="OPPONENT", help=about)
 
 
@@ -54,6 +54,10 @@ def bots_print_to_stderr() -> Iterator[None]:
     finally:
         os.dup2(stdout, 1)
         os.close(stdout)
+
+
+def given_with_opponents(args: argparse.Namespace, *others: str) -> dict[str, Any]:
+    return given(args, *others) | ({"vs": opponents_of(args.vs)} if args.vs else {})
 
 
 def show(result: Any, args: argparse.Namespace) -> None:

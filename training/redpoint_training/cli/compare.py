@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     a, b = (group or next(agents, None) for group in (args.group_a, args.group_b))
     if a is None or next(agents, None) is not None:
         raise ValueError("compare takes two sides: A B, or --group-a RUN ... --group-b RUN ...")
-    options = arena_options.given(args, "vs", "rules_b", "until_clear")
+    options = arena_options.given_with_opponents(args, "rules_b", "until_clear")
     with arena_options.bots_print_to_stderr():
         result = compare(a, b, keep_scores=False, **options)
     arena_options.show(result, args)

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    options = arena_options.given(args, "vs", "record")
+    options = arena_options.given_with_opponents(args, "record")
     if args.scores is not None:
         _check_writable(Path(args.scores), args.record)
     with arena_options.bots_print_to_stderr():

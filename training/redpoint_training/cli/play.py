@@ -2,12 +2,12 @@
 
 import argparse
 
-from redpoint_training.cli.options import AGENT_HELP, add_rules
-from redpoint_training.terminal import play
+from redpoint_training.cli.options import AGENT_HELP, OPPONENTS_HELP, add_rules, opponents_of
+from redpoint_training.table.terminal import play
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = f"one for all other seats, or one for each in turn (default: expert): {AGENT_HELP}"
+    about = f"{OPPONENTS_HELP} (default: expert): {AGENT_HELP}"
     parser.add_argument("--vs", nargs="+", action="extend", metavar="OPPONENT", help=about)
     parser.add_argument("--deals", type=int, metavar="N", help="stop after N (default: ask)")
     add_rules(parser)
@@ -19,5 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    args.vs = args.vs and opponents_of(args.vs)
     names = ("vs", "deals", "rules", "lang", "hints", "record", "name", "seed")
     play(**{name: getattr(args, name) for name in names if getattr(args, name) is not None})

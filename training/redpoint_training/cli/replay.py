@@ -2,9 +2,9 @@
 
 import argparse
 
-from redpoint_env.text import printable
+from redpoint_env.util.text import printable
 from redpoint_training.cli.options import AGENT_HELP
-from redpoint_training.replay_page import replay
+from redpoint_training.table.replay_page import replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from redpoint_env import Rules
 from redpoint_training.cli.arena_options import bots_print_to_stderr, show
-from redpoint_training.cli.options import add_json, add_rules
+from redpoint_training.cli.options import add_json, add_rules, mix_of
 from redpoint_training.learning.config import SETTINGS, default_text
 from redpoint_training.learning.run import train
 
@@ -46,22 +46,10 @@ def whole(text: str) -> int | float:
     return int(text) if text.lstrip("-").isdecimal() else float(text)
 
 
-def _mix(words: list[str]) -> str | dict[str, float]:
-    mix: dict[str, float] = {}
-    for word in words:
-        name, at, weight = word.rpartition("@")
-        try:
-            name, share = (name, float(weight)) if at else (word, 1.0)
-        except ValueError:  # The @ is part of a path.
-            name, share = word, 1.0
-        mix[name] = mix.get(name, 0) + share
-    return words[0] if list(mix) == words[:1] else mix
-
-
 def run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None}
     if args.opponents:
-        settings["opponents"] = _mix(args.opponents)
+        settings["opponents"] = mix_of(args.opponents)
     running = {"resume": args.resume, "workers": args.workers, "ray": args.ray}
     with bots_print_to_stderr():
         result = train(args.out, args.config, **running, **settings)

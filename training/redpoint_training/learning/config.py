@@ -2,28 +2,31 @@
 
 # ruff: noqa: RUF009 (_setting returns a dataclass field)
 
-import codecs
-import math
+import inspect
 import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
+import numpy as np
 import tomli_w
+from msgspec import Meta
 
 from redpoint_agents.kernels.network import MAX_WIDTH
 from redpoint_env import Rules
-from redpoint_env.checks import flag, is_whole, one_of, shown, unknown_name, whole_number
-from redpoint_env.files import StrPath, encoding_of
-from redpoint_env.players import name_of
-from redpoint_env.rewards import REWARDS
-from redpoint_env.rules import as_rules
+from redpoint_env.game.rewards import REWARDS
+from redpoint_env.game.rules import as_rules
+from redpoint_env.seats.agents import name_of
+from redpoint_env.seats.lineup import BETWEEN_SEATS
+from redpoint_env.util.checks import is_whole, shown, unknown_name
+from redpoint_env.util.files import StrPath, decode
+from redpoint_env.util.formats import Format
 
-CONFIG_VERSION = 1
+CONFIG = Format("configuration")
 EXPERT_ITERATION, PPO = METHODS = ("expert_iteration", "ppo")
-BETWEEN_SEATS = " | "  # A line-up in a mix is a key, and a key in TOML is text.
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 
@@ -50,38 +53,55 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
 }
 
 
-def _setting(default: Any, kind: Any, about: str, low: float = 0, high: float | None = None) -> Any:
-    """`kind` is a type, or a tuple of the allowed words."""
-    return field(default=default, metadata={"kind": kind, "help": about, "range": (low, high)})
+def _setting(default: Any, kind: Any, about: str, **limits: Any) -> Any:
+    """`kind` is a type, or a tuple of the allowed words. `limits` are msgspec's: ge, gt and le."""
+    checked = Literal[kind] if isinstance(kind, tuple) else kind
+    if kind in (int, float):
+        limits = ({} if "gt" in limits else {"ge": 0}) | {"le": _LARGEST_WHOLE} | limits
+        checked = Annotated[kind, Meta(**limits)]
+    return field(default=default, metadata={"kind": kind, "help": about, "checked": checked})
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """A checked and complete configuration. docs/training.md lists the defaults."""
+    """Every setting of a training run, checked, with the method's defaults filled in.
+
+    Args:
+        {settings}
+
+    >>> TrainConfig(method="ppo").steps
+    2000000
+    """
 
     method: str = _setting(EXPERT_ITERATION, METHODS, "how to learn")
     seed: int = _setting(0, int, "repeats a CPU run exactly")
-    steps: Any = _setting(None, int, "the learner's decisions to train on", 1)
-    minutes: Any = _setting(None, float, "train for this long instead; a seed then does not repeat")
-    rounds: int = _setting(12, int, "checkpoints, each scored and added to the pool", 1, 10_000)
+    steps: Any = _setting(None, int, "the learner's decisions to train on", ge=1)
+    minutes: Any = _setting(
+        None, float, "train for this long instead; a seed then does not repeat", gt=0
+    )
+    rounds: int = _setting(
+        12, int, "checkpoints, each scored and added to the pool", ge=1, le=10_000
+    )
     rules: Rules = _setting(Rules(), Rules, "house rules")
     opponents: Any = _setting("greedy", object, "an agent, a line-up, or a weighted mix")
-    pool_size: int = _setting(5, int, "recent snapshots that play as the opponent 'self'", 1, 100)
+    pool_size: int = _setting(
+        5, int, "recent snapshots that play as the opponent 'self'", ge=1, le=100
+    )
     start_from: Any = _setting(None, object, "a policy to start from, which fixes the network")
-    width: Any = _setting(None, int, "units in each layer", 1, MAX_WIDTH)
-    blocks: Any = _setting(None, int, "layers that see the other cards as context", 0, 16)
+    width: Any = _setting(None, int, "units in each layer", ge=1, le=MAX_WIDTH)
+    blocks: Any = _setting(None, int, "layers that see the other cards as context", le=16)
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
-    learning_rate: Any = _setting(None, float, "at the start; it falls to zero", 0, 1)
-    batch_size: int = _setting(1024, int, "positions in each update", 2, 1 << 16)
-    rollouts: Any = _setting(None, int, "paired rollouts of each legal card", 1, 100_000)
+    learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
+    batch_size: int = _setting(1024, int, "positions in each update", ge=2, le=1 << 16)
+    rollouts: Any = _setting(None, int, "paired rollouts of each legal card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
     network: Any = _setting(None, ("card", "flat"), "card-shared, or SB3's stock network")
     reward: Any = _setting(None, REWARDS, "what PPO is paid")
-    entropy: Any = _setting(None, float, "PPO's entropy bonus", 0, 10)
+    entropy: Any = _setting(None, float, "PPO's entropy bonus", le=10)
     eval_opponent: Any = _setting("greedy", object, "whom checkpoints and the result are scored on")
-    validation_deals: int = _setting(4000, int, "deals that choose the best checkpoint", 2)
-    eval_deals: int = _setting(10_000, int, "other deals, for the final score", 2)
+    validation_deals: int = _setting(4000, int, "deals that choose the best checkpoint", ge=2)
+    eval_deals: int = _setting(10_000, int, "other deals, for the final score", ge=2)
     device: str = _setting("cpu", str, "cpu, auto, cuda, cuda:1 or mps")
 
     def __post_init__(self) -> None:
@@ -96,9 +116,6 @@ class TrainConfig:
             elif value is None and not (name == "steps" and self.minutes is not None):
                 value = defaults.get(name, setting.default)
             object.__setattr__(self, name, None if value is None else _checked(name, value))
-        for name in ("minutes", "learning_rate"):
-            if getattr(self, name) == 0:
-                raise ValueError(f"{name} must be above 0")
         if self.method == EXPERT_ITERATION and self.learned_rollouts > self.rollouts:
             raise ValueError(f"learned_rollouts must be at most rollouts, which is {self.rollouts}")
 
@@ -108,10 +125,14 @@ class TrainConfig:
         return {name: value for name, value in values.items() if value is not None}
 
     def to_toml(self) -> str:
-        return tomli_w.dumps({"format_version": CONFIG_VERSION, **self.to_dict()})
+        """The settings as a file that `train` takes back."""
+        return tomli_w.dumps({"format_version": CONFIG.version, **self.to_dict()})
 
 
 SETTINGS = {setting.name: setting for setting in fields(TrainConfig)}
+TrainConfig.__doc__ = inspect.cleandoc(TrainConfig.__doc__ or "").format(
+    settings="\n    ".join(f"{name}: {each.metadata['help']}." for name, each in SETTINGS.items())
+)
 
 
 def default_text(name: str) -> str:
@@ -121,22 +142,19 @@ def default_text(name: str) -> str:
 
 
 def _checked(name: str, value: Any) -> Any:
-    kind, (low, high) = SETTINGS[name].metadata["kind"], SETTINGS[name].metadata["range"]
-    if isinstance(kind, tuple):
-        return one_of(name, value, kind)
-    if kind is int:
-        is_round = isinstance(value, float) and value.is_integer()  # As in steps = 2e6.
-        return whole_number(name, int(value) if is_round else value, low, high or _LARGEST_WHOLE)
-    if kind is float:
-        if not (is_whole(value) or isinstance(value, float)):
-            raise TypeError(f"{name} must be a number, not {shown(value)}")
-        if not (low <= value <= (high or math.inf) and value < math.inf):
-            limits = f"from {low} to {high}" if high else f"finite and above {low}"
-            raise ValueError(f"{name} must be {limits}, not {value}")
-        return float(value)
-    if kind is str and not isinstance(value, str):
-        raise TypeError(f"{name} must be text, not {shown(value)}")
-    return flag(name, value) if kind is bool else as_rules(value) if kind is Rules else value
+    kind = SETTINGS[name].metadata["kind"]
+    if kind in (object, Rules):
+        return as_rules(value) if kind is Rules else value
+    plain = value.item() if isinstance(value, np.generic) else value
+    if kind is int and isinstance(plain, float) and plain.is_integer():  # As in steps = 2e6.
+        plain = int(plain)
+    try:
+        return msgspec.convert(plain, SETTINGS[name].metadata["checked"])
+    except msgspec.ValidationError as error:
+        if isinstance(kind, tuple):
+            raise unknown_name(name, value, kind) from None
+        fault = TypeError if ", got " in str(error) else ValueError
+        raise fault(f"{name} cannot be {shown(value)}. {error}") from None
 
 
 def _plain(value: Any) -> Any:
@@ -173,19 +191,13 @@ def read_settings(path: StrPath) -> dict[str, Any]:
     if len(content) > _LARGEST_FILE:
         raise ValueError(f"{path} is over {_LARGEST_FILE:,} bytes: it is no configuration")
     try:
-        text = content.removeprefix(codecs.BOM_UTF8).decode(encoding_of(content))
+        text = decode(content)[0]
         settings = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
-    version = whole_number("format_version", settings.pop("format_version", CONFIG_VERSION), 1)
-    if version > CONFIG_VERSION:
-        raise ValueError(
-            f"{path} is in a newer format (version {version}; this release reads up to "
-            f"{CONFIG_VERSION}): upgrade redpoint-env"
-        )
-    return settings
+    return CONFIG.upgraded(settings, settings.pop("format_version", CONFIG.version), path)
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

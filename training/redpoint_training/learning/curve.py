@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from redpoint_env.text import printable
-from redpoint_training.learning.folder import Checkpoint
+from redpoint_env.util.text import printable
+from redpoint_training.learning.history import Checkpoint
 
 _COLOURS = ("#c62828", "#1565c0", "#2e7d32", "#6a1b9a")
 

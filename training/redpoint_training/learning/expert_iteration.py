@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from redpoint_agents.policy import NetworkAgent
+from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
-from redpoint_env.core.chance import branch
+from redpoint_env.core.generator import branch
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
 from redpoint_training.learning.lessons import Examples, Lesson, make_examples
-from redpoint_training.network import CardNetwork, pool
-from redpoint_training.workers import Workers
+from redpoint_training.learning.network import CardNetwork, pool
+from redpoint_training.parallel.workers import Workers
 
 _LESSON_POSITIONS = 8192
 _POINTS_A_UNIT = 10.0  # The loss is taken in these, which keeps gradients near one.

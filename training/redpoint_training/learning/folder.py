@@ -1,12 +1,10 @@
 """A run's folder: claiming it, and the files that report on the run."""
 
 import contextlib
-import csv
-import io
 import json
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -14,31 +12,15 @@ from typing import Any
 import filelock
 
 from redpoint_agents.registry import BEST_POLICY
-from redpoint_env.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.learning.config import TrainConfig
+from redpoint_training.learning.history import Checkpoint, best_of
+from redpoint_training.results.reports import RESULTS
 
-RUN_VERSION = 1
-VALIDATION = "validation"  # The arena's stream of deals for choosing between checkpoints.
 _LOCK = ".lock"
 _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
 _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """A round's policy, with its strength on the validation deals."""
-
-    round: int
-    steps: int
-    seconds: float
-    mean: float
-    ci95: float
-    file: str
-
-
-def best_of(history: list[Checkpoint]) -> Checkpoint:
-    """The strongest, and of equals the latest."""
-    return max(history, key=lambda checkpoint: (checkpoint.mean, checkpoint.round))
 
 
 class RunFolder:
@@ -79,7 +61,9 @@ class RunFolder:
             yield
 
     def write_json(self, name: str, content: dict[str, Any]) -> None:
-        text = json.dumps({"format_version": RUN_VERSION, **content}, indent=2, ensure_ascii=False)
+        text = json.dumps(
+            {"format_version": RESULTS.version, **content}, indent=2, ensure_ascii=False
+        )
         write_atomically(self.path / name, text + "\n")
 
     def report(self, history: list[Checkpoint], opponent: str) -> None:
@@ -89,11 +73,7 @@ class RunFolder:
         best = self.checkpoints / best_of(history).file
         if best.exists():  # The user may have cleared out old checkpoints.
             write_atomically((self.path / BEST_POLICY).with_suffix(best.suffix), best.read_bytes())
-        table = io.StringIO()
-        writer = csv.DictWriter(table, [column.name for column in fields(Checkpoint)])
-        writer.writeheader()
-        writer.writerows(map(asdict, history))
-        write_atomically(self.path / "strength.csv", table.getvalue())
+        save_table(list(map(asdict, history)), self.path / "strength.csv")
         write_atomically(self.path / "strength.png", plot_curves({"": history}, opponent))
 
 

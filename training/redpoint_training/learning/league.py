@@ -1,54 +1,40 @@
 """A run's opponents, among whom "self" stands for a pool of the learner's past snapshots."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import redpoint_agents
-from redpoint_agents.policy import NetworkAgent
+from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
-from redpoint_env import Rules
-from redpoint_env.opponents import Opponents
-from redpoint_training.learning.config import BETWEEN_SEATS
+from redpoint_env import Agent, AgentLike, Rules
+from redpoint_env.seats.baselines import Greedy
+from redpoint_env.seats.lineup import Lineup, OpponentsLike
 
 SELF = "self"
 
+Mix = dict[tuple[Agent, ...], float]
+
 
 class League:
-    def __init__(self, opponents: Any, rules: Rules, pool_size: int) -> None:
-        mix = opponents.items() if isinstance(opponents, Mapping) else [(opponents, 1.0)]
-        self._mix = [(_resolved(lineup), weight) for lineup, weight in mix]
-        self._pool_size = pool_size
-        self.plays_itself = any(SELF in _members(lineup) for lineup, _ in self._mix)
+    def __init__(self, opponents: OpponentsLike, rules: Rules, pool_size: int) -> None:
+        self._lineup, self._pool_size = Lineup(opponents, rules, _unless_self), pool_size
+        self.agents = [agent for agent in self._lineup.members if agent is not None]
+        self.plays_itself = len(self.agents) < len(self._lineup.members)
         self.pool: list[Weights] = []
-        # This raises now for what would fail later: a bad weight, or a line-up of the wrong length.
-        Opponents({self._filled(lineup, "greedy"): weight for lineup, weight in self._mix}, rules)
 
     def add(self, snapshot: Weights) -> None:
         if self.plays_itself:
             self.pool = [*self.pool, snapshot][-self._pool_size :]
 
-    def opponents(self) -> dict[Any, float]:
+    def opponents(self) -> Mix:
         """The mix for the next round. Until there is a snapshot, `greedy` stands in."""
-        selves: list[Any] = [NetworkAgent(weights, SELF) for weights in self.pool]
-        mix: dict[Any, float] = {}
-        for lineup, weight in self._mix:
-            choices = (selves or ["greedy"]) if SELF in _members(lineup) else [None]
-            mix |= {self._filled(lineup, choice): weight / len(choices) for choice in choices}
+        selves: list[Agent] = [NetworkAgent(weights, SELF) for weights in self.pool] or [Greedy()]
+        mix: Mix = {}
+        for choice, weight in zip(self._lineup.choices, self._lineup.weights, strict=True):
+            table = [self._lineup.members[index] for index in dict.fromkeys(choice)]
+            snapshots = selves if None in table else selves[:1]
+            for snapshot in snapshots:
+                filled = tuple(snapshot if agent is None else agent for agent in table)
+                mix[filled] = mix.get(filled, 0) + weight / len(snapshots)
         return mix
 
-    @staticmethod
-    def _filled(lineup: Any, snapshot: Any) -> Any:
-        filled = tuple(snapshot if agent is SELF else agent for agent in _members(lineup))
-        return filled if isinstance(lineup, tuple) else filled[0]
 
-
-def _members(lineup: Any) -> tuple[Any, ...]:
-    return lineup if isinstance(lineup, tuple) else (lineup,)
-
-
-def _resolved(lineup: Any) -> Any:
-    if isinstance(lineup, str) and BETWEEN_SEATS in lineup:
-        lineup = lineup.split(BETWEEN_SEATS)
-    if isinstance(lineup, list | tuple):
-        return tuple(_resolved(agent) for agent in lineup)
-    return SELF if lineup == SELF else redpoint_agents.make(lineup)
+def _unless_self(agent: AgentLike) -> Agent | None:
+    return None if agent == SELF else redpoint_agents.make(agent)

@@ -9,9 +9,10 @@ from typing import Any, Protocol
 import torch
 
 from redpoint_agents.weights import Weights
-from redpoint_env.checks import shown
+from redpoint_env.util.checks import shown
 from redpoint_training.learning.config import TrainConfig
-from redpoint_training.muon import Muon
+from redpoint_training.learning.league import Mix
+from redpoint_training.learning.muon import Muon
 
 OPTIMIZERS: dict[str, Any] = {"muon": Muon, "adam": torch.optim.Adam}
 
@@ -23,7 +24,7 @@ class Round:
     config: TrainConfig
     index: int
     seed: int
-    opponents: Any
+    opponents: Mix
     on_progress: Callable[[float], object]
     steps: int = 0
     _started: float = field(default_factory=time.monotonic)

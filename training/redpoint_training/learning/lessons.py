@@ -1,22 +1,21 @@
 """Making expert iteration's data. It needs no torch, so that workers start quickly."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-import redpoint_agents
-from redpoint_agents.bots import Greedy
-from redpoint_agents.policy import NetworkAgent
-from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
-from redpoint_env.core.chance import branch
-from redpoint_env.core.policy import POLICY
-from redpoint_env.opponents import Opponents
-from redpoint_env.seating import runs_compiled
-from redpoint_env.seeding import stream_key
-from redpoint_training.arena.chance import seeded_chance
-from redpoint_training.kernels.labels import LESSON, label_rows
+from redpoint_agents.bots import Counter
+from redpoint_agents.network_agent import NetworkAgent
+from redpoint_agents.reseeding import seeded_chance
+from redpoint_env import FEATURE_NAMES, Agent, BatchEnv, Rules
+from redpoint_env.core.compiled_agents import POLICY
+from redpoint_env.core.generator import branch
+from redpoint_env.seats.agents import CompiledAgent, runs_compiled
+from redpoint_env.seats.baselines import Greedy
+from redpoint_env.util.seeding import stream_key
+from redpoint_training.learning.kernels import LESSON, label_rows
+from redpoint_training.learning.league import Mix
 
 DEALS_AT_ONCE = 256
 EXPLORATION = 0.03
@@ -28,7 +27,7 @@ class Lesson:
 
     positions: int
     rules: Rules
-    opponents: Any
+    opponents: Mix
     learner: NetworkAgent | None
     rollouts: int
     learned_rollouts: int
@@ -41,20 +40,16 @@ class Examples(NamedTuple):
     counts: np.ndarray  # int64 (positions,): how many rows each has
 
 
-def _roller(agent: Any, network_rollouts: bool) -> Any:
+def _roller(agent: Agent, network_rollouts: bool) -> CompiledAgent:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
-    is_network = isinstance(agent, NetworkAgent)
-    if is_network and network_rollouts:
-        return NetworkAgent(agent.weights, agent.name)  # Without its search.
-    is_slow = is_network or not runs_compiled(agent) or getattr(agent, "searches", False)
-    return redpoint_agents.make("counter") if is_slow else agent
+    if isinstance(agent, NetworkAgent):  # Without its search.
+        return NetworkAgent(agent.weights, agent.name) if network_rollouts else Counter()
+    return agent if runs_compiled(agent) and not getattr(agent, "searches", False) else Counter()
 
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
-    agents = Opponents(lesson.opponents, lesson.rules).agents
-    # The global generators are left alone where threads share them, and no agent needs them.
-    with nullcontext() if all(map(runs_compiled, agents)) else seeded_chance(int(seed), agents):
+    with seeded_chance(int(seed), [agent for table in lesson.opponents for agent in table]):
         return _shuffled(_label_play(lesson, seed), seed)
 
 
@@ -80,9 +75,9 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
         threads=1,
     )
     step = batch.reset()
-    seating = batch._seating
-    assert seating is not None
-    rollers = [_roller(agent, lesson.network_rollouts) for agent in seating.agents]
+    driver = batch._driver
+    assert driver is not None
+    rollers = [_roller(agent, lesson.network_rollouts) for agent in driver.agents]
     is_greedy = np.array([type(roller) is Greedy for roller in rollers])
     policies = np.array([roller.entry() for roller in rollers], POLICY)
     policies["address"][is_greedy] = 0  # The kernel plays greedily itself, without the call.
@@ -96,7 +91,7 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     for index in range(steps):
         rows += label_rows(
             batch._deals,
-            seating.lineups,
+            driver.lineups,
             policies,
             is_greedy,
             step.observation,

@@ -11,15 +11,17 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from redpoint_agents.weights import Weights
-from redpoint_env.seeding import stream_key
+from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena import evaluate
-from redpoint_training.arena.statistics import Estimate
+from redpoint_training.arena.deals import VALIDATION
 from redpoint_training.learning.config import PPO, TrainConfig
-from redpoint_training.learning.folder import VALIDATION, Checkpoint, RunFolder
+from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.history import Checkpoint
 from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner, Round, choose_device
 from redpoint_training.learning.state import load_state, save_state
-from redpoint_training.workers import Workers
+from redpoint_training.parallel.workers import Workers
+from redpoint_training.results.statistics import estimate_of
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
@@ -46,7 +48,7 @@ def _seed_for(config: TrainConfig, purpose: str) -> int:
 def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) -> Learner:
     _seed_for(config, "start")
     if config.method == PPO:
-        from redpoint_training.ppo import PpoLearner
+        from redpoint_training.learning.ppo import PpoLearner
 
         return PpoLearner(config, start, choose_device(config.device))
     from redpoint_training.learning.expert_iteration import ExpertIteration
@@ -95,7 +97,7 @@ def run_rounds(
             log.flush()
             save_state(folder.state, learner, league, history)
             folder.report(history, opponent)
-            bar.set_postfix_str(f"strength {Estimate(result.mean, result.ci95)}")
+            bar.set_postfix_str(f"strength {estimate_of(result)}")
         return history
 
 

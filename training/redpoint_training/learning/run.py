@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import redpoint_agents
-from redpoint_agents.policy import NetworkAgent
+from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
-from redpoint_env.checks import shown
-from redpoint_env.files import StrPath
-from redpoint_env.opponents import Opponents
-from redpoint_env.seating import runs_compiled
+from redpoint_env.seats.agents import runs_compiled
+from redpoint_env.seats.lineup import Lineup
+from redpoint_env.util.checks import shown
+from redpoint_env.util.files import StrPath
 from redpoint_training.arena import Evaluation, evaluate
 from redpoint_training.learning.config import (
     PPO,
@@ -21,14 +21,25 @@ from redpoint_training.learning.config import (
     overridden,
     read_settings,
 )
-from redpoint_training.learning.folder import Checkpoint, RunFolder, best_of
+from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.history import Checkpoint, best_of
 from redpoint_training.learning.league import League
-from redpoint_training.workers import Workers
+from redpoint_training.parallel.workers import Workers
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `evaluation` scores its best checkpoint, on deals that did not choose it."""
+    """What `train` returns. Print it for a report.
+
+    Attributes:
+        folder: Where the run is kept.
+        config: Every setting.
+        history: Each round's checkpoint, with its strength on the validation deals.
+        evaluation: The best checkpoint's strength, on deals that did not choose it.
+
+    >>> len(train("first", steps=500, rounds=1, validation_deals=10, eval_deals=10).history)
+    1
+    """
 
     folder: Path
     config: TrainConfig
@@ -36,6 +47,7 @@ class Run:
     evaluation: Evaluation
 
     def to_dict(self) -> dict[str, Any]:
+        """The result, ready for `json.dumps`."""
         return {
             "folder": str(self.folder),
             "best": asdict(best_of(self.history)),
@@ -61,10 +73,20 @@ def train(
     progress: bool | None = None,
     **settings: Any,
 ) -> Run:
-    """Train an agent in the folder `out`, whose path then names that agent.
+    """Train an agent, and score it. The folder's path then names that agent.
 
-    `settings` are the fields of `TrainConfig`, and override those of `config`, a TOML file or a
-    mapping. `workers` and `ray` change how long it takes and nothing else.
+    Args:
+        out: A new folder for the run.
+        config: Settings, as a TOML file, a dict or a `TrainConfig`.
+        resume: Continue the run in `out`.
+        workers: How many cores to use. It never changes the result.
+        ray: The address of a Ray cluster to run on.
+        progress: Whether to show a progress bar. By default, only for a long run.
+        **settings: Fields of `TrainConfig`, which override those of `config`.
+
+    >>> run = train("first", steps=500, rounds=1, validation_deals=10, eval_deals=10)
+    >>> run.evaluation.agent
+    'first'
     """
     folder, given = RunFolder(out), overridden(_settings_in(config), settings)
     resumes = resume and folder.config.exists()
@@ -82,7 +104,7 @@ def train(
         warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
     league = League(chosen.opponents, chosen.rules, chosen.pool_size)
     _check_fit(chosen, start, league, ray)
-    is_compiled = all(map(runs_compiled, Opponents(league.opponents(), chosen.rules).agents))
+    is_compiled = all(map(runs_compiled, league.agents))
     arena = {"vs": chosen.eval_opponent, "seed": chosen.seed, "rules": chosen.rules}
     arena |= {"workers": workers, "keep_scores": False}
     try:
@@ -129,9 +151,7 @@ def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig
 
 def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: str | None) -> None:
     """Refuse settings that are each possible, but not together or not on this machine."""
-    if isinstance(config.eval_opponent, Mapping):
-        raise ValueError("eval_opponent is an agent or a line-up, not a mix")
-    Opponents(config.eval_opponent, config.rules)
+    Lineup(config.eval_opponent, config.rules, redpoint_agents.make)
     if config.network == "flat" and (start is not None or league.plays_itself):
         raise ValueError("start_from and the opponent 'self' need network = 'card'")
     if start is not None and (start.width, start.blocks) != (config.width, config.blocks):

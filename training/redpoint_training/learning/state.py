@@ -7,11 +7,12 @@ import torch
 
 from redpoint_agents.weights import CheckpointError, Tensors, Weights, load_tensors, save_tensors
 from redpoint_env import Rules
-from redpoint_training.learning.folder import Checkpoint
+from redpoint_env.util.formats import Format
+from redpoint_training.learning.history import Checkpoint
 from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner
 
-STATE_FORMAT, STATE_VERSION = "training state", 1
+STATE = Format("training state")
 
 
 def save_state(path: Path, learner: Learner, league: League, history: list[Checkpoint]) -> None:
@@ -21,12 +22,12 @@ def save_state(path: Path, learner: Learner, league: League, history: list[Check
     tensors = {name: value.cpu().contiguous().numpy() for name, value in values.items()}
     for index, snapshot in enumerate(league.pool):
         tensors |= {f"pool/{index}/{name}": value for name, value in snapshot.tensors.items()}
-    save_tensors(path, tensors, STATE_FORMAT, STATE_VERSION, history=list(map(asdict, history)))
+    save_tensors(path, tensors, STATE, history=list(map(asdict, history)))
 
 
 def load_state(path: Path, learner: Learner, league: League, rules: Rules) -> list[Checkpoint]:
     """Put the learner and the pool back as they were, and return the rounds so far."""
-    tensors, description = load_tensors(path, STATE_FORMAT, STATE_VERSION)
+    tensors, description = load_tensors(path, STATE)
     moments = {
         index: _in_torch(state) for index, state in enumerate(_numbered(tensors, "optimizer"))
     }

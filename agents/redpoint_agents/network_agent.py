@@ -1,0 +1,59 @@
+"""Trained networks as agents. They play in compiled code, without torch."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from redpoint_agents.bots import LARGEST_BUDGET
+from redpoint_agents.kernels import guided, network
+from redpoint_agents.weights import Weights
+from redpoint_env import Rules
+from redpoint_env.seats.agents import CompiledAgent
+from redpoint_env.util.checks import whole_number
+
+EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
+EXPERT_WORLDS = 1024
+
+
+class OtherRulesWarning(UserWarning):
+    """A policy is playing under other rules than it learned.
+
+    >>> import warnings
+    >>> warnings.simplefilter("error", OtherRulesWarning)  # To stop there instead.
+    """
+
+
+class NetworkAgent(CompiledAgent):
+    """Plays the card that its network scores highest; with `worlds`, after a search on top."""
+
+    def __init__(self, weights: Weights, name: str, worlds: int = 0, default: int = 0) -> None:
+        self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
+        super().__init__(weights.packed(self._worlds))
+        self.weights = weights
+        self.name = name if worlds == default else f"{name}:worlds={worlds}"
+        self.searches = worlds > 0
+        self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
+        self._noticed = {weights.rules}
+
+    def check_rules(self, rules: Rules) -> None:
+        if rules not in self._noticed:
+            self._noticed.add(rules)
+            notice = (
+                f"{self.name} learned under {self.weights.rules} rules, and plays under {rules}"
+            )
+            warnings.warn(notice, OtherRulesWarning, stacklevel=2)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self.weights, self.name, self._worlds, self._worlds)
+        return type(self), arguments, {"_rng": self._rng, "_noticed": self._noticed}
+
+
+@cache
+def _expert_weights() -> Weights:
+    return Weights.load(EXPERT_FILE)
+
+
+def expert(worlds: int = EXPERT_WORLDS) -> NetworkAgent:
+    """The strongest shipped agent; with `worlds=0`, its network alone."""
+    return NetworkAgent(_expert_weights(), "expert", worlds, EXPERT_WORLDS)

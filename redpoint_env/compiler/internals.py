@@ -1,0 +1,155 @@
+"""Every use of Numba's private parts, each beside the public and slower way to the same end.
+
+If a release of Numba lacks any of `PRIVATE_PARTS`, the public ways are taken throughout.
+"""
+
+import contextlib
+import pickle
+import pkgutil
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, event
+
+from redpoint_env.compiler.cache import CacheFiles
+
+PRIVATE_PARTS = (
+    "numba.core.caching:FunctionCache.cache_path",
+    "numba.core.codegen:CPUCodegen.magic_tuple",
+    "numba.core.codegen:JITCodeLibrary.get_pointer_to_function",
+    "numba.core.compiler:CompileResult.fndesc",
+    "numba.core.compiler:CompileResult.library",
+    "numba.core.cpu:CPUContext.call_conv",
+    "numba.core.cpu:CPUTargetOptions._nrt",
+    "numba.core.cpu:CPUTargetOptions.forceinline",
+    "numba.core.cpu:CPUTargetOptions.no_cfunc_wrapper",
+    "numba.core.funcdesc:FunctionDescriptor.llvm_func_name",
+    "numba.core.registry:CPUDispatcher.compile",
+    "numba.core.registry:CPUDispatcher.get_call_template",
+    "numba.core.serialize:dumps",
+)
+
+
+def _has_private_parts() -> bool:
+    for name in PRIVATE_PARTS:
+        try:
+            pkgutil.resolve_name(name)
+        except (ImportError, AttributeError):
+            slower = "so redpoint-env runs slower, and compiles afresh in each process"
+            warnings.warn(f"Numba {numba.__version__} has no {name}, {slower}", stacklevel=2)
+            return False
+    return True
+
+
+IS_PRIVATE = _has_private_parts()
+
+if IS_PRIVATE:
+    from numba.core import caching, registry, serialize
+
+    class _Dispatcher(registry.CPUDispatcher):
+        """Compiles a callee once for int64, not again for each literal and each int8 field."""
+
+        def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+            widened = tuple(
+                types.int64 if isinstance(a, types.Integer) and a.signed else types.unliteral(a)
+                for a in args
+            )
+            return super().get_call_template(widened, kws)
+
+    class _Store:
+        """`CacheFiles`, as Numba's cache calls its own."""
+
+        def __init__(self, files: CacheFiles) -> None:
+            self._files, self._build = files, (numba.__version__, numba.config.BOUNDSCHECK)
+
+        def load(self, key: object) -> Any:
+            code = self._files.load((self._build, key))
+            return code and pickle.loads(code)
+
+        def save(self, key: object, data: object) -> None:
+            self._files.save((self._build, key), serialize.dumps(data))
+
+
+def dispatcher_for(function: Any, inline: bool, pasted: bool, allocates: bool) -> Any:
+    """What compiles a function. A closure is cached only as a part of its callers."""
+    public = {"nopython": True, "nogil": True, "error_model": "numpy"}
+    options = public | {"inline": "always" if pasted else "never"}
+    if not IS_PRIVATE:
+        return numba.jit(**options)(function)
+    private = {"_nrt": allocates, "forceinline": inline, "no_cfunc_wrapper": True}
+    dispatcher = _Dispatcher(function, locals={}, targetoptions=options | private)
+    with contextlib.suppress(RuntimeError, OSError):  # Nowhere to write, or no source file.
+        stored = caching.FunctionCache(function)
+        if hasattr(stored, "_cache_file") and not function.__closure__:
+            stored._cache_file = _Store(CacheFiles(stored.cache_path, function))
+            dispatcher._cache = stored
+    return dispatcher
+
+
+class Shortcut:
+    """Calls a compiled function without Numba's check of argument types, most of a call's cost.
+
+    The first call fixes the types, so this is only for arrays that the package made itself.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        self.call: Any = self._link if IS_PRIVATE else function
+
+    def _link(self, *arguments: Any) -> Any:
+        self.call = self._function.compile(tuple(map(numba.typeof, arguments)))
+        return self.call(*arguments)
+
+
+_callbacks: list[Any] = []  # Their code lives only as long as they do.
+
+
+@cache
+def address_of(function: Any, first: np.dtype, second: np.dtype) -> int:
+    """Where in this process `build_call` finds a function from two records to an int64."""
+    arguments = (numba.from_dtype(first), numba.from_dtype(second))
+    if not IS_PRIVATE:
+        _callbacks.append(numba.cfunc(types.int64(*arguments))(lambda a, b: function(a, b)))
+        return int(_callbacks[-1].address)
+    function.compile(arguments)
+    result = function.overloads[arguments]
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def build_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Emit a call of the function at the address `args[0]`, with the other arguments."""
+    address, *values = args
+    if not IS_PRIVATE:
+        kind = ir.FunctionType(address.type, [value.type for value in values])
+        return builder.call(builder.inttoptr(address, kind.as_pointer()), values)
+    convention, kinds = context.call_conv, signature.args[1:]
+    kind = convention.get_function_type(types.int64, kinds)
+    function = builder.inttoptr(address, kind.as_pointer())
+    status, result = convention.call_function(builder, function, types.int64, kinds, values)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
+
+
+def has_instructions(context: Any, extension: str) -> bool:
+    """Whether code is being built for a processor known to have an extension, such as bmi2."""
+    return IS_PRIVATE and f"+{extension}" in context.codegen().magic_tuple()[-1].split(",")
+
+
+def watch_compiles(hear: Callable[[Any, bool], None]) -> None:
+    """Call `hear(dispatcher, starts)` as each compile starts and ends. These events are public."""
+
+    class Listener(event.Listener):
+        def on_start(self, compile_: Any) -> None:
+            hear(compile_.data["dispatcher"], True)
+
+        def on_end(self, compile_: Any) -> None:
+            hear(compile_.data["dispatcher"], False)
+
+    event.register("numba:compile", Listener())

@@ -1,0 +1,122 @@
+"""The signature of a compiled agent, `policy(view, mind) -> card`, and how one is asked to move."""
+
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import call_at, copy_record, lowest, scratch
+from redpoint_env.core.cards import DECK_SIZE, NO_CARD, Card, is_single, only
+from redpoint_env.core.generator import branch
+from redpoint_env.core.knowledge import conceal
+from redpoint_env.core.playout import play_out_by
+from redpoint_env.core.state import DEAL, OVER, Deal, has_moved
+from redpoint_env.core.turn import act, legal_cards
+
+# All that a policy is given besides its view.
+MIND = np.dtype(
+    [
+        ("rng", np.uint64),
+        ("settings", np.int64),  # The address of the policy's own array.
+        ("explain", np.bool_),  # Whether `values` is wanted, even for a single legal card.
+        ("values", np.float64, DECK_SIZE),
+    ],
+    align=True,
+)
+Mind = Any
+
+# An agent, as compiled code knows it. Without an address, Python plays for it.
+POLICY = np.dtype([("address", np.int64), ("settings", np.int64), ("cheats", np.bool_)], align=True)
+Policy = Any
+
+# A line-up holds, for each seat, an index into an array of POLICY, or this.
+CALLER = -1
+FINISHED = -2
+
+
+@compiled
+def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
+    """Ask a compiled policy for the move, showing it the mover's view unless it cheats."""
+    view = scratch(1, DEAL)[0]
+    if policy.cheats:
+        copy_record(deal, view)
+        view.rng = 0
+    else:
+        conceal(deal, deal.player, view)
+    mind.settings = policy.settings
+    return call_at(policy.address, view, mind)
+
+
+@compiled
+def decide(policy: Policy, deal: Deal, dice: Any) -> Card:
+    """A policy's move, by a generator that depends on `dice` and on which decision this is."""
+    legal = legal_cards(deal)
+    if is_single(legal):
+        return lowest(legal)
+    mind = scratch(1, MIND)[0]
+    mind.rng, mind.explain = branch(dice, deal.turn * OVER + deal.phase), False
+    card = consult(policy, deal, mind)
+    if card < 0 or card >= DECK_SIZE or not legal & only(card):
+        raise ValueError("a compiled policy returned an illegal card")
+    return card
+
+
+@compiled(inline=True)
+def _seated_choice(
+    deal: Deal, lineup: np.ndarray, dice: Any, policies: np.ndarray, skip_forced: bool
+) -> Card:
+    """The mover's card, or NO_CARD if Python must be asked for it."""
+    mover = lineup[deal.player]
+    if mover == CALLER:
+        legal = legal_cards(deal)
+        is_skipped = skip_forced and is_single(legal) and has_moved(deal, deal.player)
+        return lowest(legal) if is_skipped else NO_CARD
+    return decide(policies[mover], deal, dice) if policies[mover].address else NO_CARD
+
+
+_play_on = play_out_by(_seated_choice)
+
+
+@compiled
+def play_rows_on(
+    deals: np.ndarray,
+    lineups: np.ndarray,
+    dice: np.ndarray,
+    policies: np.ndarray,
+    skip_forced: bool,
+    waiting: np.ndarray,
+    start: int,
+) -> None:
+    """Let compiled agents move in as many rows from `start` as `waiting` has room for.
+
+    `waiting` gets FINISHED, or the line-up's entry for who must move next.
+    """
+    for index in range(len(waiting)):
+        deal, lineup = deals[start + index], lineups[start + index]
+        _play_on(deal, lineup, dice[start + index], policies, skip_forced)
+        waiting[index] = FINISHED if deal.phase == OVER else lineup[deal.player]
+
+
+@compiled
+def move_waiting(
+    deals: np.ndarray,
+    dice: np.ndarray,
+    policies: np.ndarray,
+    mover: int,
+    waiting: np.ndarray,
+    start: int,
+) -> int:
+    """Make one agent's move in the rows that wait for it; count those with a choice."""
+    choices = 0
+    for index in range(len(waiting)):
+        if waiting[index] == mover:
+            deal = deals[start + index]
+            choices += not is_single(legal_cards(deal))
+            act(deal, decide(policies[mover], deal, dice[start + index]))
+    return choices
+
+
+@compiled
+def ask(policies: np.ndarray, deals: np.ndarray, minds: np.ndarray) -> Card:
+    """`consult` for Python, which passes arrays of one record."""
+    return consult(policies[0], deals[0], minds[0])

@@ -1,0 +1,126 @@
+"""The house rules of a game."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.core.cards import BASE, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.state import DEAL, TURNS
+from redpoint_env.util.checks import flag, one_of, shown, unknown_name, whole_number
+
+# The core knows each value by its place in these lists.
+CHOICES = {
+    "capture": ("if_matching", "compulsory", "optional"),
+    "double_red_five": ("together", "in_pile", "off"),
+    "redeal": ("standard", "any_three", "four_only"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """One choice for each house rule. The defaults are the standard game.
+
+    Args:
+        capture: "if_matching": a played card that matches captures. "compulsory": such a card
+            must be played. "optional": it may be laid down instead.
+        double_red_five: When both red fives earn a bonus: taken "together", "in_pile", or "off".
+        no_points_bonus: Whether a player with no points is paid by the others.
+        peek: Whether the last player sees the bottom card.
+        redeal: Which layouts are dealt again: "standard", "any_three" or "four_only".
+        players: 2, 3 or 4.
+
+    >>> rules = Rules(players=3)
+    >>> rules.hand_size, rules.base
+    (8, 80)
+    """
+
+    capture: str = "if_matching"
+    double_red_five: str = "together"
+    no_points_bonus: bool = True
+    peek: bool = True
+    redeal: str = "standard"
+    players: int = 4
+
+    def __post_init__(self) -> None:
+        checked: dict[str, Any] = {
+            name: one_of(name, getattr(self, name), choices) for name, choices in CHOICES.items()
+        }
+        checked["no_points_bonus"] = flag("no_points_bonus", self.no_points_bonus)
+        checked["peek"] = flag("peek", self.peek)
+        checked["players"] = whole_number("players", self.players, MIN_PLAYERS, MAX_PLAYERS)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def hand_size(self) -> int:
+        """How many cards each player is dealt."""
+        return TURNS // self.players
+
+    @property
+    def base(self) -> int:
+        """An even share of the deck's points."""
+        return int(BASE[self.players])
+
+    @classmethod
+    def parse(cls, text: str) -> "Rules":
+        """Read what `str` writes.
+
+        >>> Rules.parse("players=3, peek=false") == Rules(players=3, peek=False)
+        True
+        """
+        values: dict[str, Any] = {}
+        for item in filter(None, (part.strip() for part in text.lower().split(","))):
+            name, equals, value = (part.strip() for part in item.partition("="))
+            if item == "default":
+                continue
+            if not equals or name in values:
+                raise ValueError(f"give each rule once, like players=3,peek=false: {shown(item)}")
+            is_number = value.isascii() and value.isdigit() and len(value) < 10
+            values[name] = int(value) if is_number else _FLAGS.get(value, value)
+        return as_rules(values)
+
+    def __str__(self) -> str:
+        """The rules that differ from the default, as `players=3,peek=false`, or `default`."""
+        changed = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
+        return ",".join(f"{name}={getattr(self, name)}".lower() for name in changed) or "default"
+
+
+_FLAGS = {"true": True, "false": False}
+_NAMES = [field.name for field in fields(Rules)]
+RulesLike = Rules | Mapping[str, Any] | str | None
+
+
+def as_rules(rules: RulesLike) -> Rules:
+    """Rules from a `Rules`, a mapping of its fields, its text, or None for the default."""
+    if isinstance(rules, Rules):
+        return rules
+    if rules is None:
+        return _DEFAULT
+    if isinstance(rules, str):
+        return Rules.parse(rules)
+    if not isinstance(rules, Mapping):
+        raise TypeError(f"rules must be a Rules, such as Rules(players=3), not {shown(rules)}")
+    for name in rules:
+        if name not in _NAMES:
+            raise unknown_name("rule", name, _NAMES)
+    return Rules(**rules)
+
+
+_DEFAULT = Rules()
+
+
+@cache
+def blank_record(rules: Rules) -> bytes:
+    deal = np.zeros(1, DEAL)
+    for name in _NAMES:
+        value = getattr(rules, name)
+        deal[name] = CHOICES[name].index(value) if name in CHOICES else value
+    return deal.tobytes()
+
+
+def blank_deals(rules: Rules, count: int = 1) -> np.ndarray:
+    """Records that hold these rules and no cards yet."""
+    return np.frombuffer(bytearray(blank_record(rules)) * count, DEAL)

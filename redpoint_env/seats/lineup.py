@@ -1,0 +1,78 @@
+"""Who fills the other seats of a table: one agent, a line-up, or a mix drawn for each deal."""
+
+import math
+import numbers
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from redpoint_env.core import batch
+from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.game.rules import Rules
+from redpoint_env.seats.agents import AgentLike
+from redpoint_env.util.checks import shown
+
+Member = TypeVar("Member")
+OpponentsLike = AgentLike | Sequence[AgentLike] | Mapping[Any, float]
+
+BETWEEN_SEATS = " | "  # A line-up as text, which is all that a key in TOML can be.
+_MOST_AGENTS = 127  # Seats hold their indices as int8.
+
+
+class Lineup(Generic[Member]):
+    """The opponents of one seat, each made into a member by `make`.
+
+    One agent, alone or in a list, fills every other seat. A longer list names one for each, in
+    playing order. A mapping weighs such agents or tuples, and one is drawn for each deal.
+    """
+
+    def __init__(
+        self, opponents: OpponentsLike | Member, rules: Rules, make: Callable[[Any], Member]
+    ) -> None:
+        mix = opponents.items() if isinstance(opponents, Mapping) else [(opponents, 1.0)]
+        self.weights = weights = [weight for _, weight in mix]
+        usable = all(isinstance(w, numbers.Real) and 0 <= float(w) < math.inf for w in weights)
+        if not usable or not sum(weights):
+            raise ValueError(f"a mix needs weights of 0 or more, not all 0: got {shown(weights)}")
+        seats = rules.players - 1
+        self.members: list[Member] = []
+        choices = []
+        for given in (_listed(each) for each, _ in mix):
+            if len(given) not in (1, seats):
+                raise ValueError(
+                    f"with {rules.players} players, a line-up names {seats} opponents, "
+                    f"not {len(given)}; one alone fills every seat"
+                )
+            choices.append([len(self.members) + place % len(given) for place in range(seats)])
+            self.members += map(make, given)
+        if len(self.members) > _MOST_AGENTS:
+            raise ValueError(f"a mix holds at most {_MOST_AGENTS} agents")
+        self.choices = np.array(choices, np.int8)
+        self.shares = np.cumsum(weights, dtype=np.float64) / float(sum(weights))
+
+    @property
+    def tables(self) -> list[tuple[Member, ...]]:
+        """For each weight, who sits in each of the other seats, in playing order."""
+        return [tuple(self.members[index] for index in choice) for choice in self.choices]
+
+    def draw(self, deals: np.ndarray, dice: np.ndarray, seats: Any) -> np.ndarray:
+        """For each deal and seat, an index into `members`, or CALLER in the deal's one of `seats`.
+
+        Rows with the same `dice` draw the same line-up.
+        """
+        seated = np.zeros((len(deals), MAX_PLAYERS), np.int8)
+        batch.seat_rows(deals, seated, dice, np.array(seats, np.int8), self.choices, self.shares)
+        return seated
+
+
+def is_listed(agents: object) -> bool:
+    """Whether this is several agents, and not an agent that happens to be a tuple."""
+    return isinstance(agents, list | tuple) and not hasattr(agents, "act")
+
+
+def _listed(lineup: Any) -> Sequence[Any]:
+    if isinstance(lineup, str) and BETWEEN_SEATS in lineup and not os.path.exists(lineup):
+        return lineup.split(BETWEEN_SEATS)
+    return lineup if is_listed(lineup) else [lineup]

@@ -1,0 +1,1 @@
+"""Checks, files, formats, text and threads. Nothing here knows of the game."""

@@ -1,0 +1,29 @@
+"""From a user's seed to the keys of unrelated random streams."""
+
+import hashlib
+import secrets
+
+import numpy as np
+
+from redpoint_env.util.checks import whole_number
+
+Seed = int | np.integer | None
+
+
+def stream_key(seed: Seed, purpose: str) -> np.uint64:
+    """A key that tells nothing of the same seed's key for another purpose. None is fresh chance.
+
+    The environments deal from "deals"; the arena deals from a stream of its own, so an agent is
+    never scored on the deals that it trained on.
+    """
+    if seed is None:
+        return np.uint64(secrets.randbits(64))
+    text = f"{purpose}:{whole_number('seed', seed):x}"
+    return np.uint64(int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()))
+
+
+def draw_key(rng: np.random.Generator | Seed, purpose: str) -> np.uint64:
+    """A key drawn from a generator, or made from a seed."""
+    if isinstance(rng, np.random.Generator):
+        return np.uint64(rng.integers(1 << 64, dtype=np.uint64))
+    return stream_key(rng, purpose)

@@ -1,0 +1,111 @@
+"""The compile cache, and Numba without its private parts."""
+
+import pytest
+
+from processes import python
+from redpoint_env import BatchEnv
+from redpoint_env.compiler import internals
+
+
+def test_a_processor_without_special_instructions_plays_the_same(tmp_path):
+    code = """
+import numpy as np
+from redpoint_env.core.cards import nth
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import write_plane
+out, cards = np.zeros(52, np.int8), 1 << 51 | 1 << 33 | 1 << 20 | 1
+compiled(lambda cards, out: write_plane(cards, out, 0))(cards, out)
+print(out.nonzero()[0].tolist(), [nth(cards, index) for index in range(4)])
+"""
+    printed = python(code, tmp_path, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    assert printed == "[0, 20, 33, 51] [0, 20, 33, 51]"
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A compiled package whose `bot` calls a `rule` in another folder."""
+    folder = tmp_path / "toy"
+    folder.mkdir()
+    jit = "from redpoint_env.compiler import compiled\n"
+    (folder / "__init__.py").write_text("")
+    (folder / "deep").mkdir()
+    (folder / "deep/rule.py").write_text(f"{jit}@compiled\ndef rule():\n    return 1\n")
+    bot = "from toy.deep.rule import rule\n@compiled\ndef bot():\n    return rule()\n"
+    (folder / "bot.py").write_text(jit + bot)
+    return folder
+
+
+ASK = "from toy.bot import bot; print(bot(), 'cached' if bot.stats.cache_hits else 'compiled')"
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):
+    assert python(ASK, package.parent) == "1 compiled"
+    assert python(ASK, package.parent) == "1 cached"
+    rule = package / "deep/rule.py"
+    rule.write_text(rule.read_text().replace("return 1", "return 2"))
+    assert python(ASK, package.parent) == "2 compiled"
+    assert len(list(package.glob("__pycache__/bot.*.nbc"))) == 1, "stale code is cleared away"
+
+
+def test_it_runs_where_nothing_is_writable(package):
+    """A file stands where each cache folder would be made, which stops even root."""
+    blocked = package / "__pycache__"
+    blocked.write_text("")
+    (package / "deep/__pycache__").write_text("")
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(blocked))
+    assert python(ASK, package.parent, **homes) == "1 compiled"
+    assert not list(package.parent.rglob("*.nbc"))
+
+
+def test_a_damaged_cache_file_is_compiled_again(package):
+    python(ASK, package.parent)
+    (file,) = package.glob("__pycache__/bot.*.nbc")
+    whole = file.read_bytes()
+    for damaged in (whole[:1024] + bytes(512) + whole[1536:], b"garbage\n"):
+        file.write_bytes(damaged)
+        assert python(ASK, package.parent) == "1 compiled"
+    assert python(ASK, package.parent) == "1 cached"
+
+
+def test_code_with_bounds_checks_is_cached_apart(package):
+    python(ASK, package.parent, NUMBA_BOUNDSCHECK="0")
+    assert python(ASK, package.parent, NUMBA_BOUNDSCHECK="1") == "1 compiled"
+
+
+def test_two_functions_of_one_name_keep_their_own_code(tmp_path):
+    (tmp_path / "twins.py").write_text("""
+from redpoint_env.compiler import compiled
+@compiled
+def add(x): return x + 1
+first = add
+@compiled
+def add(x): return x + 2
+third, fourth = compiled(lambda x: x + 3), compiled(lambda x: x + 4)
+print([function(0) for function in (first, add, third, fourth)], bool(add.stats.cache_hits))
+""")
+    printed = [python("import twins", tmp_path) for _ in range(2)]
+    assert printed == ["[1, 2, 3, 4] False", "[1, 2, 3, 4] True"]
+
+
+def test_a_long_compile_is_explained_once_and_a_cached_start_is_silent(package):
+    code = "import redpoint_env.compiler.decorator as d; d.QUIET_SECONDS = 0\n" + ASK
+    assert python(code, package.parent, "stderr").count("compiling") == 1
+    assert python(code, package.parent, "stderr") == ""
+
+
+def test_the_tested_numba_has_every_private_part():
+    assert internals.IS_PRIVATE
+
+
+def test_without_a_private_part_of_numba_the_same_games_are_played(tmp_path):
+    code = """
+import numba, warnings
+numba.njit(lambda: 0)()  # Numba's own imports must find the old name.
+del numba.core.caching.FunctionCache
+with warnings.catch_warnings(record=True) as said:
+    from redpoint_env import BatchEnv
+print(any("has no numba.core.caching" in str(warning.message) for warning in said))
+print(BatchEnv(8, seed=0, opponents="random").reset().observation.sum(axis=0).tolist())
+"""
+    seen = BatchEnv(8, seed=0, opponents="random").reset().observation.sum(axis=0).tolist()
+    assert python(code, tmp_path).splitlines() == ["True", str(seen)]

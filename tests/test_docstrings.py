@@ -1,0 +1,53 @@
+"""`help()` tells each public class and function's arguments, with an example that runs."""
+
+import doctest
+import importlib
+import inspect
+import pkgutil
+import re
+import warnings
+
+import pytest
+
+import release_pins as pins
+
+PACKAGES = ("redpoint_env", "redpoint_agents", "redpoint_training")
+MODULES = [*PACKAGES] + [
+    module.name
+    for package in PACKAGES
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+]
+PUBLIC = {
+    thing: None
+    for module in map(importlib.import_module, MODULES)
+    for thing in (getattr(module, name) for name in getattr(module, "__all__", ()))
+    if inspect.isclass(thing) or inspect.isfunction(thing)
+} | {pins.named(name): None for name in pins.UNNAMED}
+EXAMPLES = [
+    test
+    for module in MODULES
+    for test in doctest.DocTestFinder().find(importlib.import_module(module))
+    if test.examples
+]
+
+
+@pytest.mark.parametrize("thing", PUBLIC, ids=lambda thing: thing.__name__)
+def test_a_public_name_explains_each_argument_and_gives_an_example(thing):
+    text, members = thing.__doc__, pins.members(thing)
+    assert ">>> " in text
+    call = members.get("()") or members.get("__init__") or members.get("__new__") or []
+    if not getattr(thing, "_is_protocol", False):
+        names = {name for name, _, _ in call if name not in ("self", "cls") and name[0] != "_"}
+        assert names - set(re.findall(r"^ +\**(\w+): ", text, re.MULTILINE)) == set()
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+def test_a_docstrings_example_runs(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = importlib.import_module(example.globs["__name__"])
+    example.globs, report = vars(module).copy(), []
+    with warnings.catch_warnings():
+        failed, _ = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
+            example, out=report.append
+        )
+    assert not failed, "".join(report)

@@ -1,0 +1,38 @@
+"""The start of paired rollouts: every card tried in the same worlds."""
+
+import numpy as np
+
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import copy_record, scratch
+from redpoint_env.core.generator import branch
+from redpoint_env.core.state import DEAL
+from redpoint_env.core.turn import act
+from redpoint_env.core.worlds import SAMPLER, prepare_sampler, sample_world
+
+
+@compiled
+def try_cards(
+    views: np.ndarray,
+    cards: np.ndarray,
+    key: np.uint64,
+    first: int,
+    deals: np.ndarray,
+    dice: np.ndarray,
+) -> bool:
+    """Fill `deals` with worlds numbered from `first`, a row for each legal card taken in each.
+
+    The rows of a world share their `dice`, so chance in the later play is paired too.
+    """
+    sampler, holder = scratch(1, SAMPLER)[0], scratch(1, DEAL)[0]
+    world = scratch(1, DEAL)[0]
+    prepare_sampler(views[0], sampler)
+    for number in range(len(deals) // len(cards)):
+        holder.rng = branch(key, first + number)
+        if not sample_world(views[0], sampler, holder, world):
+            return False
+        for place in range(len(cards)):
+            row = number * len(cards) + place
+            copy_record(world, deals[row])
+            act(deals[row], cards[place])
+            dice[row] = branch(holder.rng, 0)
+    return True

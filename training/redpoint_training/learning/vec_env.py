@@ -1,0 +1,128 @@
+"""`RedPoint-v0` as a native Stable-Baselines3 `VecEnv`."""
+
+import time
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.envs.learner_rows import LearnerRows
+from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.util.seeding import Seed
+
+_SHARED_ATTRIBUTES = ("render_mode", "rules", "layout", "observation_space", "action_space")
+_METHODS = ("action_masks", "set_opponents")
+
+
+class RedPointVecEnv(VecEnv):
+    """One learner in each of many deals, as a native Stable-Baselines3 `VecEnv`.
+
+    A row that ends has `terminal_observation`, `points`, `score` and `illegal_actions` in its info,
+    and `episode` with the unscaled score, as a `Monitor` would give.
+
+    Args:
+        num_envs: How many deals.
+        opponents: An agent or its name, a list with one for each other seat, or a dict of
+            weights from which one is drawn for each deal.
+        seed: Which deals.
+        reward_scale: A factor for the rewards. About 1/20 suits PPO.
+        on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
+        **arguments: Those of `BatchEnv`, such as `rules`, `reward` and `features`.
+
+    >>> RedPointVecEnv(256, "greedy", reward="dense").reset().shape
+    (256, 736)
+    """
+
+    def __init__(
+        self,
+        num_envs: int,
+        opponents: OpponentsLike = "greedy",
+        *,
+        seed: Seed = None,
+        reward_scale: float = 1.0,
+        on_illegal: str = "random",
+        **arguments: Any,
+    ) -> None:
+        if not 0 < reward_scale < np.inf:
+            raise ValueError(f"reward_scale must be above 0, not {reward_scale}")
+        self._rows = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
+        self.rules, self.layout = self._rows.batch.rules, self._rows.batch.layout
+        self.render_mode = None
+        super().__init__(num_envs, self.layout.space(), spaces.Discrete(DECK_SIZE))
+        self._reward_scale = np.float32(reward_scale)
+        self._actions: Any = None
+        self._lengths = np.zeros(num_envs, np.int64)
+        self._started = time.monotonic()
+
+    def reset(self) -> np.ndarray:
+        if any(key in options for options in self._options for key in ("deck", "leader")):
+            raise ValueError("this VecEnv deals every row itself: it takes no deck or leader")
+        self._rows.reset(self._seeds[0])  # One seed gives every row its own stream of deals.
+        self._reset_seeds()
+        self._reset_options()
+        self._lengths[:] = 0
+        return self._rows.latest.observation
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        rewards, ended = self._rows.step(self._actions)
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        elapsed = round(time.monotonic() - self._started, 6)
+        facts = (ended.rows, self._lengths[ended.rows], ended.points, ended.score)
+        for observation, illegal_actions, row, length, points, score in zip(
+            ended.observation,
+            ended.illegal_actions.tolist(),
+            *(values.tolist() for values in facts),
+            strict=True,
+        ):
+            infos[row] = {
+                "terminal_observation": observation,
+                "TimeLimit.truncated": False,
+                "episode": {"r": score, "l": length, "t": elapsed},
+                "points": points,
+                "score": score,
+                "illegal_actions": illegal_actions,
+            }
+        self._lengths[ended.rows] = 0
+        step = self._rows.latest
+        return step.observation, rewards * self._reward_scale, step.terminated, infos
+
+    def action_masks(self) -> np.ndarray:
+        """For each row, a flag for each action, 1 where it is legal."""
+        return self._rows.latest.action_mask.copy()
+
+    def set_opponents(self, opponents: OpponentsLike) -> None:
+        """Replace the opponents from their next move on."""
+        self._rows.batch.set_opponents(opponents)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[list(self._get_indices(indices))]
+        if method_name not in _METHODS or indices is not None:
+            raise AttributeError(f"the rows of this VecEnv have no {method_name!r} of their own")
+        return [getattr(self, method_name)(*args, **kwargs)] * self.num_envs
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name not in _SHARED_ATTRIBUTES + _METHODS:
+            raise AttributeError(f"the rows of this VecEnv have no attribute {attr_name!r}")
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"the rows of this VecEnv have no {attr_name!r} to set")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """It counts as monitored, so that `evaluate_policy` reports unscaled scores."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to release."""

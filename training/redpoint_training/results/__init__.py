@@ -1,0 +1,1 @@
+"""Estimates, and the text and JSON that every result is made of."""

@@ -1,0 +1,1 @@
+"""Where a person meets the game: the terminal and the replay page."""

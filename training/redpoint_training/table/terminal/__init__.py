@@ -1,0 +1,3 @@
+"""A person against the bots, in the terminal. See docs/play.md."""
+
+from redpoint_training.table.terminal.sitting import play as play

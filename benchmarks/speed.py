@@ -23,7 +23,9 @@ from redpoint_env.util.threads import available_cores
 # Keyed as in speed_report.ROWS: what to time, and on how many cores.
 LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
     "aec": (ours.aec, 1),
+    "aec_menu": (partial(ours.aec, "menu"), 1),
     "one_seat": (ours.one_seat, 1),
+    "one_seat_menu": (partial(ours.one_seat, 1), 1),
     "hearts_in_place": (partial(peers.open_spiel, in_place=True), 1),
     "hearts_list": (partial(peers.open_spiel, in_place=False), 1),
     "zoo_leduc": (partial(peers.pettingzoo, "rlcard_envs.leduc_holdem"), 1),
@@ -35,6 +37,11 @@ LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
     "write_only": (ours.write_only, 1),
     "batch_fresh": (partial(ours.batch, reuse=False), 1),
     "batch_features": (partial(ours.batch, features=True), 1),
+    "batch_menu": (partial(ours.batch, encoding="menu"), 1),
+    "batch_state": (partial(ours.batch, state=True), 1),
+    "batch_luck": (partial(ours.as_counter_plays, reward="luck_cancelled"), 1),
+    "batch_learner": (partial(ours.batch, encoding="menu", opponents="greedy"), 1),
+    "advice": (partial(ours.advice, "counter"), 1),
     "pgx": (peers.pgx, 1),
     "pgx_two": (peers.pgx, 2),
     "playouts": (ours.playouts, 1),

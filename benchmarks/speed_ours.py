@@ -19,13 +19,15 @@ from redpoint_env.core.state import NOBODY
 from redpoint_env.core.turn import legal_cards
 from redpoint_env.game.rules import blank_deals
 
-
-def aec() -> Loops:
-    yield aec_loop(redpoint_v0.env())
+_SCRIPTED_STEPS = 120
 
 
-def one_seat() -> Loops:
-    env = gymnasium.make("RedPoint-v0", opponents="greedy")
+def aec(encoding: str = "cards") -> Loops:
+    yield aec_loop(redpoint_v0.env(encoding=encoding))
+
+
+def one_seat(version: int = 0) -> Loops:
+    env = gymnasium.make(f"RedPoint-v{version}", opponents="greedy")
 
     def run() -> int:
         info, terminated, decisions = env.reset()[1], False, 0
@@ -49,14 +51,37 @@ def batch(threads: int = 1, reuse: bool = True, **arguments: Any) -> Loops:
             run()
         return Loop(run, first.observation[0], size)
 
-    return map(loop, BATCH_SIZES[:2] if arguments else BATCH_SIZES)
+    return map(loop, BATCH_SIZES[:2] if "features" in arguments else BATCH_SIZES)
+
+
+def as_counter_plays(**arguments: Any) -> Loops:
+    """Steps with `counter`'s cards, which are worked out beforehand."""
+    env, script = BatchEnv(BATCH_SIZES[0], seed=0, threads=1, **arguments), []
+    step = env.reset()
+    for _ in range(_SCRIPTED_STEPS):
+        script.append(env.actions_of("counter"))
+        env.step(script[-1])
+
+    def run() -> int:
+        env.reset(seed=0, out=step)
+        return sum(len(env.step(actions, out=step).player) for actions in script)
+
+    yield Loop(run, step.observation[0], env.num_envs)
+
+
+def advice(agent: str) -> Loops:
+    env = BatchEnv(BATCH_SIZES[1], seed=0, threads=1)
+    env.reset()
+    for _ in range(_SCRIPTED_STEPS):
+        env.step(env.random_actions())
+    yield Loop(lambda: len(env.actions_of(agent)), None, env.num_envs)
 
 
 def write_only() -> Loops:
     """No game at all: fill the arrays that a step writes."""
 
     def run(step: Timestep) -> int:
-        for array in step:
+        for array in (*step, step.scores):
             array.fill(1)
         return len(step.player)
 
@@ -125,7 +150,7 @@ def bytes_a_deal(deals: int, opponents: str | None) -> float:
         step = env.reset()
         while not step.terminated.any():
             env.step(env.random_actions(), out=step)
-        return sum(array.nbytes for array in (*step, env.random_actions()))
+        return sum(array.nbytes for array in (*step, *vars(step).values(), env.random_actions()))
 
     play(2)
     tracemalloc.start()

@@ -4,15 +4,17 @@ import gymnasium
 import pettingzoo
 
 from redpoint_env import pictures as pictures
-from redpoint_env import redpoint_v0
-from redpoint_env.envs.batch import BatchEnv, Timestep
+from redpoint_env import redpoint_v0, redpoint_v1
+from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.errors import IllegalActionWarning, ResetNeededError
+from redpoint_env.envs.timestep import Timestep
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import IllegalActionError, Move, Settlement
-from redpoint_env.game.observation import FEATURE_NAMES, FEATURE_SCALES, Layout
+from redpoint_env.game.observation import ENCODINGS, FEATURE_NAMES, FEATURE_SCALES, Layout
 from redpoint_env.game.rules import Rules
-from redpoint_env.seats.agents import Agent, AgentLike, BatchAgent
+from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.batch_agent import BatchAgent
 from redpoint_env.seats.driver import AgentError
 from redpoint_env.version import __version__
 
@@ -37,12 +39,16 @@ __all__ = [
     "View",
     "__version__",
     "redpoint_v0",
+    "redpoint_v1",
 ]
 
-gymnasium.register(
-    "RedPoint-v0",
-    entry_point="redpoint_env.envs.gym_env:RedPointEnv",
-    vector_entry_point="redpoint_env.envs.vector_env:RedPointVectorEnv",
-)
-if hasattr(pettingzoo, "register"):  # Older releases have no registry.
-    pettingzoo.register("aec", "redpoint-v0", entry_point="redpoint_env.redpoint_v0:env")
+for _encoding, _version in ENCODINGS.items():
+    gymnasium.register(
+        f"RedPoint-v{_version}",
+        entry_point="redpoint_env.envs.gym_env:RedPointEnv",
+        vector_entry_point="redpoint_env.envs.vector_env:RedPointVectorEnv",
+        kwargs={"encoding": _encoding},
+    )
+    if hasattr(pettingzoo, "register"):  # Older releases have no registry.
+        _maker = f"redpoint_env.redpoint_v{_version}:env"
+        pettingzoo.register("aec", f"redpoint-v{_version}", entry_point=_maker)

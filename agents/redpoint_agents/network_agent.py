@@ -1,12 +1,12 @@
 """Trained networks as agents. They play in compiled code, without torch."""
 
-import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from redpoint_agents.bots import LARGEST_BUDGET
 from redpoint_agents.kernels import guided, network
+from redpoint_agents.learned_rules import RulesNotice
 from redpoint_agents.weights import Weights
 from redpoint_env import Rules
 from redpoint_env.seats.agents import CompiledAgent
@@ -14,14 +14,6 @@ from redpoint_env.util.checks import whole_number
 
 EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
 EXPERT_WORLDS = 1024
-
-
-class OtherRulesWarning(UserWarning):
-    """A policy is playing under other rules than it learned.
-
-    >>> import warnings
-    >>> warnings.simplefilter("error", OtherRulesWarning)  # To stop there instead.
-    """
 
 
 class NetworkAgent(CompiledAgent):
@@ -34,19 +26,14 @@ class NetworkAgent(CompiledAgent):
         self.name = name if worlds == default else f"{name}:worlds={worlds}"
         self.searches = worlds > 0
         self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
-        self._noticed = {weights.rules}
+        self._notice = RulesNotice(weights.rules)
 
     def check_rules(self, rules: Rules) -> None:
-        if rules not in self._noticed:
-            self._noticed.add(rules)
-            notice = (
-                f"{self.name} learned under {self.weights.rules} rules, and plays under {rules}"
-            )
-            warnings.warn(notice, OtherRulesWarning, stacklevel=2)
+        self._notice.give(self.name, rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.weights, self.name, self._worlds, self._worlds)
-        return type(self), arguments, {"_rng": self._rng, "_noticed": self._noticed}
+        return type(self), arguments, {"_rng": self._rng, "_notice": self._notice}
 
 
 @cache

@@ -6,6 +6,7 @@ import inspect
 import os
 import re
 import sys
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -13,11 +14,14 @@ from typing import Any
 
 import cloudpickle
 
-from redpoint_agents import bots, network_agent, sb3
+from redpoint_agents import bots, network_agent, onnx, sb3
 from redpoint_agents.weights import Weights
+from redpoint_env import Rules
+from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import Agent, AgentLike
 from redpoint_env.seats.baselines import BASELINES
 from redpoint_env.util.checks import shown, unknown_name
+from redpoint_env.util.files import decode
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     **BASELINES,
@@ -34,7 +38,8 @@ BEST_POLICY, BEST_MODEL = "best.safetensors", "best.zip"
 
 _PATH_WITH_OPTIONS = re.compile(r"(?P<path>.+):(?P<options>\w+=[^:/\\]*)", re.DOTALL)
 _SOURCE_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>\w+))?(?::(?P<options>.*))?", re.DOTALL)
-_OTHER_FORMS = "or give a run folder, a .safetensors or .zip file, or my_bot.py:MyBot"
+_ZIP_MAGIC = b"PK\3\4"
+_OTHER_FORMS = "or give a run folder, a .safetensors, .onnx or .zip file, or my_bot.py:MyBot"
 
 
 def make(agent: AgentLike, **options: Any) -> Agent:
@@ -54,7 +59,7 @@ def make(agent: AgentLike, **options: Any) -> Agent:
         return _build(agent, agent.__name__, options)
     policy = getattr(agent, "policy", None)
     if hasattr(policy, "obs_to_tensor") and not hasattr(agent, "act"):
-        return sb3.ModelAgent(policy, type(agent).__name__)
+        return sb3.ModelAgent(policy, vars(agent), type(agent).__name__)
     if isinstance(agent, Agent):
         if options:
             raise TypeError("options go with an agent's name or class, not with an agent")
@@ -72,23 +77,35 @@ def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
         return _build(factory, text, _parse_options(source["options"] or "") | options)
     if (split := _PATH_WITH_OPTIONS.fullmatch(text)) and not os.path.exists(text):
         text, options = split["path"], _parse_options(split["options"]) | options
-    if not text or not os.path.exists(os.path.expanduser(text)):
-        raise ValueError(f"{unknown_name('agent', text, NAMES)}; {_OTHER_FORMS}")
-    return _from_checkpoint(Path(text).expanduser(), text, options)
-
-
-def _from_checkpoint(path: Path, name: str, options: dict[str, Any]) -> Agent:
-    if path.is_dir():
-        held = [path / file for file in (BEST_POLICY, BEST_MODEL) if (path / file).is_file()]
-        if not held:
+    if (path := stored_at(text)) is None:
+        if os.path.isdir(os.path.expanduser(text)):
             raise ValueError(
-                f"{path} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet"
+                f"{text} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet"
             )
-        path = held[0]
-    if path.suffix.lower() == ".zip":
-        return _build(lambda: sb3.load_model(path, name), name, options)
+        raise ValueError(f"{unknown_name('agent', text, NAMES)}; {_OTHER_FORMS}")
+    with path.open("rb") as file:
+        is_zip = file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC or path.suffix.lower() == ".zip"
+    if is_zip:
+        return _build(lambda: sb3.load_model(path, text, _rules_of_run(path)), text, options)
+    if path.suffix.lower() == ".onnx":
+        return _build(lambda: onnx.OnnxAgent(path.read_bytes(), text), text, options)
     weights = Weights.load(path)
-    return _build(lambda worlds=0: network_agent.NetworkAgent(weights, name, worlds), name, options)
+    return _build(lambda worlds=0: network_agent.NetworkAgent(weights, text, worlds), text, options)
+
+
+def stored_at(text: str) -> Path | None:
+    """The file that a path names. Stable-Baselines3 lets one leave out the `.zip`."""
+    path = os.path.expanduser(text)
+    files = (path, os.path.join(path, BEST_POLICY), os.path.join(path, BEST_MODEL), f"{path}.zip")
+    return next((Path(file) for file in files if text and os.path.isfile(file)), None)
+
+
+def _rules_of_run(model: Path) -> Rules | None:
+    """The rules of the run whose best model this is."""
+    config = model.with_name("config.toml")
+    if model.name != BEST_MODEL or not model.with_name("state.safetensors").is_file():
+        return None
+    return as_rules(tomllib.loads(decode(config.read_bytes())[0]).get("rules"))
 
 
 def _parse_options(listed: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_env.util.formats import Format
 
 POLICY = Format("policy")
-_DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
+DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
 _LENGTH_BYTES = 8
 
 Tensors = dict[str, np.ndarray]
@@ -38,17 +38,21 @@ class CheckpointError(ValueError):
     """
 
 
+def described(kind: Format, **facts: Any) -> str:
+    """What a file keeps under the key DESCRIPTION."""
+    heading = {"format": kind.name, "format_version": kind.version, "package_version": __version__}
+    return json.dumps(heading | facts)
+
+
 def save_tensors(path: StrPath, tensors: Tensors, kind: Format, **facts: Any) -> None:
-    description = {"format": kind.name, "format_version": kind.version}
-    metadata = {_DESCRIPTION: json.dumps(description | {"package_version": __version__} | facts)}
-    write_atomically(path, safetensors.numpy.save(tensors, metadata))
+    write_atomically(path, safetensors.numpy.save(tensors, {DESCRIPTION: described(kind, **facts)}))
 
 
 def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
     """The tensors and description of a file of this kind, in this version or an older one."""
     try:
         with safetensors.safe_open(Path(path), "numpy") as file:
-            description = _description(path, file.metadata() or {}, kind)
+            description = read_description(path, file.metadata() or {}, kind)
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
         with open(path, "rb") as raw:
@@ -61,9 +65,9 @@ def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
         raise CheckpointError(str(error)) from None
 
 
-def _description(path: StrPath, metadata: dict[str, str], kind: Format) -> dict[str, Any]:
+def read_description(path: StrPath, metadata: dict[str, str], kind: Format) -> dict[str, Any]:
     try:
-        description = json.loads(metadata[_DESCRIPTION])
+        description = json.loads(metadata[DESCRIPTION])
         found = description["format"]
     except (KeyError, TypeError, ValueError):
         raise CheckpointError(f"{path} is not a Red Point {kind.name}") from None

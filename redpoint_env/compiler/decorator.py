@@ -16,21 +16,20 @@ QUIET_SECONDS = 4.0
 @overload
 def compiled(function: F, /) -> F: ...
 @overload
-def compiled(
-    *, inline: bool = ..., pasted: bool = ..., allocates: bool = ...
-) -> Callable[[F], F]: ...
-def compiled(
-    function: Any = None, /, *, inline: bool = False, pasted: bool = False, allocates: bool = False
-) -> Any:
-    """Compile a function on first use, to run without the GIL.
+def compiled(**options: bool) -> Callable[[F], F]: ...
+def compiled(function: Any = None, /, **options: bool) -> Any:
+    """Compile a function on first use. The options are all off by default:
 
-    Reference counting costs more than most rules do, so it is off unless the function
-    `allocates` arrays. Each function is optimised again with all that it calls, so a thin one
-    above heavy ones is better `pasted` into its caller before compiling.
+    inline: Merge its machine code into its callers'.
+    pasted: Paste it into its callers before compiling. Each function is optimised again with all
+        that it calls, so this saves time on a thin one above heavy ones.
+    allocates: It makes arrays. Otherwise reference counting, which costs more than most rules
+        do, is left out.
+    atomic: Keep the GIL, so that no other Python thread sees a deal half changed.
     """
     if function is None:
-        return partial(compiled, inline=inline, pasted=pasted, allocates=allocates)  # type: ignore[call-overload]
-    dispatcher = internals.dispatcher_for(function, inline, pasted, allocates)
+        return partial(compiled, **options)
+    dispatcher = internals.dispatcher_for(function, **options)
     _notice.dispatchers.add(dispatcher)
     return dispatcher
 

@@ -76,9 +76,15 @@ if IS_PRIVATE:
             self._files.save((self._build, key), serialize.dumps(data))
 
 
-def dispatcher_for(function: Any, inline: bool, pasted: bool, allocates: bool) -> Any:
+def dispatcher_for(
+    function: Any,
+    inline: bool = False,
+    pasted: bool = False,
+    allocates: bool = False,
+    atomic: bool = False,
+) -> Any:
     """What compiles a function. A closure is cached only as a part of its callers."""
-    public = {"nopython": True, "nogil": True, "error_model": "numpy"}
+    public = {"nopython": True, "nogil": not atomic, "error_model": "numpy"}
     options = public | {"inline": "always" if pasted else "never"}
     if not IS_PRIVATE:
         return numba.jit(**options)(function)

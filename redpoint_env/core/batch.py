@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import copy_record, scratch, write_plane
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, only, points_of
-from redpoint_env.core.compiled_agents import CALLER, MIND
+from redpoint_env.compiler.intrinsics import array_at, copy_record, scratch
+from redpoint_env.core.cards import DECK_SIZE, NO_CARD, only, points_of
+from redpoint_env.core.compiled_agents import CALLER, CALLER_UNLESS_FORCED, MIND
 from redpoint_env.core.dealing import start_deal
-from redpoint_env.core.encode import write_basic, write_feature_rows, write_history
 from redpoint_env.core.generator import any_of, branch, fraction
-from redpoint_env.core.rewards import FINAL, pay, potentials
+from redpoint_env.core.rewards import before_action, pay
 from redpoint_env.core.settlement import score
+from redpoint_env.core.showing import show_row
 from redpoint_env.core.state import NOBODY, OVER, Deal, seat_after
-from redpoint_env.core.turn import act, legal_cards, legal_for
+from redpoint_env.core.turn import act, legal_cards
 
 ALL_LEGAL = -1
 
@@ -47,7 +47,7 @@ def list_legal(deals: np.ndarray, legal: np.ndarray) -> None:
 
 @compiled
 def first_illegal(legal: np.ndarray, actions: np.ndarray) -> int:
-    """The first row whose action is not in its set of legal cards, or ALL_LEGAL."""
+    """The first row whose action is not in its set of legal ones, or ALL_LEGAL."""
     for row in range(len(legal)):
         if actions[row] < 0 or actions[row] >= DECK_SIZE or not legal[row] & only(actions[row]):
             return row
@@ -61,117 +61,117 @@ def draw_actions(legal: np.ndarray, minds: np.ndarray, actions: np.ndarray) -> N
 
 
 @compiled
-def step_every_seat(
-    deals: np.ndarray,
-    legal: np.ndarray,
-    actions: np.ndarray,
-    reward: int,
-    observations: np.ndarray,
-    masks: np.ndarray,
-    players: np.ndarray,
-    rewards: np.ndarray,
-    terminated: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    """Act, pay, start the next deal where one ended, and show each deal to its mover."""
-    before, paid = scratch(MAX_PLAYERS, np.float64), scratch(MAX_PLAYERS, np.float64)
-    for row in range(start, stop):
-        deal = deals[row]
-        if reward == FINAL:
-            for seat in range(MAX_PLAYERS):
-                before[seat] = 0
-        else:
-            potentials(deal, reward, before)
-        act(deal, actions[row])
-        terminated[row] = deal.phase == OVER
-        pays = reward != FINAL or deal.phase == OVER
-        if pays:
-            pay(deal, reward, before, paid)
-        for seat in range(deal.players):
-            rewards[row, seat] = paid[seat] if pays else 0
-        if deal.phase == OVER:
-            start_deal(deal, NOBODY)
-        _show(deal, row, legal, observations, masks, players)
+def slots_to_cards(menus: np.ndarray, actions: np.ndarray) -> None:
+    for row in range(len(actions)):
+        actions[row] = menus[row, actions[row]]
 
 
 @compiled(inline=True)
-def _show(
-    deal: Deal,
-    row: int,
-    legal: np.ndarray,
-    observations: np.ndarray,
-    masks: np.ndarray,
-    players: np.ndarray,
+def _clear(by_seat: np.ndarray, start: int, stop: int) -> None:
+    flat = array_at(np.int64(by_seat.ctypes.data), by_seat.size, np.float32)
+    for index in range(start * by_seat.shape[1], stop * by_seat.shape[1]):
+        flat[np.uint64(index)] = 0
+
+
+@compiled(inline=True)
+def _settle(
+    deal: Deal, row: int, terminated: np.ndarray, scores: np.ndarray, ended: np.ndarray
 ) -> None:
-    legal[row] = legal_cards(deal)
-    players[row] = deal.player
-    write_plane(legal[row], masks, row * DECK_SIZE)
-    write_basic(deal, deal.player, observations[row], 0)
+    """Report whether a row's deal is over, and keep a copy of it if `ended` has rows."""
+    terminated[row] = deal.phase == OVER
+    if deal.phase == OVER:
+        for seat in range(deal.players):
+            scores[row, seat] = score(deal, seat)
+        if len(ended):
+            copy_record(deal, ended[row])
 
 
 @compiled
-def show_movers(
+def step_every_seat(
     deals: np.ndarray,
-    legal: np.ndarray,
-    observations: np.ndarray,
-    masks: np.ndarray,
-    players: np.ndarray,
+    cards: np.ndarray,
+    reward: int,
+    ledgers: np.ndarray,
+    rewards: np.ndarray,
+    terminated: np.ndarray,
+    scores: np.ndarray,
+    ended: np.ndarray,
+    shown: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     start: int,
     stop: int,
 ) -> None:
+    """Act, pay, and start the next deal where one ended.
+
+    If `shown` has rows, it gets each mover and what `show_cards` writes, while the deal is at hand.
+    """
+    movers, out, masks, legal = shown
+    _clear(rewards, start, stop)
+    _clear(scores, start, stop)
     for row in range(start, stop):
-        _show(deals[row], row, legal, observations, masks, players)
+        deal = deals[row]
+        before_action(deal, reward, ledgers, row)
+        act(deal, cards[row])
+        if len(ledgers) or deal.phase == OVER:
+            pay(deal, reward, ledgers, row, rewards[row])
+        _settle(deal, row, terminated, scores, ended)
+        if deal.phase == OVER:
+            start_deal(deal, NOBODY)
+        if len(out):
+            movers[row] = deal.player
+            show_row(deal, deal.player, row, out, masks, legal)
 
 
 @compiled
-def show_seats(
-    deals: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray
+def act_rows(deals: np.ndarray, cards: np.ndarray) -> None:
+    for row in range(len(deals)):
+        act(deals[row], cards[row])
+
+
+@compiled
+def act_for_caller(
+    deals: np.ndarray,
+    cards: np.ndarray,
+    reward: int,
+    ledgers: np.ndarray,
+    lineups: np.ndarray,
+    skip_forced: bool,
+    start: int,
+    stop: int,
 ) -> None:
-    for row in range(len(deals)):
-        write_plane(legal_for(deals[row], seats[row]), masks, row * DECK_SIZE)
-        write_basic(deals[row], seats[row], observations[row], 0)
-
-
-@compiled
-def add_history(deals: np.ndarray, seats: np.ndarray, observations: np.ndarray, at: int) -> None:
-    for row in range(len(deals)):
-        write_history(deals[row], seats[row], observations[row][at:])
-
-
-@compiled
-def add_features(deals: np.ndarray, seats: np.ndarray, observations: np.ndarray, at: int) -> None:
-    for row in range(len(deals)):
-        write_feature_rows(deals[row], seats[row], observations[row][at:])
-
-
-@compiled
-def act_rows(deals: np.ndarray, actions: np.ndarray, reward: int, before: np.ndarray) -> None:
-    """Note each seat's potential for `pay_rows`, where it is NaN, and take the actions."""
-    for row in range(len(deals)):
-        if np.isnan(before[row, 0]):
-            potentials(deals[row], reward, before[row])
-        act(deals[row], actions[row])
+    """Take the caller's card in each row. A row with NO_CARD sits the step out."""
+    for row in range(start, stop):
+        if cards[row] != NO_CARD:
+            before_action(deals[row], reward, ledgers, row)
+            lineups[row, deals[row].player] = CALLER_UNLESS_FORCED if skip_forced else CALLER
+            act(deals[row], cards[row])
 
 
 @compiled
 def pay_rows(
-    deals: np.ndarray, reward: int, before: np.ndarray, rewards: np.ndarray, terminated: np.ndarray
+    deals: np.ndarray,
+    cards: np.ndarray,
+    reward: int,
+    ledgers: np.ndarray,
+    rewards: np.ndarray,
+    terminated: np.ndarray,
+    scores: np.ndarray,
+    ended: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    paid = scratch(MAX_PLAYERS, np.float64)
-    for row in range(len(deals)):
-        pay(deals[row], reward, before[row], paid)
-        for seat in range(deals[row].players):
-            rewards[row, seat] = paid[seat]
-        terminated[row] = deals[row].phase == OVER
-        if terminated[row]:
-            before[row, 0] = np.nan
+    """Pay for the play since `act_for_caller`."""
+    _clear(rewards, start, stop)
+    _clear(scores, start, stop)
+    for row in range(start, stop):
+        if cards[row] != NO_CARD:
+            pay(deals[row], reward, ledgers, row, rewards[row])
+        _settle(deals[row], row, terminated, scores, ended)
 
 
 @compiled
 def caller_seat(lineup: np.ndarray) -> int:
     seat = 0
-    while lineup[seat] != CALLER:
+    while lineup[seat] > CALLER:
         seat += 1
     return seat
 
@@ -205,6 +205,16 @@ def seat_rows(
 
 
 @compiled
+def list_drawn(lineups: np.ndarray, choices: np.ndarray, drawn: np.ndarray) -> None:
+    """Which of the `choices` each row has. No two share an agent, and theirs count upward."""
+    for row in range(len(lineups)):
+        opponent, choice = max(lineups[row, 0], lineups[row, 1]), len(choices) - 1
+        while choices[choice, 0] > opponent:
+            choice -= 1
+        drawn[row] = choice
+
+
+@compiled
 def restart_rows(
     deals: np.ndarray,
     lineups: np.ndarray,
@@ -212,15 +222,12 @@ def restart_rows(
     rotate: bool,
     choices: np.ndarray,
     shares: np.ndarray,
-    ended: np.ndarray,
 ) -> None:
-    """Start the next deal in each finished row, keeping the old one if `ended` has rows."""
+    """Start the next deal in each finished row."""
     for row in range(len(deals)):
         deal = deals[row]
         if deal.phase == OVER:
             seat = caller_seat(lineups[row])
-            if len(ended):
-                copy_record(deal, ended[row])
             start_deal(deal, NOBODY)
             dice[row] = branch(dice[row], NOBODY)
             seat = seat_after(deal, seat, 1 if rotate else 0)

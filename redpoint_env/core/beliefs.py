@@ -8,23 +8,44 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import count, lowest, scratch
+from redpoint_env.compiler import compiled, lanes
+from redpoint_env.compiler.intrinsics import copy_record, count, lowest, scratch
 from redpoint_env.core.cards import (
+    ALL_CARDS,
+    CLUBS,
     DECK_SIZE,
+    FIRST_MATCH,
+    FIVES,
+    HEARTS,
+    MATCHES,
     MAX_PLAYERS,
+    NO_CARD,
     NO_CARDS,
     POINTS,
+    RED_CARDS,
+    RED_FIVES,
+    SPADES,
+    SUITS,
     Card,
     Cards,
     matching_any,
     only,
+    same_rank,
     without_lowest,
 )
 from redpoint_env.core.greed import CAPTURE_APPEAL, gain_of, play_appeal, preference
-from redpoint_env.core.knowledge import is_behind, recorded_action, rewind, unseen
-from redpoint_env.core.state import DEAL, PLAY, Deal, hand_size, seat_after, seats_after
-from redpoint_env.core.turn import act
+from redpoint_env.core.knowledge import unseen
+from redpoint_env.core.state import (
+    DEAL,
+    IN_PILE,
+    NO_SWEEP,
+    Deal,
+    hand_size,
+    plays_made,
+    seat_after,
+    seats_after,
+)
+from redpoint_env.core.turn import haul
 
 SENSIBLE, GREEDY = range(2)
 READINGS = 2
@@ -39,8 +60,8 @@ BELIEFS = np.dtype(
     [
         ("unseen", np.int64),
         ("passed_up", np.int64, (READINGS, OPPONENTS)),
-        ("surprises", np.int64, (READINGS, OPPONENTS)),  # Passed up, and yet played later.
-        ("chances", np.float32, (READINGS, _KINDS, HOLDERS)),
+        ("surprises", np.int64, (READINGS, OPPONENTS)),  # Cards passed up, and yet played later.
+        ("chances", np.float32, (_KINDS, READINGS, HOLDERS)),  # A kind's row is one `Lanes`.
     ],
     align=True,
 )
@@ -49,91 +70,155 @@ Beliefs = Any
 # Indexed by the number of players and a card: the cards that `greedy` would lay down before it.
 _LAYING_ORDER = POINTS * DECK_SIZE + np.arange(DECK_SIZE)
 _LAID_BEFORE = (_LAYING_ORDER[:, None, :] < _LAYING_ORDER[:, :, None]) @ (1 << np.arange(DECK_SIZE))
+# A target is of one of these classes, and a card that can take it gains at least so much: by the
+# number of players, the class, and the card.
+_TARGET_CLASSES = (ALL_CARDS, RED_CARDS, 1 << SPADES, 1 << CLUBS)
+_BLACK_ACES = [POINTS[:, [ace]] for ace in (SPADES, CLUBS)]
+_GAINS = np.stack([POINTS + each for each in (0, POINTS[:, FIRST_MATCH + HEARTS], *_BLACK_ACES)], 1)
+# By the number of players, some points plus one, and the class: the cards that gain more.
+_MOST = int(_GAINS.max())
+_GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
+    1 << np.arange(DECK_SIZE)
+)
 
 
-@compiled
-def _note_play(replay: Deal, card: Card, hidden: Cards, other: int, beliefs: Beliefs) -> None:
-    """Note which of the hidden cards an opponent passes up by playing this one."""
-    for reading in range(READINGS):
-        beliefs.surprises[reading, other] += beliefs.passed_up[reading, other] >> card & 1
-    chosen = play_appeal(replay, replay.player, card)
-    richer = NO_CARDS
-    preferred = _LAID_BEFORE[replay.players, card] if chosen < CAPTURE_APPEAL else NO_CARDS
-    rivals = hidden & matching_any(replay.table)
+@compiled(inline=True)
+def _gaining_more(players: int, takers: tuple[Cards, ...], points: int) -> Cards:
+    """Those of each class's takers whose capture is worth more than some points."""
+    cards, row = NO_CARDS, np.uint64(min(max(points + 1, 0), _MOST + 1))
+    for kind in range(len(_TARGET_CLASSES)):
+        cards |= takers[kind] & _GAIN_MORE[np.uint64(players), row, kind]
+    return cards
+
+
+@compiled(inline=True)
+def _passed_up(past: Deal, mover: int, card: Card, irregular: Cards) -> tuple[Cards, Cards]:
+    """The cards that would have gained more than this one, and those that `greedy` prefers.
+
+    A capture is worth its two cards, unless both are `irregular`.
+    """
+    chosen = play_appeal(past, mover, card)
+    takers = (
+        matching_any(past.table),
+        matching_any(past.table & _TARGET_CLASSES[1]),
+        MATCHES[SPADES] if past.table & _TARGET_CLASSES[2] else NO_CARDS,
+        MATCHES[CLUBS] if past.table & _TARGET_CLASSES[3] else NO_CARDS,
+    )
+    richer = _gaining_more(past.players, takers, gain_of(chosen))
+    preferred = _gaining_more(past.players, takers, chosen - CAPTURE_APPEAL)
+    preferred |= _gaining_more(past.players, takers, chosen - CAPTURE_APPEAL - 1) & (only(card) - 1)
+    preferred |= _LAID_BEFORE[past.players, card] * (chosen < CAPTURE_APPEAL)
+    rivals = irregular & takers[0] & ~past.table
+    rivals *= past.table & irregular != NO_CARDS
     while rivals:
         rival = lowest(rivals)
-        appealing = play_appeal(replay, replay.player, rival)
+        appealing = play_appeal(past, mover, rival)
         richer |= (gain_of(appealing) > gain_of(chosen)) << rival
         preferred |= (preference(appealing, rival) > preference(chosen, card)) << rival
         rivals = without_lowest(rivals)
-    beliefs.passed_up[SENSIBLE, other] |= richer
-    beliefs.passed_up[GREEDY, other] |= preferred
+    return richer, preferred
+
+
+@compiled(inline=True)
+def _take_back(past: Deal, mover: int, card: Card, target: Card) -> None:
+    taken = haul(past, card, max(target, 0)) * (target != NO_CARD)  # A branch would mispredict.
+    past.table = (past.table | taken) & ~only(card)
+    past.piles[mover] &= ~taken
 
 
 @compiled
-def _fit_chances(deal: Deal, seat: int, reading: int, beliefs: Beliefs) -> None:
-    """Scale the odds until each card is somewhere and each holder has its number of cards."""
-    chances = beliefs.chances[reading]
-    sizes, cards = scratch(HOLDERS, np.float32), scratch(_KINDS, np.float32)
-    held = scratch(HOLDERS, np.float32)
-    sizes[STOCK] = count(beliefs.unseen)
+def _read_plays(deal: Deal, seat: int, beliefs: Beliefs) -> None:
+    """Go back through the deal, noting what each opponent passed up and yet played later."""
+    past, later = scratch(1, DEAL)[0], scratch(OPPONENTS, np.int64)
+    copy_record(deal, past)
     for other in range(OPPONENTS):
-        seated = other + 1 < deal.players
-        sizes[other] = hand_size(deal, seat_after(deal, seat, other + 1)) if seated else 0
-        sizes[STOCK] -= sizes[other]
-    kinds, used = scratch(_KINDS, np.uint64), 0  # Most kinds have no card, and are left out.
-    for kind in range(_KINDS):
-        members = beliefs.unseen
-        chances[kind, STOCK] = sizes[STOCK]
-        for other in range(OPPONENTS):
-            passed_up, passed = beliefs.passed_up[reading, other], kind >> other & 1
-            members &= passed_up if passed else ~passed_up
-            chances[kind, other] = sizes[other] * (PASSED_UP_ODDS[reading] if passed else 1.0)
-        cards[kind], kinds[used] = count(members), kind
-        used += members != NO_CARDS
-    tiny, scales = np.float32(1e-12), scratch(HOLDERS, np.float32)
+        later[other] = NO_CARDS
+        for reading in range(READINGS):
+            beliefs.passed_up[reading, other] = beliefs.surprises[reading, other] = NO_CARDS
+    irregular = FIVES if deal.double_red_five == IN_PILE else RED_FIVES
+    if deal.sweep != NO_SWEEP:
+        irregular |= same_rank(SUITS * (deal.sweep - 1))
+    mover = deal.player if plays_made(deal) == deal.turn else seat_after(deal, deal.player, 1)
+    for turn in range(plays_made(deal) - 1, -1, -1):
+        mover, card = seat_after(deal, mover, deal.players - 1), deal.plays[turn]
+        if turn < deal.turn:
+            _take_back(past, mover, deal.stock[turn], deal.targets[2 * turn + 1])
+        _take_back(past, mover, card, deal.targets[2 * turn])
+        if mover != seat:
+            other, passed = (
+                seats_after(deal, seat, mover) - 1,
+                _passed_up(past, mover, card, irregular),
+            )
+            for reading in range(READINGS):
+                beliefs.passed_up[reading, other] |= passed[reading]
+                beliefs.surprises[reading, other] |= passed[reading] & later[other]
+            later[other] |= only(card)
+
+
+_LANES = lanes.WIDTH  # One for each holder, under each reading.
+_ALL_LANES = _KINDS * _LANES
+_first, _second, _third, _fourth = [
+    lanes.picking([holder] * HOLDERS + [HOLDERS + holder] * HOLDERS) for holder in range(HOLDERS)
+]
+_by_reading = lanes.picking([*range(HOLDERS), *range(_LANES + HOLDERS, 2 * _LANES)])
+_PASSED = np.arange(_KINDS)[:, None, None] >> np.arange(HOLDERS) & 1
+_ODDS = np.where(_PASSED, np.array(PASSED_UP_ODDS)[:, None], 1.0)
+
+
+@compiled(inline=True)
+def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
+    """Scale the odds until each card is somewhere and each holder has its number of cards."""
+    chances, sizes = beliefs.chances, scratch(_LANES, np.float32)
+    counts, stock = scratch(_ALL_LANES, np.float32), count(beliefs.unseen)
     for holder in range(HOLDERS):
-        scales[holder] = 1
+        size = (
+            hand_size(deal, seat_after(deal, seat, holder + 1)) if holder + 1 < deal.players else 0
+        )
+        size, stock = stock if holder == STOCK else size, stock - size
+        for reading in range(READINGS):
+            sizes[reading * HOLDERS + holder] = size
+    for kind in range(_KINDS):
+        for reading in range(READINGS):
+            members = beliefs.unseen
+            for other in range(OPPONENTS):
+                passed_up = beliefs.passed_up[reading, other]
+                members &= passed_up if kind >> other & 1 else ~passed_up
+            for holder in range(HOLDERS):
+                chances[kind, reading, holder] = sizes[holder] * _ODDS[kind, reading, holder]
+                counts[kind * _LANES + reading * HOLDERS + holder] = count(members)
+    tiny, scales = lanes.spread(1e-12), lanes.spread(1)
     for _ in range(_FITTING_ROUNDS + 1):
-        for holder in range(HOLDERS):
-            held[holder] = tiny
-        for index in range(used):
-            row, total = chances[kinds[index]], tiny
-            for holder in range(HOLDERS):
-                row[holder] *= scales[holder]
-                total += row[holder]
-            for holder in range(HOLDERS):
-                row[holder] /= total
-                held[holder] += cards[kinds[index]] * row[holder]
-        for holder in range(HOLDERS):
-            scales[holder] = sizes[holder] / held[holder]
+        held = tiny
+        for at in range(0, _ALL_LANES, _LANES):
+            row = lanes.load(chances, at) * scales
+            total = (
+                tiny + _first(row, row) + _second(row, row) + _third(row, row) + _fourth(row, row)
+            )
+            lanes.store(row / total, chances, at)
+            held = held + lanes.load(counts, at) * (row / total)
+        scales = lanes.load(sizes, 0) / held
 
 
 @compiled
 def infer(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Work out a seat's beliefs, from a deal or from that seat's view of it."""
     beliefs.unseen = unseen(deal, seat)
-    for reading in range(READINGS):
-        for other in range(OPPONENTS):
-            beliefs.passed_up[reading, other] = NO_CARDS
-            beliefs.surprises[reading, other] = 0
-    replay = scratch(1, DEAL)[0]
-    rewind(deal, replay)
-    while is_behind(replay, deal):
-        action = recorded_action(replay, deal)
-        if replay.phase == PLAY and replay.player != seat:
-            played_since = replay.hands[replay.player] ^ deal.hands[replay.player] ^ only(action)
-            other = seats_after(deal, seat, replay.player) - 1
-            _note_play(replay, action, beliefs.unseen | played_since, other, beliefs)
-        act(replay, action)
-    for reading in range(READINGS):
-        _fit_chances(deal, seat, reading, beliefs)
+    _read_plays(deal, seat, beliefs)
+    _fit_chances(deal, seat, beliefs)
 
 
 @compiled(inline=True)
-def kind_of(beliefs: Beliefs, reading: int, card: Card) -> int:
-    """Where an unseen card's chances are, in `chances[reading]`."""
+def _kind_of(beliefs: Beliefs, reading: int, card: Card) -> int:
     kind = 0
     for other in range(OPPONENTS):
         kind |= (beliefs.passed_up[reading, other] >> card & 1) << other
     return kind
+
+
+@compiled(inline=True)
+def chances_of(beliefs: Beliefs, card: Card) -> lanes.Lanes:
+    """The chance that each holder has an unseen card: under one reading, then under the other."""
+    sensible = lanes.load(beliefs.chances, _kind_of(beliefs, SENSIBLE, card) * _LANES)
+    return _by_reading(
+        sensible, lanes.load(beliefs.chances, _kind_of(beliefs, GREEDY, card) * _LANES)
+    )

@@ -50,6 +50,8 @@ _BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 _BYTE_MATCHES = np.bitwise_or.reduce(
     np.pad(MATCHES, (0, 4)).reshape(-1, 1, 8) * _BYTE_BITS, axis=-1
 )
+# The same, after the number of players: what those cards are worth.
+_BYTE_POINTS = (np.pad(POINTS, [(0, 0), (0, 4)]).reshape(-1, 7, 8) @ _BYTE_BITS.T).astype(np.int8)
 
 # Indexed by the number of players, rank - 1, and the suits of that rank that a set holds.
 _HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
@@ -107,11 +109,11 @@ def matching_any(cards: Cards) -> Cards:
     return found
 
 
-@compiled
+@compiled(inline=True)
 def points_of(cards: Cards, players: int) -> int:
     total = 0
-    for rank in range(RANKS):
-        total += RANK_POINTS[players, rank, cards >> SUITS * rank & ALL_SUITS]
+    for byte in range(len(_BYTE_MATCHES)):
+        total += _BYTE_POINTS[players, byte, cards >> 8 * byte & 0xFF]
     return total
 
 

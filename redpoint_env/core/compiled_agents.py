@@ -6,11 +6,12 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import call_at, copy_record, lowest, scratch
-from redpoint_env.core.cards import DECK_SIZE, NO_CARD, Card, is_single, only
-from redpoint_env.core.generator import branch
+from redpoint_env.core.cards import DECK_SIZE, NO_CARD, Card, is_single, only, without_lowest
+from redpoint_env.core.generator import branch, fraction
+from redpoint_env.core.greed import greediest
 from redpoint_env.core.knowledge import conceal
 from redpoint_env.core.playout import play_out_by
-from redpoint_env.core.state import DEAL, OVER, Deal, has_moved
+from redpoint_env.core.state import DEAL, OVER, Deal
 from redpoint_env.core.turn import act, legal_cards
 
 # All that a policy is given besides its view.
@@ -26,12 +27,19 @@ MIND = np.dtype(
 Mind = Any
 
 # An agent, as compiled code knows it. Without an address, Python plays for it.
-POLICY = np.dtype([("address", np.int64), ("settings", np.int64), ("cheats", np.bool_)], align=True)
+POLICY = np.dtype(
+    [
+        ("address", np.int64),
+        ("settings", np.int64),
+        ("cheats", np.bool_),
+        ("is_greedy", np.bool_),  # Then its card is the core's own, and no view need be made.
+    ],
+    align=True,
+)
 Policy = Any
 
-# A line-up holds, for each seat, an index into an array of POLICY, or this.
-CALLER = -1
-FINISHED = -2
+# A line-up holds, for each seat, an index into an array of POLICY, or one of the first two.
+CALLER, CALLER_UNLESS_FORCED, FINISHED = -1, -2, -3
 
 
 @compiled
@@ -47,14 +55,21 @@ def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
     return call_at(policy.address, view, mind)
 
 
+@compiled(inline=True)
+def _key_of_decision(deal: Deal, dice: Any) -> np.uint64:
+    return branch(dice, deal.turn * OVER + deal.phase)
+
+
 @compiled
 def decide(policy: Policy, deal: Deal, dice: Any) -> Card:
     """A policy's move, by a generator that depends on `dice` and on which decision this is."""
+    if policy.is_greedy:
+        return greediest(deal)
     legal = legal_cards(deal)
     if is_single(legal):
         return lowest(legal)
     mind = scratch(1, MIND)[0]
-    mind.rng, mind.explain = branch(dice, deal.turn * OVER + deal.phase), False
+    mind.rng, mind.explain = _key_of_decision(deal, dice), False
     card = consult(policy, deal, mind)
     if card < 0 or card >= DECK_SIZE or not legal & only(card):
         raise ValueError("a compiled policy returned an illegal card")
@@ -62,15 +77,12 @@ def decide(policy: Policy, deal: Deal, dice: Any) -> Card:
 
 
 @compiled(inline=True)
-def _seated_choice(
-    deal: Deal, lineup: np.ndarray, dice: Any, policies: np.ndarray, skip_forced: bool
-) -> Card:
+def _seated_choice(deal: Deal, lineup: np.ndarray, dice: Any, policies: np.ndarray) -> Card:
     """The mover's card, or NO_CARD if Python must be asked for it."""
     mover = lineup[deal.player]
-    if mover == CALLER:
+    if mover <= CALLER:
         legal = legal_cards(deal)
-        is_skipped = skip_forced and is_single(legal) and has_moved(deal, deal.player)
-        return lowest(legal) if is_skipped else NO_CARD
+        return lowest(legal) if mover == CALLER_UNLESS_FORCED and is_single(legal) else NO_CARD
     return decide(policies[mover], deal, dice) if policies[mover].address else NO_CARD
 
 
@@ -83,7 +95,6 @@ def play_rows_on(
     lineups: np.ndarray,
     dice: np.ndarray,
     policies: np.ndarray,
-    skip_forced: bool,
     waiting: np.ndarray,
     start: int,
 ) -> None:
@@ -93,7 +104,7 @@ def play_rows_on(
     """
     for index in range(len(waiting)):
         deal, lineup = deals[start + index], lineups[start + index]
-        _play_on(deal, lineup, dice[start + index], policies, skip_forced)
+        _play_on(deal, lineup, dice[start + index], policies)
         waiting[index] = FINISHED if deal.phase == OVER else lineup[deal.player]
 
 
@@ -120,3 +131,32 @@ def move_waiting(
 def ask(policies: np.ndarray, deals: np.ndarray, minds: np.ndarray) -> Card:
     """`consult` for Python, which passes arrays of one record."""
     return consult(policies[0], deals[0], minds[0])
+
+
+@compiled
+def ask_rows(
+    policies: np.ndarray, deals: np.ndarray, dice: np.ndarray, cards: np.ndarray, values: np.ndarray
+) -> None:
+    """Write a policy's card in each deal; and if `values` has rows, its value of each legal one."""
+    mind = scratch(1, MIND)[0]
+    for row in range(len(deals)):
+        deal = deals[row]
+        if not len(values):
+            cards[row] = decide(policies[0], deal, dice[row])
+            continue
+        mind.rng, mind.explain = _key_of_decision(deal, dice[row]), True
+        cards[row] = consult(policies[0], deal, mind)
+        for card in range(DECK_SIZE):
+            values[row, card] = -np.inf
+        legal = legal_cards(deal)
+        while legal:
+            values[row, lowest(legal)], legal = mind.values[lowest(legal)], without_lowest(legal)
+
+
+@compiled
+def draw_tickets(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> None:
+    """A number in [0, 1) for the decision that each deal waits for."""
+    mind = scratch(1, MIND)[0]
+    for row in range(len(deals)):
+        mind.rng = _key_of_decision(deals[row], dice[row])
+        tickets[row] = fraction(mind)

@@ -30,7 +30,7 @@ BASIC_SIZE = SWEEP + 1
 MOVE_WIDTH = 3  # Seat, card and target, each plus one.
 HISTORY_SIZE = MOVES * MOVE_WIDTH
 
-# The state is an observation from seat 0, without its peek, and then these.
+# The state is an observation from some seat, without its peek, and then these.
 STATE_HANDS = BASIC_SIZE
 STATE_STOCK = STATE_HANDS + MAX_PLAYERS * DECK_SIZE
 STATE_SIZE = STATE_STOCK + DECK_SIZE
@@ -84,13 +84,15 @@ def write_feature_rows(deal: Deal, seat: int, out: np.ndarray) -> None:
         blank[index] = 0
 
 
-@compiled
-def write_state(deal: Deal, out: np.ndarray) -> None:
-    write_basic(deal, 0, out, 0)
+@compiled(inline=True)
+def write_state(deal: Deal, seat: int, out: np.ndarray) -> None:
+    write_basic(deal, seat, out, 0)
     write_plane(legal_for(deal, deal.player), out, LEGAL)
     write_plane(NO_CARDS, out, PEEK)
-    for seat in range(MAX_PLAYERS):
-        write_plane(deal.hands[seat], out, STATE_HANDS + seat * DECK_SIZE)
+    for places in range(MAX_PLAYERS):
+        other = seat_after(deal, seat, places) if places < deal.players else places
+        write_plane(deal.hands[other], out, STATE_HANDS + places * DECK_SIZE)
     write_plane(NO_CARDS, out, STATE_STOCK)
-    for turn in range(flips_made(deal), TURNS):
-        out[STATE_STOCK + deal.stock[turn]] = turn - flips_made(deal) + 1
+    flips = flips_made(deal)
+    for turn in range(TURNS):  # Over all turns, so that there is no branch to mispredict.
+        out[np.uint64(STATE_STOCK + deal.stock[turn])] = max(turn - flips + 1, 0)

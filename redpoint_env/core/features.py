@@ -4,9 +4,11 @@
 table, are described as they stand after the card has landed and before the flip.
 """
 
+from itertools import product
+
 import numpy as np
 
-from redpoint_env.compiler import compiled
+from redpoint_env.compiler import compiled, lanes
 from redpoint_env.compiler.intrinsics import count, lowest, scratch
 from redpoint_env.core.beliefs import (
     BELIEFS,
@@ -14,8 +16,8 @@ from redpoint_env.core.beliefs import (
     OPPONENTS,
     READINGS,
     Beliefs,
+    chances_of,
     infer,
-    kind_of,
 )
 from redpoint_env.core.cards import (
     ACE,
@@ -29,6 +31,7 @@ from redpoint_env.core.cards import (
     RANK_BEST_POINTS,
     RANK_POINTS,
     RED_FIVES,
+    SUITS,
     Card,
     Cards,
     matching_any,
@@ -40,6 +43,7 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
+from redpoint_env.core.columns import Column
 from redpoint_env.core.greed import (
     CAPTURE_APPEAL,
     appeal,
@@ -56,71 +60,102 @@ LARGEST = 127
 _PERCENT = 100
 _HALVES = 2  # Expected points are counted in halves.
 
-NAMES: list[str] = []
-SCALES: list[float] = []  # A typical size of each column, for a network to divide by.
+COLUMNS: list[Column] = []  # Each scale is a typical size, for a network to divide by.
 
 
-def _columns(prefixes: list[str], **scales: float) -> int:
-    """Add columns to the row, and return where they start."""
-    start = len(NAMES)
-    for prefix in prefixes:
-        NAMES.extend(prefix + name for name in scales)
-        SCALES.extend(scales.values())
+def _columns(*groups: dict[str, str], **endings: tuple[float, str]) -> int:
+    """Add a column for each choice of a prefix from each group and an ending; return the first.
+
+    A group maps each prefix to the words that stand for it in an ending's meaning.
+    """
+    start = len(COLUMNS)
+    for choice in product(*(group.items() for group in groups)):
+        for ending, (scale, meaning) in endings.items():
+            name = "".join(prefix for prefix, _ in choice) + ending
+            COLUMNS.append(Column(name, scale, meaning.format(*(words for _, words in choice))))
     return start
 
 
-def _column(name: str, scale: float = 1) -> int:
-    return _columns([""], **{name: scale})
+def _column(name: str, scale: float, meaning: str) -> int:
+    return _columns(**{name: (scale, meaning)})
 
 
-_SIDES = ["own_", "match_"]
-_READINGS = ["sensible_", "greedy_"]
-_OPPONENTS = ["next1_", "next2_", "next3_"]
+_SIDES = {"own_": "the moving card's rank", "match_": "the rank that it matches"}
+_PLACES = {
+    "hand_": "left in hand",
+    "table_": "on the table",
+    "unseen_": "unseen",
+    "peek_": "peeked",
+}
+_READINGS = {"sensible_": "sensible", "greedy_": "greedy"}
+_OPPONENTS = {f"next{places}_": f"opponent {places}" for places in (1, 2, 3)}
 
-CARD = _column("card", 52)  # The action plus one; 0 marks a row without a card.
-CARD_POINTS = _column("points", 10)
-GAIN = _column("gain", 20)
-CAPTURES = _column("captures")
-SHORTFALL = _column("shortfall", 20)
-GREEDY_CHOICE = _column("greedy_choice")
-SELF_MATCHING = _column("self_matching")
-IS_FIVE = _column("five")
-ACE_OR_NINE = _column("ace_or_nine")
-TABLE_COUNT = _column("table_count", 4)
-TABLE_POINTS = _column("table_points", 30)
+CARD = _column("card", 52, "the legal card's number plus 1; 0 marks a row without a card")
+CARD_POINTS = _column("points", 10, "its points")
+GAIN = _column("gain", 20, "the points that it takes at once, with a double red five")
+CAPTURES = _column("captures", 1, "1 if it captures")
+SHORTFALL = _column("shortfall", 20, "the best gain of any legal card, less this one's")
+GREEDY_CHOICE = _column("greedy_choice", 1, "1 if `greedy` would choose it")
+SELF_MATCHING = _column("self_matching", 1, "1 if the moving card is a 5, 10, J, Q or K")
+IS_FIVE = _column("five", 1, "1 if the moving card is a 5")
+ACE_OR_NINE = _column("ace_or_nine", 1, "1 if the moving card is an ace or a 9")
+TABLE_COUNT = _column("table_count", 4, "how many cards the table holds afterwards")
+TABLE_POINTS = _column("table_points", 30, "their points")
 PLACES = _columns(
-    [side + place for side in _SIDES for place in ("hand_", "table_", "unseen_", "peek_")],
-    count=1.5,
-    points=20,
-    best=15,
+    _SIDES,
+    _PLACES,
+    count=(1.5, "how many cards of {0} are {1}"),
+    points=(20, "the points of the cards of {0} that are {1}"),
+    best=(15, "the points of the best card of {0} that is {1}"),
 )
 HOLDINGS = _columns(
-    [s + r + h for s in _SIDES for r in _READINGS for h in [*_OPPONENTS, "stock_"]],
-    expected=60,
-    expected_points=20,
+    _SIDES,
+    _READINGS,
+    _OPPONENTS | {"stock_": "a third of the stock"},
+    expected=(60, "100 × the cards of {0} expected in {2}, if opponents are {1}"),
+    expected_points=(20, "2 × the points of {0} expected in {2}, if opponents are {1}"),
 )
-THREATS = _columns([r + o for r in _READINGS for o in _OPPONENTS], other_gain=20)
+THREATS = _columns(
+    _READINGS,
+    _OPPONENTS,
+    other_gain=(20, "2 × the expected total gain of {1}'s cards of other ranks, if {0}"),
+)
 # The columns from here on are the same in every row.
-CHOOSING_TARGET = _column("choosing_target")
-TURN = _column("turn", 12)
-HAND_COUNT = _column("hand_count", 3)
-LAST_CARDS = _column("last_two_cards")
-ORDER = _columns([f"order{order}" for order in range(4)], **{"": 1})
-NO_POINTS = _columns(["self_", *_OPPONENTS], no_points=1)
-RED_FIVES_LEFT = _column("red_fives_left", 2)
-UNSEEN_POINTS = _column("unseen_points_halved", 40)
-SURPRISES = _columns([r + o for r in _READINGS for o in _OPPONENTS], surprises=1)
-WIDTH = len(NAMES)
+CHOOSING_TARGET = _column("choosing_target", 1, "1 if a card awaits its target")
+TURN = _column("turn", 12, "turns completed")
+HAND_COUNT = _column("hand_count", 3, "cards in hand")
+LAST_CARDS = _column("last_two_cards", 1, "1 if the hand holds two cards or fewer")
+ORDER = _columns(
+    {f"order{n}": str(n) for n in range(4)}, **{"": (1, "1 if the seat's order is {0}")}
+)
+NO_POINTS = _columns({"self_": "the seat"} | _OPPONENTS, no_points=(1, "1 if {0} has no points"))
+RED_FIVES_LEFT = _column("red_fives_left", 2, "red fives that are in no pile")
+UNSEEN_POINTS = _column("unseen_points_halved", 40, "half the points of the unseen cards")
+SURPRISES = _columns(
+    _READINGS,
+    _OPPONENTS,
+    surprises=(1, "cards that {1} has played and, if {0}, should not have held"),
+)
+WIDTH = len(COLUMNS)
 
 _PLACE_WIDTH = 3
 _PLACES_WIDTH = 4 * _PLACE_WIDTH
 _HOLDINGS_WIDTH = READINGS * HOLDERS * 2
-_THREATS_WIDTH = READINGS * OPPONENTS
 
 
-@compiled(inline=True)
-def _clipped(value: float) -> int:
-    return min(int(value + 0.5), LARGEST)
+# One reading's count and points for each holder in turn. The stock holds most of the unseen cards,
+# so it is counted on a coarser scale.
+_sensible_pairs, _greedy_pairs = (
+    lanes.picking(
+        [reading * HOLDERS + holder + side for holder in range(HOLDERS) for side in (0, 8)]
+    )
+    for reading in range(READINGS)
+)
+_write_pairs = lanes.rounding(
+    [_PERCENT, _HALVES] * HOLDERS, [1] * 2 * OPPONENTS + [1 / 3] * 2, most=LARGEST
+)
+_write_halves = lanes.rounding([_HALVES] * lanes.WIDTH, most=LARGEST)
+_LANES = lanes.WIDTH
 
 
 @compiled(inline=True)
@@ -134,38 +169,25 @@ def _write_place(cards: Cards, card: Card, players: int, row: np.ndarray, at: in
 @compiled(inline=True)
 def _write_holdings(beliefs: Beliefs, card: Card, players: int, row: np.ndarray, at: int) -> None:
     """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
-    cards, points = scratch(HOLDERS, np.float32), scratch(HOLDERS, np.float32)
-    for reading in range(READINGS):
-        for holder in range(HOLDERS):
-            cards[holder] = points[holder] = 0
-        left = beliefs.unseen & same_rank(card)
-        while left:
-            kind = kind_of(beliefs, reading, lowest(left))
-            worth = np.float32(POINTS[players, lowest(left)])
-            for holder in range(HOLDERS):
-                cards[holder] += beliefs.chances[reading, kind, holder]
-                points[holder] += beliefs.chances[reading, kind, holder] * worth
-            left = without_lowest(left)
-        for holder in range(HOLDERS):
-            # The stock holds most of the unseen cards, so it is counted on a coarser scale.
-            scale = 1 / 3 if holder == OPPONENTS else 1.0
-            row[at] = _clipped(cards[holder] * _PERCENT * scale)
-            row[at + 1] = _clipped(points[holder] * _HALVES * scale)
-            at += 2
+    cards = points = lanes.spread(0)
+    for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
+        each = card & -SUITS | suit
+        chances = chances_of(beliefs, each) * lanes.spread(beliefs.unseen >> each & 1)
+        cards, points = cards + chances, points + chances * lanes.spread(POINTS[players, each])
+    _write_pairs(_sensible_pairs(cards, points), row, at)
+    _write_pairs(_greedy_pairs(cards, points), row, at + _LANES)
 
 
 @compiled(inline=True)
-def _add_threats(deal: Deal, beliefs: Beliefs, cards: Cards, sign: int, out: np.ndarray) -> None:
-    """Add what each opponent is expected to be able to gain from the table with these cards."""
+def _with_threats(
+    total: lanes.Lanes, deal: Deal, beliefs: Beliefs, cards: Cards, sign: int
+) -> lanes.Lanes:
+    """Add what each holder is expected to be able to gain from the table with these cards."""
     cards &= beliefs.unseen
     while cards:
-        card = lowest(cards)
-        gained = np.float32(sign * gain_of(play_appeal(deal, deal.player, card)))
-        for reading in range(READINGS):
-            kind = kind_of(beliefs, reading, card)
-            for other in range(OPPONENTS):
-                out[reading * OPPONENTS + other] += gained * beliefs.chances[reading, kind, other]
-        cards = without_lowest(cards)
+        gained = lanes.spread(sign * gain_of(play_appeal(deal, deal.player, lowest(cards))))
+        total, cards = total + gained * chances_of(beliefs, lowest(cards)), without_lowest(cards)
+    return total
 
 
 @compiled
@@ -185,7 +207,7 @@ def _write_situation(deal: Deal, beliefs: Beliefs, row: np.ndarray) -> None:
     row[UNSEEN_POINTS] = min(points_of(beliefs.unseen, deal.players) // 2, LARGEST)
     for reading in range(READINGS):
         for other in range(OPPONENTS):
-            row[SURPRISES + reading * OPPONENTS + other] = beliefs.surprises[reading, other]
+            row[SURPRISES + reading * OPPONENTS + other] = count(beliefs.surprises[reading, other])
 
 
 @compiled
@@ -225,11 +247,8 @@ def write_features(deal: Deal, out: np.ndarray) -> int:
     """Write a row for each legal card, lowest first, into a flat array; return how many."""
     beliefs = scratch(1, BELIEFS)[0]
     infer(deal, deal.player, beliefs)
-    threats, others = scratch(_THREATS_WIDTH, np.float32), scratch(_THREATS_WIDTH, np.float32)
-    for column in range(_THREATS_WIDTH):
-        threats[column] = 0
-    capturing = matching_any(deal.table)
-    _add_threats(deal, beliefs, capturing, 1, threats)
+    capturing, halves = matching_any(deal.table), scratch(_LANES, np.int8)
+    threats = _with_threats(lanes.spread(0), deal, beliefs, capturing, 1)
     _write_situation(deal, beliefs, out)
     choice = greediest(deal)
     best_gain = gain_of(appeal(deal, choice))
@@ -241,10 +260,10 @@ def write_features(deal: Deal, out: np.ndarray) -> int:
         card = _write_move(deal, beliefs, lowest(actions), row)
         row[SHORTFALL] = best_gain - row[GAIN]
         row[GREEDY_CHOICE] = lowest(actions) == choice
-        for column in range(_THREATS_WIDTH):
-            others[column] = threats[column]
-        _add_threats(deal, beliefs, capturing & (same_rank(card) | MATCHES[card]), -1, others)
-        for column in range(_THREATS_WIDTH):
-            row[THREATS + column] = _clipped(others[column] * _HALVES)
+        related = capturing & (same_rank(card) | MATCHES[card])
+        _write_halves(_with_threats(threats, deal, beliefs, related, -1), halves, 0)
+        for reading in range(READINGS):
+            for other in range(OPPONENTS):
+                row[THREATS + reading * OPPONENTS + other] = halves[reading * HOLDERS + other]
         actions, rows = without_lowest(actions), rows + 1
     return rows

@@ -84,10 +84,21 @@ def preference(appealing: int, card: Card) -> int:
 
 
 @compiled(inline=True)
+def card_in(preferred: int) -> Card:
+    """The card that a `preference` is of."""
+    return DECK_SIZE - (preferred & (_CARD_SPAN - 1))
+
+
+@compiled(inline=True)
+def appeal_in(preferred: int) -> int:
+    return preferred // _CARD_SPAN
+
+
+@compiled(inline=True)
 def greediest(deal: Deal) -> Card:
     """The action that gains the most now."""
     cards, best = legal_cards(deal), -(1 << 30)
     while cards:
         best = max(best, preference(appeal(deal, lowest(cards)), lowest(cards)))
         cards = without_lowest(cards)
-    return DECK_SIZE - (best & (_CARD_SPAN - 1))
+    return card_in(best)

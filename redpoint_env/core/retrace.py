@@ -4,10 +4,10 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
-from redpoint_env.core.cards import MAX_PLAYERS, only, points_of
+from redpoint_env.core.cards import only, points_of
 from redpoint_env.core.greed import appeal, gain_of
 from redpoint_env.core.knowledge import is_behind, recorded_action, rewind
-from redpoint_env.core.rewards import potentials
+from redpoint_env.core.rewards import LEDGER, note_potentials, payoff
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS
 from redpoint_env.core.turn import act, legal_cards
@@ -45,19 +45,19 @@ def play_through(deals: np.ndarray, actions: np.ndarray, scores: np.ndarray) -> 
 @compiled
 def unfold(deals: np.ndarray, reward: int, positions: np.ndarray, decisions: np.ndarray) -> int:
     """Write every decision of finished deals and the position before it; return how many."""
-    replay, paid, made = scratch(1, DEAL)[0], scratch(MAX_PLAYERS, np.float64), 0
+    replay, ledger, made = scratch(1, DEAL)[0], scratch(1, LEDGER)[0], 0
     for game in range(len(deals)):
         deal = deals[game]
         rewind(deal, replay)
         while is_behind(replay, deal):
             decision, seat, action = decisions[made], replay.player, recorded_action(replay, deal)
             copy_record(replay, positions[made])
-            potentials(replay, reward, paid)
+            note_potentials(replay, reward, ledger)
             decision.game, decision.legal, decision.action = game, legal_cards(replay), action
             decision.gain = gain_of(appeal(replay, action))
             decision.points = points_of(replay.piles[seat], replay.players)
             decision.score = score(deal, seat)
-            decision.to_come = decision.score - paid[seat]
+            decision.to_come = payoff(deal, reward, seat) - ledger.paid[seat]
             act(replay, action)
             made += 1
     return made

@@ -7,7 +7,7 @@ from redpoint_env.core.state import NOBODY, Deal
 DOUBLE_RED_FIVE_PAYMENT = 10
 
 
-@compiled
+@compiled(inline=True)
 def points_over_base(deal: Deal, seat: int) -> float:
     """A seat's points less the mean of those taken, which is the base once all are taken."""
     taken = NO_CARDS
@@ -48,3 +48,23 @@ def score_so_far(deal: Deal, seat: int) -> float:
 def score(deal: Deal, seat: int) -> float:
     """A seat's settlement in a finished deal."""
     return score_so_far(deal, seat) + no_points_transfer(deal, seat)
+
+
+@compiled
+def win_share(deal: Deal, seat: int) -> float:
+    """One for the highest score, shared between those who tie for it."""
+    own, tied = score(deal, seat), 0
+    for other in range(deal.players):
+        if score(deal, other) > own:
+            return 0.0
+        tied += score(deal, other) == own
+    return 1 / tied
+
+
+@compiled
+def rank_share(deal: Deal, seat: int) -> float:
+    """Evenly from 1 for the highest score to -1 for the lowest, with ties averaged."""
+    own, lead = score(deal, seat), 0
+    for other in range(deal.players):
+        lead += int(own > score(deal, other)) - int(own < score(deal, other))
+    return lead / (deal.players - 1)

@@ -4,34 +4,46 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import scratch, write_plane
-from redpoint_env.core import dealing, encode, greed, knowledge, rewards, settlement, turn, worlds
-from redpoint_env.core.cards import Card, Cards, only, points_of
-from redpoint_env.core.state import DEAL, PLAY, hand_size, peeked
+from redpoint_env.core import (
+    dealing,
+    encode,
+    greed,
+    knowledge,
+    menu,
+    rewards,
+    settlement,
+    turn,
+    worlds,
+)
+from redpoint_env.core.cards import DECK_SIZE, Card, Cards, only, points_of
+from redpoint_env.core.state import DEAL, MAX_LEGAL, OVER, PLAY, hand_size, peeked
+
+ENDED, REFUSED = -1, -2
 
 
-@compiled
+@compiled(atomic=True)
 def start(deals: np.ndarray, leader: int) -> None:
     dealing.start_deal(deals[0], leader)
 
 
-@compiled
+@compiled(atomic=True)
 def lay_out(deals: np.ndarray, deck: np.ndarray, leader: int) -> int:
     """Deal a given deck, and say why the rules would deal again, if they would."""
     dealing.lay_out(deals[0], deck, leader)
     return dealing.redeal_reason(deals[0])
 
 
-@compiled
+@compiled(atomic=True)
 def draw_round(deals: np.ndarray, contenders: int, drawn: np.ndarray) -> int:
     return dealing.draw_round(deals[0], contenders, drawn)
 
 
-@compiled
+@compiled(atomic=True)
 def legal(deals: np.ndarray, seat: int) -> Cards:
     return turn.legal_for(deals[0], seat)
 
 
-@compiled
+@compiled(atomic=True)
 def step(deals: np.ndarray, row: int, card: Card) -> bool:
     """Take an action in range(52) if it is legal, and say whether it was."""
     if not turn.legal_cards(deals[row]) & only(card):
@@ -40,22 +52,27 @@ def step(deals: np.ndarray, row: int, card: Card) -> bool:
     return True
 
 
-@compiled
-def potentials(deals: np.ndarray, kind: int, out: np.ndarray) -> None:
-    rewards.potentials(deals[0], kind, out)
+@compiled(atomic=True)
+def before_action(deals: np.ndarray, kind: int, ledgers: np.ndarray) -> None:
+    rewards.before_action(deals[0], kind, ledgers, 0)
 
 
-@compiled
-def pay(deals: np.ndarray, kind: int, before: np.ndarray, out: np.ndarray) -> None:
-    rewards.pay(deals[0], kind, before, out)
+@compiled(atomic=True)
+def pay(deals: np.ndarray, kind: int, ledgers: np.ndarray, out: np.ndarray) -> None:
+    rewards.pay(deals[0], kind, ledgers, 0, out)
 
 
-@compiled
+@compiled(atomic=True)
+def carry_over(kind: int, ledgers: np.ndarray) -> None:
+    rewards.carry_over(kind, ledgers, 0)
+
+
+@compiled(atomic=True)
 def points(deals: np.ndarray, seat: int) -> int:
     return points_of(deals[0].piles[seat], deals[0].players)
 
 
-@compiled
+@compiled(atomic=True)
 def settle(deals: np.ndarray, seat: int) -> tuple[float, int, int, float]:
     """A seat's points over the base, its two bonus transfers, and its score."""
     deal = deals[0]
@@ -67,17 +84,25 @@ def settle(deals: np.ndarray, seat: int) -> tuple[float, int, int, float]:
     )
 
 
-@compiled
+@compiled(atomic=True)
+def results(deals: np.ndarray, out: np.ndarray) -> None:
+    """Write each seat's points, and then each seat's score."""
+    for seat in range(deals[0].players):
+        out[0, seat] = points_of(deals[0].piles[seat], deals[0].players)
+        out[1, seat] = settlement.score(deals[0], seat)
+
+
+@compiled(atomic=True)
 def conceal(deals: np.ndarray, row: int, seat: int, views: np.ndarray) -> None:
     knowledge.conceal(deals[row], seat, views[0])
 
 
-@compiled
+@compiled(atomic=True)
 def rewind(deals: np.ndarray, starts: np.ndarray) -> None:
     knowledge.rewind(deals[0], starts[0])
 
 
-@compiled
+@compiled(atomic=True)
 def list_actions(deals: np.ndarray, out: np.ndarray) -> int:
     """Write the actions taken so far, and return how many there are."""
     deal, replay, taken = deals[0], scratch(1, DEAL)[0], 0
@@ -89,27 +114,27 @@ def list_actions(deals: np.ndarray, out: np.ndarray) -> int:
     return taken
 
 
-@compiled
+@compiled(atomic=True)
 def unseen(deals: np.ndarray, seat: int) -> Cards:
     return knowledge.unseen(deals[0], seat)
 
 
-@compiled
+@compiled(atomic=True)
 def peek(deals: np.ndarray, seat: int) -> Card:
     return peeked(deals[0], seat)
 
 
-@compiled
+@compiled(atomic=True)
 def cards_held(deals: np.ndarray, seat: int) -> int:
     return hand_size(deals[0], seat)
 
 
-@compiled
+@compiled(atomic=True)
 def haul(deals: np.ndarray, card: Card, target: Card) -> Cards:
     return turn.haul(deals[0], card, target)
 
 
-@compiled
+@compiled(atomic=True)
 def gain(deals: np.ndarray, seat: int, card: Card) -> int:
     """What a card would gain this seat at once: as its legal target now, or else as a play."""
     deal = deals[0]
@@ -118,7 +143,7 @@ def gain(deals: np.ndarray, seat: int, card: Card) -> int:
     return greed.gain_of(greed.play_appeal(deal, seat, card))
 
 
-@compiled
+@compiled(atomic=True)
 def sample(views: np.ndarray, key: np.uint64, deals: np.ndarray) -> bool:
     sampler, dice = scratch(1, worlds.SAMPLER)[0], scratch(1, DEAL)[0]
     dice.rng = key
@@ -126,12 +151,49 @@ def sample(views: np.ndarray, key: np.uint64, deals: np.ndarray) -> bool:
     return worlds.sample_world(views[0], sampler, dice, deals[0])
 
 
-@compiled
+@compiled(atomic=True)
 def observe(deals: np.ndarray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
     encode.write_basic(deals[0], seat, observation, 0)
     write_plane(turn.legal_for(deals[0], seat), mask, 0)
 
 
-@compiled
+@compiled(atomic=True)
+def observe_menu(deals: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    menu.write_menu(deals[0], seat, out, mask, scratch(MAX_LEGAL, np.int8))
+
+
+@compiled(atomic=True)
+def list_menu(deals: np.ndarray, seat: int, cards: np.ndarray) -> int:
+    return menu.list_menu(deals[0], seat, cards)
+
+
+@compiled(atomic=True)
+def step_slot(deals: np.ndarray, row: int, slot: int) -> bool:
+    """Take the card in a slot of the menu if there is one, and say whether there was."""
+    deal, cards = deals[row], scratch(MAX_LEGAL, np.int8)
+    if not 0 <= slot < menu.list_menu(deal, deal.player, cards):
+        return False
+    turn.act(deal, cards[slot])
+    return True
+
+
+@compiled(atomic=True)
+def advance(deals: np.ndarray, card: Card) -> int:
+    """Take a card if it is legal. Return the next mover, ENDED or REFUSED."""
+    if not (0 <= card < DECK_SIZE and step(deals, 0, card)):
+        return REFUSED
+    return ENDED if deals[0].phase == OVER else deals[0].player
+
+
+@compiled(atomic=True)
+def advance_slot(deals: np.ndarray, slot: int, cards: np.ndarray) -> int:
+    """As `advance`, for a slot; `cards` gets the next mover's menu."""
+    if not step_slot(deals, 0, slot):
+        return REFUSED
+    menu.list_menu(deals[0], deals[0].player, cards)
+    return ENDED if deals[0].phase == OVER else deals[0].player
+
+
+@compiled(atomic=True)
 def state(deals: np.ndarray, out: np.ndarray) -> None:
-    encode.write_state(deals[0], out)
+    encode.write_state(deals[0], 0, out)

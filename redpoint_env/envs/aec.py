@@ -7,28 +7,40 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from redpoint_env.compiler import Shortcut
 from redpoint_env.core import single
-from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.cards import DECK_SIZE, NO_CARD
 from redpoint_env.core.encode import STATE_SIZE
-from redpoint_env.core.rewards import FINAL
+from redpoint_env.envs.base import Streaming, known_options
 from redpoint_env.envs.errors import ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
-from redpoint_env.game.deal import Game, View, next_game
+from redpoint_env.envs.starts import OPTIONS, opening_game
+from redpoint_env.game.cards import Card
+from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import seat_name
-from redpoint_env.game.observation import Layout, observe, state_space
-from redpoint_env.game.rewards import reward_code
+from redpoint_env.game.observation import CARDS, ENCODINGS, MENU, STATE_LAYOUT, Layout
+from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.util.checks import flag, unknown_name
 
+_before_action, _pay = Shortcut(single.before_action), Shortcut(single.pay)
+_results, _advance = Shortcut(single.results), Shortcut(single.advance)
+_advance_slot = Shortcut(single.advance_slot)
+_INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
+_PLAIN_NUMBERS = frozenset((int, np.int64))
 
-class RedPointAEC(AECEnv):
+
+class RedPointAEC(Streaming, AECEnv):
     """The PettingZoo environment, for agents `player_0` and up. It checks its own input.
 
     Args:
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         render_mode: "ansi", "human" or "rgb_array". Every hand is shown.
         reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
-            what each move changed.
+            what each move changed. "win" and "rank" pay the seat's place.
+        encoding: "cards", where an action is a card, or "menu", where it is a slot in a menu of
+            the legal cards.
+        planes: Add the card planes to the menu.
         history: Add every play and flip so far to the observation.
         features: Add a row of features for each legal card.
         mask_in_info: Observe a plain `Box`, and find the mask in `info`.
@@ -52,14 +64,19 @@ class RedPointAEC(AECEnv):
         render_mode: str | None = None,
         *,
         reward: str = "final",
+        encoding: str = CARDS,
         history: bool = False,
         features: bool = False,
+        planes: bool = False,
         mask_in_info: bool = False,
     ) -> None:
         super().__init__()
-        self.rules = as_rules(rules)
+        self._rules = as_rules(rules)
         self.render_mode = checked_render_mode(render_mode)
-        self.layout = Layout(players=self.rules.players, history=history, features=features)
+        extras = {"history": history, "features": features, "planes": planes}
+        self._layout = Layout(players=self.rules.players, encoding=encoding, **extras)
+        self.metadata = self.metadata | {"name": f"redpoint_v{ENCODINGS[encoding]}"}
+        self._act = Game._step_slot if encoding == MENU else Game.step
         self._reward = reward_code(reward)
         self._mask_in_info = flag("mask_in_info", mask_in_info)
         self._game: Game | None = None
@@ -68,13 +85,18 @@ class RedPointAEC(AECEnv):
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
-        self.action_spaces = {agent: spaces.Discrete(DECK_SIZE) for agent in self._seats}
-        self.state_space = state_space()
+        self.action_spaces = {agent: spaces.Discrete(self.layout.actions) for agent in self._seats}
+        self.state_layout, self.state_space = STATE_LAYOUT, STATE_LAYOUT.space()
+        self._ledgers = ledgers_for(self._reward, 1)
+        self._has_menu = encoding == MENU
+        self._no_menu = np.full(self.rules.hand_size, NO_CARD, np.int8)
+        self._no_menu.flags.writeable = False  # Every agent that is off turn is told this one.
+        self._is_plain = not (len(self._ledgers) or self._mask_in_info)
 
     def _observation_space(self) -> spaces.Space[Any]:
         if self._mask_in_info:
             return self.layout.space()
-        mask = spaces.Box(0, 1, (DECK_SIZE,), np.int8)
+        mask = spaces.Box(0, 1, (self.layout.actions,), np.int8)
         return spaces.Dict({"observation": self.layout.space(), "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -93,61 +115,86 @@ class RedPointAEC(AECEnv):
         game = self._live_game()
         return game.view(self._seat(self.agent_selection if agent is None else agent))
 
+    def menu(self) -> tuple[Card, ...]:
+        """The selected agent's legal cards, in the order of the menu's slots."""
+        return self.view().menu
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._game = next_game(self.rules, self._game, seed, options)
+        options = known_options(options, *OPTIONS)
+        ledgers = ledgers_for(self._reward, 1) if len(self._ledgers) else self._ledgers
+        previous = self._game if self._goes_on(seed, self._game is not None) else None
+        self._game = opening_game(self._rules, previous, seed, options, self._reward, ledgers)
+        self._ledgers = ledgers
         self.agents = agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
-        self._skip_agent_selection = None
         self._has_ended, self.agent_selection = False, agents[self._game.player]
         self._announce(self._game)
 
     def step(self, action: Any) -> None:
         game = self._game or self._live_game()
+        if self._is_plain and type(action) in _PLAIN_NUMBERS and not self.render_mode:
+            # The usual step takes one compiled call, which is most of what makes this fast.
+            number = int(action)
+            number = number if 0 <= number < DECK_SIZE else -1
+            if self._has_menu:
+                menu = np.empty(len(self._no_menu), _INT8)
+                mover = _advance_slot.call(game._deal, number, menu)
+            else:
+                mover = _advance.call(game._deal, number)
+            if mover >= 0:
+                agent = self.possible_agents[mover]
+                if self._has_menu:
+                    self.infos[self.agent_selection] = {"menu": self._no_menu}
+                    self.infos[agent] = {"menu": menu}
+                self.agent_selection = agent
+                return
+            if mover == single.ENDED:
+                return self._after_action(game)
         if self._has_ended:
-            self._retire(game, action)
-            return
-        if self._reward == FINAL:
-            game.step(action)
-        else:
-            self._step_and_pay(game, action)
+            return self._retire(game, action)
+        if len(self._ledgers):
+            _before_action.call(game._deal, self._reward, self._ledgers)
+        self._act(game, action)
+        self._after_action(game)
+
+    def _after_action(self, game: Game) -> None:
+        if game.is_over or len(self._ledgers):
+            self._pay(game)
         if game.is_over:
             self._end(game)
         self.agent_selection = self.possible_agents[game.player]
-        if self._mask_in_info or self.render_mode:
-            self._announce(game)
+        self._announce(game)
 
-    def _step_and_pay(self, game: Game, action: Any) -> None:
-        before, paid = np.empty((2, self.rules.players))
-        single.potentials(game._deal, self._reward, before)
-        game.step(action)
-        single.pay(game._deal, self._reward, before, paid)
-        self._pay(paid.tolist())
-
-    def _pay(self, rewards: list[float]) -> None:
-        self.rewards = dict(zip(self.agents, rewards, strict=True))
+    def _pay(self, game: Game) -> None:
+        paid = np.empty(self._rules.players)
+        _pay.call(game._deal, self._reward, self._ledgers, paid)
+        self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._accumulate_rewards()
 
     def _end(self, game: Game) -> None:
-        scores = game.scores
-        if self._reward == FINAL:
-            self._pay(scores)
+        results = np.empty((2, self._rules.players))
+        _results.call(game._deal, results)
         self._has_ended, self.terminations = True, dict.fromkeys(self.agents, True)
         self.infos = {
-            agent: {"points": points, "score": score}
-            for agent, points, score in zip(self.agents, game.points, scores, strict=True)
+            agent: {"points": int(points), "score": score}
+            for agent, points, score in zip(self.agents, *results.tolist(), strict=True)
         }
 
     def _announce(self, game: Game) -> None:
+        if self._has_menu or self._mask_in_info:
+            self.infos = {agent: dict(info) for agent, info in self.infos.items()}
+        if self._has_menu:
+            for info in self.infos.values():
+                info["menu"] = self._no_menu
+            self.infos[self.agent_selection]["menu"] = game._menu(game.player)
         if self._mask_in_info:
-            self.infos = {
-                agent: {**info, "action_mask": game.view(self._seats[agent]).action_mask}
-                for agent, info in self.infos.items()
-            }
+            for agent, info in self.infos.items():
+                info["action_mask"] = self._layout._observe(game._deal, self._seats[agent])[1]
         if self.render_mode == "human":
             self.render()
 
@@ -157,12 +204,18 @@ class RedPointAEC(AECEnv):
             raise ResetNeededError("the deal is over and every agent has left; call reset()")
         if action is not None:
             raise game._refusal(action, "a terminated agent must step with None: ")
-        self._was_dead_step(None)
+        # As PettingZoo's `_was_dead_step`, which is slow because it allows for agents that live on.
+        agent = self.agent_selection
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0)
+        self.agent_selection = self.agents[0] if self.agents else self.possible_agents[game.player]
 
     def observe(self, agent: str) -> Any:
         game, seats = self._game or self._live_game(), self._seats
         seat = seats[agent] if agent in seats else self._seat(agent)
-        observation, mask = observe(self.layout, game._deal, seat)
+        observation, mask = self._layout._observe(game._deal, seat)
         if self._mask_in_info:
             return observation
         return {"observation": observation, "action_mask": mask}

@@ -1,59 +1,49 @@
 """Thousands of deals, stepped at once."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from redpoint_env.core import batch as kernels
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS
+from redpoint_env.core import showing
+from redpoint_env.core.cards import NO_CARD
 from redpoint_env.core.compiled_agents import MIND
 from redpoint_env.core.rewards import LUCK_CANCELLED
+from redpoint_env.core.starts import DRAWN, start_from
 from redpoint_env.core.state import DEAL
-from redpoint_env.envs.errors import ResetNeededError
-from redpoint_env.game.cards import is_card
+from redpoint_env.envs.base import Shaped
+from redpoint_env.envs.errors import Exclusive, ResetNeededError
+from redpoint_env.envs.starts import Position, checked_starts
+from redpoint_env.envs.timestep import Timestep
 from redpoint_env.game.deal import Game, game_of
 from redpoint_env.game.facts import refusal
-from redpoint_env.game.observation import Layout, add_extras
-from redpoint_env.game.rewards import reward_code
+from redpoint_env.game.observation import CARDS, MENU, STATE_LAYOUT, Layout, menus_of, show
+from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
-from redpoint_env.seats.agents import Agent, card_array
+from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.asking import Adviser
+from redpoint_env.seats.batch_agent import action_array
 from redpoint_env.seats.driver import AgentError, Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.lookup import find_agent
-from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.util.checks import flag, is_whole, unboxed, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
 from redpoint_env.util.threads import available_cores, in_slices, thread_count
 
 _ROWS_WORTH_A_THREAD = 2048
 _DEAR_ROWS_WORTH_A_THREAD = 256  # With features, opponents or a look ahead.
-_ROWS_IN_CACHE = 2048  # A step with opponents passes over its rows several times.
+_ROWS_IN_CACHE = 2048  # A step passes over its rows several times.
+
+_NO_OBSERVATIONS = np.empty((0, 0), np.int8)
+
+_Payment = tuple[
+    np.ndarray, np.ndarray, int, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray
+]
 
 
-class Timestep(NamedTuple):
-    """What a `BatchEnv` returns, with a row for each deal.
-
-    A row that ended has the old deal's `rewards` and `terminated`, and the new deal's rest.
-
-    Attributes:
-        observation: What the player to move sees.
-        action_mask: That player's legal actions, as int8 flags.
-        player: That player's seat.
-        rewards: What each seat is paid, as float32.
-        terminated: Whether the step ended a deal.
-
-    >>> observation, mask, player, rewards, terminated = BatchEnv(8).reset()
-    >>> mask.shape, rewards.shape
-    ((8, 52), (8, 4))
-    """
-
-    observation: np.ndarray
-    action_mask: np.ndarray
-    player: np.ndarray
-    rewards: np.ndarray
-    terminated: np.ndarray
-
-
-class BatchEnv:
+class BatchEnv(Shaped):
     """Many deals, stepped in one compiled call. A row deals again as soon as it ends.
 
     Args:
@@ -61,13 +51,19 @@ class BatchEnv:
         seed: Which deals the first `reset` starts.
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
-            what each move changed.
+            what each move changed. "win" and "rank" pay the seat's place.
+        encoding: "cards", where an action is a card, or "menu", where it is a slot in a menu of
+            the legal cards.
+        planes: Add the card planes to the menu.
         history: Add every play and flip so far to the observation.
         features: Add a row of features for each legal card.
         opponents: An agent or its name, a list with one for each other seat, or a dict of
             weights from which one is drawn for each deal. Without any, you play every seat.
         seat: The learner's seat. By default it moves on by one each deal.
         skip_forced: After the learner's first move, play for it where only one card is legal.
+        state: Give each timestep the `state`, for a centralised critic.
+        starts: Positions to start from, in place of fresh deals. Each deal draws one. A `Game` is
+            played as it is, and a `View` or its text gets hidden cards afresh.
         threads: How many to use. It never changes a result.
 
     >>> batch = BatchEnv(num_envs=8, seed=0)
@@ -82,17 +78,21 @@ class BatchEnv:
         *,
         rules: RulesLike = None,
         reward: str = "final",
+        encoding: str = CARDS,
         history: bool = False,
         features: bool = False,
+        planes: bool = False,
         opponents: OpponentsLike | None = None,
         seat: int | None = None,
         skip_forced: bool = False,
+        state: bool = False,
+        starts: Iterable[Position] | None = None,
         threads: int | None = None,
     ) -> None:
-        self.num_envs = size = whole_number("num_envs", num_envs, 1)
-        self.rules = as_rules(rules)
-        players = self.rules.players
-        self.layout = Layout(players=players, history=history, features=features)
+        self._size = size = whole_number("num_envs", num_envs, 1)
+        self._rules = as_rules(rules)
+        players, extras = self.rules.players, {"history": history, "features": features}
+        self._layout = layout = Layout(players=players, encoding=encoding, planes=planes, **extras)
         self._reward = reward_code(reward)
         self._seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._skip_forced = flag("skip_forced", skip_forced)
@@ -101,180 +101,277 @@ class BatchEnv:
                 "seat and skip_forced need opponents; without them you play every seat"
             )
         self._opponents = None if opponents is None else Lineup(opponents, self.rules, find_agent)
+        self._starts = self._usual_starts = self._checked_starts(starts)
         is_dear = features or opponents is not None or self._reward == LUCK_CANCELLED
         worth_a_thread = _DEAR_ROWS_WORTH_A_THREAD if is_dear else _ROWS_WORTH_A_THREAD
         useful = min(available_cores(), max(size // worth_a_thread, 1))
         self.threads = useful if threads is None else thread_count(threads)
         self._first_seed = None if seed is None else whole_number("seed", seed)
-        self._deals = blank_deals(self.rules, 0)
-        self._legal = np.zeros(size, np.int64)
+        self._deals, self._is_dealt = blank_deals(self.rules, 0), False
+        self._legal = np.zeros(size, np.int64)  # As a set of actions, which may be slots.
+        self._menus = np.zeros((size, layout.actions * (encoding == MENU)), np.int8)
+        self._ledgers = ledgers_for(self._reward, size)
         self._sampler = np.zeros(1, MIND)
         self._driver: Driver | None = None
-        self._ended = np.empty(0, DEAL)  # The adapters give it rows, to keep finished deals.
-        # The one reward that is dear to work out is remembered from step to step.
-        remembered = size if opponents is not None and self._reward == LUCK_CANCELLED else 0
-        self._potentials = np.empty((remembered, MAX_PLAYERS))
-        self._formats = (
-            ((size, self.layout.size), np.int8),
-            ((size, DECK_SIZE), np.int8),
-            ((size,), np.int8),
-            ((size, players), np.float32),
-            ((size,), np.bool_),
-        )
+        self._ended = np.empty(0, DEAL)
+        self._exclusive = Exclusive()
+        self._advisers: dict[str, Adviser] = {}
+        self._formats: dict[str, tuple[tuple[int, ...], np.dtype]] = {
+            "observation": ((size, layout.size), layout.dtype),
+            "action_mask": ((size, layout.actions), np.dtype(np.int8)),
+            "player": ((size,), np.dtype(np.int8)),
+            "rewards": ((size, players), np.dtype(np.float32)),
+            "terminated": ((size,), np.dtype(np.bool_)),
+            "scores": ((size, players), np.dtype(np.float32)),
+        }
+        if opponents is not None:
+            self._formats["opponents"] = ((size,), np.dtype(np.int8))
+        if flag("state", state):
+            self._formats["state"] = ((size, STATE_LAYOUT.size), STATE_LAYOUT.dtype)
+
+    @property
+    def num_envs(self) -> int:
+        """How many deals are in play."""
+        return self._size
+
+    @property
+    def state_layout(self) -> Layout:
+        """The named parts of a timestep's `state`."""
+        return STATE_LAYOUT
 
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
-        step = self._buffers(out)
-        self._potentials[:] = np.nan
-        if seed is None and len(self._deals):
-            kernels.redeal_rows(self._deals)
-            bots = self._sampler["rng"][0]
-        else:
-            seed = self._first_seed if seed is None else seed
-            key = stream_key(seed, "deals")
-            self._deals = blank_deals(self.rules, self.num_envs)
-            self._in_slices(
-                lambda start, stop: kernels.start_rows(self._deals[start:stop], key, start)
-            )
-            self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
-        if self._opponents is not None:
-            dice = np.empty(self.num_envs, np.uint64)
-            kernels.branch_rows(dice, bots, 0)
-            self._sampler["rng"] ^= dice[0]
-            cycle = range(self.rules.players) if self._seat is None else [self._seat]
-            seats = np.tile(np.array(cycle, np.int8), -(-self.num_envs // len(cycle)))[: len(dice)]
-            self._driver = self._seated(self._opponents, dice, seats)
-            try:
-                self._in_slices(self._driver.run)
-            except BaseException:
-                self._deals = self._deals[:0]  # Some rows never reached the caller's turn.
-                raise
-        step.rewards[:], step.terminated[:] = 0, False
-        self._in_slices(lambda start, stop: self._show(step, start, stop))
-        return step
+        with self._exclusive:
+            step, seed = self._buffers(out), None if seed is None else whole_number("seed", seed)
+            goes_on, self._is_dealt = seed is None and self._is_dealt, False
+            if goes_on:
+                kernels.redeal_rows(self._deals)
+                bots = self._sampler["rng"][0]
+            else:
+                seed = self._first_seed if seed is None else seed
+                key, deals = stream_key(seed, "deals"), blank_deals(self.rules, self._size)
+                self._deals = deals
+                self._in_blocks(
+                    lambda start, stop: kernels.start_rows(deals[start:stop], key, start)
+                )
+                self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
+            self._ledgers["is_open"] = False
+            if self._starts is not None:
+                self._start_from(np.arange(self._size))
+            if self._opponents is not None:
+                self._seat_opponents(self._opponents, bots)
+                self._note_opponents(step, slice(None))
+            step.rewards[:], step.terminated[:], step.scores[:] = 0, False, 0
+            self._in_blocks(lambda start, stop: self._show(step, start, stop))
+            self._is_dealt = True
+            return step
 
     def step(self, actions: Any, *, out: Timestep | None = None) -> Timestep:
-        """Take one card for each row. Pass an earlier `Timestep` as `out` to reuse its arrays."""
-        self._require_reset()
-        cards = self._checked(actions)
-        step = self._buffers(out)
-        if self._driver is None:
-            self._in_slices(lambda start, stop: self._step_every_seat(cards, step, start, stop))
-        elif self._driver.is_compiled:
-            self._in_slices(lambda start, stop: self._step_in_blocks(cards, step, start, stop))
-        else:
-            self._step_or_undo(self._driver, cards, step)
-        return step
+        """Take one action in each row. Pass an earlier `Timestep` as `out` to reuse its arrays."""
+        return self._step(actions, out)
 
     def random_actions(self) -> np.ndarray:
-        """A uniformly drawn legal card for each row."""
-        self._require_reset()
-        actions = np.empty(self.num_envs, np.int64)
-        kernels.draw_actions(self._legal, self._sampler, actions)
-        return actions
+        """A uniformly drawn legal action for each row."""
+        with self._exclusive:
+            self._require_reset()
+            actions = np.empty(self._size, np.int64)
+            kernels.draw_actions(self._legal, self._sampler, actions)
+            return actions
+
+    def menu(self) -> np.ndarray:
+        """For each row, the card in each slot of the mover's menu, and -1 in an empty one."""
+        with self._exclusive:
+            self._require_reset()
+            return menus_of(self._deals, self.rules.hand_size)
+
+    def actions_of(self, agent: AgentLike) -> np.ndarray:
+        """The action that an agent would take in each row. Asking changes no deal."""
+        with self._exclusive:
+            return self._adviser(agent).actions(self._deals, self._layout, self.threads)
+
+    def values_of(self, agent: AgentLike) -> np.ndarray:
+        """An agent's value for each action in each row, as float32; -inf where one is illegal."""
+        with self._exclusive:
+            return self._adviser(agent).values(self._deals, self._layout, self.threads)
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on, in the deals now in play too."""
         if self._opponents is None:
             raise ValueError("this BatchEnv plays every seat; make it with opponents= to swap them")
         fresh = Lineup(opponents, self.rules, find_agent)
-        if self._driver is not None and len(self._deals):
-            dice, seats = self._driver.dice, self._deals["player"]
-            self._driver = self._seated(fresh, dice, seats)
-        self._opponents = fresh
+        with self._exclusive:
+            if self._driver is not None and self._is_dealt:
+                self._driver = self._seated(fresh, self._driver.dice, self._deals["player"])
+            self._opponents = fresh
 
     def game(self, row: int) -> Game:
         """A copy of one row's deal, hidden cards included."""
+        row = whole_number("row", row, 0, self._size - 1)
+        with self._exclusive:
+            self._require_reset()
+            return game_of(self.rules, self._deals[row : row + 1])
+
+    def _adviser(self, agent: AgentLike) -> Adviser:
+        """A name is looked up once, since it may stand for a file."""
         self._require_reset()
-        row = whole_number("row", row, 0, self.num_envs - 1)
-        return game_of(self.rules, self._deals[row : row + 1])
+        if not isinstance(agent, str):
+            return Adviser(find_agent(agent), self.rules)
+        if agent not in self._advisers:
+            self._advisers[agent] = Adviser(find_agent(agent), self.rules)
+        return self._advisers[agent]
+
+    def _checked_starts(self, starts: Position | Iterable[Position] | None) -> np.ndarray | None:
+        if starts is not None and self._seat is not None:
+            raise ValueError("the learner takes a start's mover, so leave seat out")
+        return None if starts is None else checked_starts(starts, self.rules)
+
+    def _keep_ended(self) -> None:
+        """From now on, `_ended` has the deal that each row finished last."""
+        self._ended = np.empty(self._size, DEAL)
+
+    def _start_from(self, rows: np.ndarray) -> None:
+        assert self._starts is not None
+        start_from(self._starts, DRAWN, self._deals, rows, self._reward, self._ledgers)
+
+    def _seat_opponents(self, opponents: Lineup[Agent], key: np.uint64) -> None:
+        dice = np.empty(self._size, np.uint64)
+        kernels.branch_rows(dice, key, 0)
+        self._sampler["rng"] ^= dice[0]
+        cycle = np.array(range(self.rules.players) if self._seat is None else [self._seat], np.int8)
+        seats = np.resize(cycle, self._size) if self._starts is None else self._deals["player"]
+        self._driver = self._seated(opponents, dice, seats)
+        self._in_blocks(self._driver.run)
 
     def _seated(self, opponents: Lineup[Agent], dice: np.ndarray, seats: np.ndarray) -> Driver:
-        lineups, agents = opponents.draw(self._deals, dice, seats), opponents.members
-        return Driver(self.rules, self._deals, lineups, dice, agents, skip_forced=self._skip_forced)
+        lineups = opponents.draw(self._deals, dice, seats)
+        return Driver(self.rules, self._deals, lineups, dice, opponents.members)
 
     def _require_reset(self) -> None:
-        if not len(self._deals):
-            raise ResetNeededError("there are no deals yet; call reset()")
+        if not self._is_dealt:
+            raise ResetNeededError("there are no deals in play; call reset()")
 
-    def _checked(self, actions: Any) -> np.ndarray:
+    def _step(self, actions: Any, out: Timestep | None, idle: np.ndarray | None = None) -> Timestep:
+        """With opponents, the `idle` rows sit this step out."""
+        with self._exclusive:
+            self._require_reset()
+            cards, step, driver = self._cards(actions), self._buffers(out), self._driver
+            if idle is not None:
+                cards[idle] = NO_CARD
+            work = partial(
+                self._step_every_seat if driver is None else self._step_one_seat, cards, step
+            )
+            if driver is not None and not driver.is_compiled:
+                self._step_or_undo(driver, work)
+                return step
+            self._is_dealt = False  # Ctrl-C may leave some rows halfway.
+            self._in_blocks(work)
+            self._is_dealt = True
+            return step
+
+    def _cards(self, actions: Any) -> np.ndarray:
+        """The card that each row's action names, if all are legal."""
+        row: int | None
         try:
-            cards = card_array(actions, self.num_envs, "actions")
+            cards = action_array(actions, self._size, "actions", self._layout.encoding)
+            row = kernels.first_illegal(self._legal, cards)
         except TypeError:
-            raise self._first_refusal(actions) from None
-        row = kernels.first_illegal(self._legal, cards)
-        if row != kernels.ALL_LEGAL:
-            raise refusal(self.rules, self._deals, row, actions[row], f"row {row}: ")
+            row = next((r for r, each in enumerate(actions) if not self._is_action(each)), None)
+            if row is None:
+                raise
+        if row is not None and row != kernels.ALL_LEGAL:
+            action, is_slot = list(actions)[row], self._layout.encoding == MENU
+            raise refusal(self.rules, self._deals, row, action, f"row {row}: ", is_slot)
+        if self._layout.encoding == MENU:
+            kernels.slots_to_cards(self._menus, cards)
         return cards
 
-    def _first_refusal(self, actions: Any) -> Exception:
-        """The error for actions that make no array of integers."""
-        row = next((row for row, card in enumerate(actions) if not is_card(card)), None)
-        if row is None:
-            return TypeError("actions must be card numbers from 0 to 51, in an integer array")
-        return refusal(self.rules, self._deals, row, actions[row], f"row {row}: ")
+    def _is_action(self, action: Any) -> bool:
+        return is_whole(number := unboxed(action)) and 0 <= number < self._layout.actions
 
     def _buffers(self, out: Timestep | None) -> Timestep:
         if out is None:
-            return Timestep(*[np.empty(shape, dtype) for shape, dtype in self._formats])
+            out = Timestep(*[np.empty(*self._formats[name]) for name in Timestep._fields])
         if not isinstance(out, Timestep):
             raise TypeError(f"out must be a Timestep, not {type(out).__name__}")
-        for name, array, (shape, dtype) in zip(out._fields, out, self._formats, strict=True):
-            fits = isinstance(array, np.ndarray) and array.shape == shape and array.dtype == dtype
-            if not fits or not array.flags.carray:
-                expected = f"writable, contiguous {dtype.__name__} array of shape {shape}"
+        for name, (shape, dtype) in self._formats.items():
+            array = getattr(out, name)
+            if array is None and name not in Timestep._fields:
+                setattr(out, name, np.empty(shape, dtype))
+            elif not (
+                isinstance(array, np.ndarray)
+                and (array.shape, array.dtype, array.flags.carray) == (shape, dtype, True)
+            ):
+                expected = f"writable, contiguous {dtype} array of shape {shape}"
                 raise ValueError(f"out.{name} must be a {expected}")
         return out
 
-    def _in_slices(self, work: Any) -> None:
-        shared = self._driver is None or self._driver.is_compiled
-        in_slices(work, self.num_envs, self.threads if shared else 1)
+    def _in_blocks(self, work: Callable[[int, int], object]) -> None:
+        """Share the rows between threads, unless an opponent in Python is asked about them all."""
+
+        def by_block(start: int, stop: int) -> None:
+            for first in range(start, stop, _ROWS_IN_CACHE):
+                work(first, min(first + _ROWS_IN_CACHE, stop))
+
+        if self._driver is None or self._driver.is_compiled:
+            in_slices(by_block, self._size, self.threads)
+        else:
+            work(0, self._size)
+
+    def _payment(self, cards: np.ndarray, step: Timestep) -> _Payment:
+        results = step.rewards, step.terminated, step.scores, self._ended
+        return self._deals, cards, self._reward, self._ledgers, *results
 
     def _step_every_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        kernels.step_every_seat(self._deals, self._legal, cards, self._reward, *step, start, stop)
-        self._add_extras(step, start, stop)
-
-    def _step_in_blocks(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        for first in range(start, stop, _ROWS_IN_CACHE):
-            self._step_one_seat(cards, step, first, min(first + _ROWS_IN_CACHE, stop))
+        is_plain = (
+            self._layout.encoding == CARDS and self._layout._is_plain and self._starts is None
+        )
+        observations = step.observation if is_plain else _NO_OBSERVATIONS
+        shown = step.player, observations, step.action_mask, self._legal
+        kernels.step_every_seat(*self._payment(cards, step), shown, start, stop)
+        if self._starts is not None:
+            self._start_from(start + np.flatnonzero(step.terminated[start:stop]))
+        (self._show_state if is_plain else self._show)(step, start, stop)
 
     def _step_one_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
         driver, opponents, rows = self._driver, self._opponents, slice(start, stop)
         assert driver is not None
         assert opponents is not None
-        deals, before = self._deals[rows], self._potentials[rows]
-        if not len(before):
-            before = np.full((stop - start, MAX_PLAYERS), np.nan)
-        kernels.act_rows(deals, cards[rows], self._reward, before)
+        payment, deals, dice = self._payment(cards, step), self._deals, driver.dice
+        kernels.act_for_caller(*payment[:4], driver.lineups, self._skip_forced, start, stop)
         driver.run(start, stop)
-        kernels.pay_rows(deals, self._reward, before, step.rewards[rows], step.terminated[rows])
-        kernels.restart_rows(
-            deals,
-            driver.lineups[rows],
-            driver.dice[rows],
-            self._seat is None,
-            opponents.choices,
-            opponents.shares,
-            self._ended[rows],
-        )
+        kernels.pay_rows(*payment, start, stop)
+        self._note_opponents(step, rows)
+        seating = driver.lineups[rows], dice[rows], self._seat is None
+        kernels.restart_rows(deals[rows], *seating, opponents.choices, opponents.shares)
+        if self._starts is not None or not driver.is_compiled:
+            driver.begin_games(new := start + np.flatnonzero(step.terminated[rows]))
+            if self._starts is not None:
+                self._start_from(new)
+                driver.lineups[new] = opponents.draw(deals[new], dice[new], deals["player"][new])
         driver.run(start, stop)
         self._show(step, start, stop)
 
-    def _step_or_undo(self, driver: Driver, cards: np.ndarray, step: Timestep) -> None:
+    def _step_or_undo(self, driver: Driver, work: Callable[[int, int], None]) -> None:
         """An opponent in Python may fail halfway; then no row has moved."""
         try:
-            driver.undoably(
-                lambda: self._step_one_seat(cards, step, 0, self.num_envs), self._potentials
-            )
+            driver.undoably(lambda: work(0, self._size), self._ledgers, self._legal, self._menus)
         except AgentError as error:
             error.args = (f"row {error.row}: {error}",)
             raise
 
-    def _show(self, step: Timestep, start: int, stop: int) -> None:
-        kernels.show_movers(self._deals, self._legal, *step[:3], start, stop)
-        self._add_extras(step, start, stop)
+    def _note_opponents(self, step: Timestep, rows: slice) -> None:
+        if self._driver and self._opponents and step.opponents is not None:
+            lineups, choices = self._driver.lineups[rows], self._opponents.choices
+            kernels.list_drawn(lineups, choices, step.opponents[rows])
 
-    def _add_extras(self, step: Timestep, start: int, stop: int) -> None:
-        if self.layout.history or self.layout.features:
-            rows = slice(start, stop)
-            add_extras(self.layout, self._deals[rows], step.player[rows], step.observation[rows])
+    def _show(self, step: Timestep, start: int, stop: int) -> None:
+        rows, seats = slice(start, stop), np.empty(stop - start, np.int8)
+        deals, shown = self._deals[rows], (step.observation[rows], step.action_mask[rows])
+        showing.list_movers(deals, seats)
+        show(self._layout, deals, seats, *shown, self._legal[rows], self._menus[rows])
+        step.player[rows] = seats
+        self._show_state(step, start, stop)
+
+    def _show_state(self, step: Timestep, start: int, stop: int) -> None:
+        if "state" in self._formats and step.state is not None:
+            showing.show_states(self._deals[start:stop], step.state[start:stop])

@@ -4,6 +4,7 @@ Checkers and plain PPO step without a mask. Ending the episode with a penalty wo
 a deal that is going badly, so by default a random legal card is played instead.
 """
 
+import threading
 import warnings
 
 from redpoint_env.util.checks import one_of
@@ -22,7 +23,7 @@ class ResetNeededError(ValueError):
 
 
 class IllegalActionWarning(UserWarning):
-    """An illegal card was replaced by a random legal one.
+    """An illegal action was replaced by a random legal one.
 
     >>> import warnings
     >>> warnings.simplefilter("error", IllegalActionWarning)  # To stop there instead.
@@ -42,3 +43,23 @@ class IllegalActionPolicy:
                 "Use action_masks(), or pass on_illegal='raise'."
             )
             warnings.warn(f"{fault}. {advice}", IllegalActionWarning, stacklevel=3)
+
+
+class Exclusive:
+    """A context that one caller may be in at a time. It never waits, and it can be copied."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError(
+                "this environment is in use by another thread, or by the call that asked this "
+                "agent to move; give each its own environment"
+            )
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[type["Exclusive"], tuple[()]]:
+        return Exclusive, ()

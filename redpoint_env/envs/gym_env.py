@@ -1,4 +1,4 @@
-"""`RedPoint-v0`: one seat against opponents, as a Gymnasium environment.
+"""One seat against opponents, as a Gymnasium environment.
 
 It steps its own `Game`, because a batch of one takes several times as long.
 """
@@ -8,17 +8,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from redpoint_env.compiler import Shortcut
 from redpoint_env.core import single
-from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.compiled_agents import CALLER_UNLESS_FORCED
 from redpoint_env.core.generator import branch
 from redpoint_env.core.state import NOBODY
-from redpoint_env.envs.errors import IllegalActionPolicy, ResetNeededError
+from redpoint_env.envs.base import Streaming, known_options
+from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy, ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
-from redpoint_env.game.cards import is_card
-from redpoint_env.game.deal import Game, View, next_game
+from redpoint_env.envs.starts import OPTIONS, opening_game
+from redpoint_env.game.cards import Card, is_card
+from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.observation import Layout, observe
-from redpoint_env.game.rewards import reward_code
+from redpoint_env.game.observation import CARDS, MENU, Layout
+from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
@@ -26,8 +29,10 @@ from redpoint_env.seats.lookup import find_agent
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.seeding import stream_key
 
+_before_action, _pay = Shortcut(single.before_action), Shortcut(single.pay)
 
-class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
+
+class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
     """One seat against opponents, which `gymnasium.make` builds. An episode is one deal.
 
     Args:
@@ -37,13 +42,16 @@ class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
         seat: The learner's seat. By default it moves on by one each deal.
         skip_forced: After the learner's first move, play for it where only one card is legal.
         reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
-            what each move changed.
+            what each move changed. "win" and "rank" pay the seat's place.
+        encoding: "cards", where an action is a card, or "menu", where it is a slot in a menu of
+            the legal cards.
+        planes: Add the card planes to the menu.
         history: Add every play and flip so far to the observation.
         features: Add a row of features for each legal card.
         on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
         render_mode: "ansi", "human" or "rgb_array". The learner's side is shown.
 
-    >>> env = gymnasium.make("RedPoint-v0")
+    >>> env = gymnasium.make("RedPoint-v1")
     >>> observation, info = env.reset(seed=0)
     >>> observation, reward, terminated, truncated, info = env.step(info["action_mask"].argmax())
     """
@@ -57,25 +65,30 @@ class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
         rules: RulesLike = None,
         seat: int | None = None,
         reward: str = "final",
+        encoding: str = CARDS,
         history: bool = False,
         features: bool = False,
+        planes: bool = False,
         skip_forced: bool = False,
         on_illegal: str = "random",
         render_mode: str | None = None,
     ) -> None:
-        self.rules = as_rules(rules)
+        self._rules = as_rules(rules)
         players = self.rules.players
         self.render_mode = checked_render_mode(render_mode)
-        self.layout = Layout(players=players, history=history, features=features)
+        extras = {"history": history, "features": features, "planes": planes}
+        self._layout = Layout(players=players, encoding=encoding, **extras)
+        self._act = Game._step_slot if encoding == MENU else Game.step
         self.observation_space = self.layout.space()
-        self.action_space = gymnasium.spaces.Discrete(DECK_SIZE)
+        self.action_space = gymnasium.spaces.Discrete(self.layout.actions)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._reward = reward_code(reward)
         self._illegal = IllegalActionPolicy(on_illegal)
         self._game: Game | None = None
         self._seat = self._illegal_actions = 0
         self._skip_forced = flag("skip_forced", skip_forced)
-        self._dice = np.zeros(1, np.uint64)
+        self._dice, self._ledgers = np.zeros(1, np.uint64), ledgers_for(self._reward, 1)
+        self._exclusive = Exclusive()
         self.set_opponents(opponents)
 
     @property
@@ -94,57 +107,77 @@ class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
 
     def action_masks(self) -> np.ndarray:
         """A flag for each action, 1 where it is legal."""
-        return self.view().action_mask
+        return self._observe(self._live_game())[1]
+
+    def menu(self) -> tuple[Card, ...]:
+        """The learner's legal cards, in the order of the menu's slots."""
+        return self.view().menu
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
-        self._opponents = Lineup(opponents, self.rules, find_agent)
-        self._driver: Driver | None = None
+        lineup = Lineup(opponents, self.rules, find_agent)
+        with self._exclusive:
+            self._opponents = lineup
+            self._driver: Driver | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        game = next_game(self.rules, self._game, seed, options)
-        super().reset(seed=None if seed is None else int(seed))
-        restarts = seed is not None or self._game is None
-        self._dice[0] = (
-            branch(stream_key(seed, "bots"), 0) if restarts else branch(self._dice[0], NOBODY)
-        )
-        rotated = 0 if restarts else (self._seat + 1) % self.rules.players
-        self._seat = rotated if self._fixed_seat is None else self._fixed_seat
-        self._game, self._illegal_actions = game, 0
-        try:
+        options, ledgers = known_options(options, *OPTIONS), ledgers_for(self._reward, 1)
+        if "start" in options and self._fixed_seat is not None:
+            raise ValueError("the learner takes a start's mover, so leave seat out")
+        with self._exclusive:
+            first = self._gymnasium_seed(seed, self._game is not None)
+            game = opening_game(self._rules, self._game, first, options, self._reward, ledgers)
+            super().reset(seed=None if seed is None else int(seed))
+            if first is None:
+                self._dice[0] = branch(self._dice[0], NOBODY)
+            else:
+                self._dice[0] = branch(stream_key(first, "bots"), 0)
+            self._seat = game.player if "start" in options else self._next_seat(seed, first)
+            # There is no game unless it reaches the learner's turn.
+            self._game, self._ledgers, self._illegal_actions = None, ledgers, 0
             driver = self._driving(game)
             driver.lineups = self._opponents.draw(game._deal, self._dice, [self._seat])
+            driver.begin_games(0)
             driver.run()
-        except BaseException:
-            self._game = None  # The deal never reached the learner's turn.
-            raise
-        return self._show(game)
+            self._game = game
+            return self._show(game)
+
+    def _next_seat(self, seed: int | None, first: Any) -> int:
+        if self._fixed_seat is not None:
+            return self._fixed_seat
+        is_same_generator, self._drawn_from = self._np_random is self._drawn_from, self._np_random
+        rotates = first is None or (seed is None and is_same_generator)
+        return (self._seat + 1) % self._rules.players if rotates else 0
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        game = self._live_game()
-        if game.is_over:
-            raise ResetNeededError("the deal is over; call reset()")
-        before, paid = np.empty((2, self.rules.players))
-        single.potentials(game._deal, self._reward, before)
-        driver = self._driving(game)
-        driver.undoably(lambda: self._play(game, action, driver))
-        single.pay(game._deal, self._reward, before, paid)
-        observation, info = self._show(game)
+        with self._exclusive:
+            game, paid = self._live_game(), np.empty(self._rules.players)
+            if game.is_over:
+                raise ResetNeededError("the deal is over; call reset()")
+            _before_action.call(game._deal, self._reward, self._ledgers)
+            driver = self._driving(game)
+            driver.undoably(lambda: self._play(game, action, driver))
+            _pay.call(game._deal, self._reward, self._ledgers, paid)
+            observation, info = self._show(game)
         return observation, float(paid[self._seat]), game.is_over, False, info
 
     def _play(self, game: Game, action: Any, driver: Driver) -> None:
         is_illegal = False
         try:
-            game.step(action)
+            self._act(game, action)
         except IllegalActionError as fault:
-            # What is no card at all is a fault in the caller's code.
-            if not self._illegal.replaces or not is_card(action):
+            # What is outside the action space is a fault in the caller's code.
+            is_card_named = self._layout.encoding == CARDS or isinstance(action, Card | str)
+            is_action = is_card(action) if is_card_named else 0 <= action < self._layout.actions
+            if not self._illegal.replaces or not is_action:
                 raise
             self._illegal.warn_once(fault)
             is_illegal = True
             game.step(self.np_random.choice(game.legal_actions()))
+        if self._skip_forced:
+            driver.lineups[0, self._seat] = CALLER_UNLESS_FORCED
         driver.run()
         self._illegal_actions += is_illegal
 
@@ -153,13 +186,21 @@ class RedPointEnv(gymnasium.Env[np.ndarray, Any]):
         if self._driver is None:
             lineups = self._opponents.draw(game._deal, self._dice, [self._seat])
             table = self.rules, game._deal, lineups, self._dice, self._opponents.members
-            self._driver = Driver(*table, skip_forced=self._skip_forced)
+            self._driver = Driver(*table)
         self._driver.deals = game._deal  # A copy of the environment has them apart.
         return self._driver
 
+    def _observe(self, game: Game) -> tuple[np.ndarray, np.ndarray]:
+        observation, mask = self._layout._observe(game._deal, self._seat)
+        if self._layout.encoding == MENU:
+            mask[0] = 1  # A policy that is asked about a finished deal needs some action left.
+        return observation, mask
+
     def _show(self, game: Game) -> tuple[np.ndarray, dict[str, Any]]:
-        observation, mask = observe(self.layout, game._deal, self._seat)
+        observation, mask = self._observe(game)
         info = {"action_mask": mask, "seat": self._seat, "illegal_actions": self._illegal_actions}
+        if self._layout.encoding == MENU:
+            info["menu"] = game._menu(self._seat)
         if game.is_over:
             result = game.settlement[self._seat]
             info |= {"points": result.points, "score": result.score}

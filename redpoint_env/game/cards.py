@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from redpoint_env.core.cards import DECK_SIZE, MATCHES, POINTS, RED_CARDS, SUITS
-from redpoint_env.util.checks import is_whole, shown
+from redpoint_env.util.checks import is_whole, shown, unboxed
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUIT_LETTERS = "SHDC"
@@ -81,7 +81,7 @@ class Card(int):
 DECK: tuple[Card, ...] = tuple(int.__new__(Card, number) for number in range(DECK_SIZE))
 MATCHING: list[int] = MATCHES.tolist()
 _POINTS: list[int] = POINTS[-1].tolist()
-_USUAL_TYPES = frozenset((int, Card, np.int64))  # Checked first, since every step comes this way.
+USUAL_TYPES = frozenset((int, Card, np.int64))  # Checked first, since every step comes this way.
 _SPELLINGS = {
     spelling: int(card)
     for card in DECK
@@ -93,7 +93,7 @@ _SPELLINGS = {
 
 def card_number(card: Any) -> int:
     """A card's number, from the number itself or from its name as people type it."""
-    if type(card) in _USUAL_TYPES and 0 <= (plain_number := int(card)) < DECK_SIZE:
+    if type(card) in USUAL_TYPES and 0 <= (plain_number := int(card)) < DECK_SIZE:
         return plain_number
     if isinstance(card, str):
         # NFKC turns the full-width letters of a Chinese keyboard into plain ones.
@@ -102,11 +102,8 @@ def card_number(card: Any) -> int:
         if number is None or len(card) > 20:
             raise ValueError(f"{shown(card)} is not a card name like AS, 10h, TD or K♣")
         return number
-    if not is_whole(card):
-        # Samplers and networks hand back arrays and tensors of no dimensions.
-        if getattr(card, "shape", None) != () or not is_whole(card.item()):
-            raise TypeError(f"a card is one whole number or a name, not {shown(card)}")
-        card = card.item()
+    if not is_whole(card := unboxed(card)):
+        raise TypeError(f"a card is one whole number or a name, not {shown(card)}")
     if not 0 <= card < DECK_SIZE:
         raise ValueError(f"{shown(int(card))} is not a card: cards are numbered 0 to 51")
     return int(card)

@@ -1,7 +1,7 @@
 """One deal: whole as a `Game`, and as one seat knows it as a `View`. Each can make the other."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from redpoint_env.compiler import Shortcut
 from redpoint_env.core import dealing, single
 from redpoint_env.core.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
 from redpoint_env.core.generator import branch
-from redpoint_env.core.state import DEAL, NOBODY, TURNS
+from redpoint_env.core.state import DEAL, MAX_LEGAL, NOBODY, TURNS
 from redpoint_env.game.cards import (
     DECK,
     MATCHING,
+    USUAL_TYPES,
     Card,
     CardLike,
     card_number,
@@ -23,12 +24,13 @@ from redpoint_env.game.cards import (
 )
 from redpoint_env.game.descriptions import describe
 from redpoint_env.game.facts import AT, PublicFacts, seat_name
-from redpoint_env.game.observation import layout_for, observe
+from redpoint_env.game.observation import CARDS, layout_for
 from redpoint_env.game.rules import Rules, RulesLike, as_rules, blank_deals, blank_record
-from redpoint_env.util.checks import whole_number
+from redpoint_env.util.checks import is_whole, unboxed, whole_number
 from redpoint_env.util.seeding import Seed, draw_key, stream_key
 
-_step, _start = Shortcut(single.step), Shortcut(single.start)
+_step, _step_slot = Shortcut(single.step), Shortcut(single.step_slot)
+_start, _conceal = Shortcut(single.start), Shortcut(single.conceal)
 _KEY = struct.Struct("=Q")
 _WORTH: list[list[int]] = POINTS.tolist()
 _BLANK = bytes(DEAL.itemsize)
@@ -109,6 +111,15 @@ class Game(PublicFacts):
         if not _step.call(self._deal, 0, number):
             raise self._refusal(card)
 
+    def _step_slot(self, action: Any) -> None:
+        """Take a slot of the menu. A `Card` or a name, as a bot returns, still means that card."""
+        if isinstance(action, Card | str):
+            return self.step(action)
+        slot = action if type(action) in USUAL_TYPES else unboxed(action)
+        is_slot = (type(slot) in USUAL_TYPES or is_whole(slot)) and 0 <= slot < MAX_LEGAL
+        if not is_slot or not _step_slot.call(self._deal, 0, int(slot)):
+            raise self._slot_refusal(action)
+
     def view(self, seat: int | None = None) -> "View":
         """What a seat knows; by default, the seat to move."""
         seat = self.player if seat is None else self._checked_seat(seat)
@@ -149,6 +160,13 @@ class Game(PublicFacts):
             contenders = single.draw_round(deal, contenders, drawn)
             rounds.append({seat: DECK[drawn[seat]] for seat in seats})
         return tuple(rounds)
+
+    def _positions(self) -> Iterator[tuple["Game", Card]]:
+        """The game before each action so far, as a copy of its own, and the action."""
+        game = game_of(self._rules, self._start())
+        for action in self.actions:
+            yield game.copy(), action
+            game.step(action)
 
     def _dealt_stock(self) -> tuple[Card, ...]:
         return tuple(DECK[card] for card in self._bytes[AT["stock"] : AT["stock"] + TURNS])
@@ -210,12 +228,24 @@ class View(PublicFacts):
     @property
     def action_mask(self) -> np.ndarray:
         """52 flags, 1 for each legal card."""
-        return observe(layout_for(self._rules.players, False, False), self._deal, self.seat)[1]
+        return layout_for(self._rules.players)._observe(self._deal, self.seat)[1]
 
-    def observation(self, *, history: bool = False, features: bool = False) -> np.ndarray:
-        """What the environments show this seat."""
-        layout = layout_for(self._rules.players, history, features)
-        return observe(layout, self._deal, self.seat)[0]
+    @property
+    def menu(self) -> tuple[Card, ...]:
+        """The legal cards in the order that `greedy` prefers them: the slots of "menu"."""
+        return tuple(DECK[card] for card in self._menu(self.seat).tolist() if card != NO_CARD)
+
+    def observation(
+        self,
+        *,
+        encoding: str = CARDS,
+        history: bool = False,
+        features: bool = False,
+        planes: bool = False,
+    ) -> np.ndarray:
+        """What the environments show this seat. The arguments are those of `Layout`."""
+        options = {"encoding": encoding, "history": history, "features": features, "planes": planes}
+        return layout_for(self._rules.players, **options)._observe(self._deal, self.seat)[0]
 
     def worth(self, card: CardLike) -> int:
         """A card's points under these rules."""
@@ -270,7 +300,7 @@ def _restore(rules: Rules, content: bytes) -> View:
 def view_of(rules: Rules, deals: np.ndarray, row: int, seat: int) -> View:
     """One seat's view of one row of some deals."""
     view = _restore(rules, _BLANK)
-    single.conceal(deals, row, seat, view._deal)
+    _conceal.call(deals, row, seat, view._deal)
     return view
 
 
@@ -287,15 +317,18 @@ def game_of(rules: Rules, deal: bytes | np.ndarray, draw_key: int | None = None)
     return game
 
 
-def next_game(rules: Rules, previous: Game | None, seed: Seed, options: Any) -> Game:
-    """The game for an environment's `reset`. Without a seed, the stream of deals goes on."""
-    if options is not None and not hasattr(options, "get"):
-        raise TypeError(f"options must be a dict, not {type(options).__name__}")
-    options = options or {}
+def next_game(
+    rules: Rules,
+    previous: Game | None,
+    seed: Seed,
+    deck: Iterable[CardLike] | None = None,
+    leader: int | None = None,
+) -> Game:
+    """The first game of a seed's stream; or without a seed, the one after `previous`."""
     if seed is not None or previous is None:
         key = first_deal_key(seed)
     else:
         key = _KEY.unpack_from(previous._bytes, AT["rng"])[0]
     game = Game.__new__(Game)
-    game._open(rules, key, options.get("deck"), options.get("leader"))
+    game._open(rules, key, deck, leader)
     return game

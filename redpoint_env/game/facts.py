@@ -11,7 +11,7 @@ from redpoint_env.core.cards import NO_CARD
 from redpoint_env.core.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
 from redpoint_env.game.cards import DECK, Card, CardLike, card_number, cards_in, symbols
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import whole_number
+from redpoint_env.util.checks import is_whole, shown, unboxed, whole_number
 
 # Reading the record's bytes directly is several times quicker than asking NumPy for a field.
 AT = {name: field[1] for name, field in (DEAL.fields or {}).items()}
@@ -19,6 +19,7 @@ _read_word = struct.Struct("=q").unpack_from
 _WORD_SIZE = 8
 _PLAYER, _PHASE = AT["player"], AT["phase"]
 _points, _settle = Shortcut(single.points), Shortcut(single.settle)
+_step, _menu = Shortcut(single.step), Shortcut(single.list_menu)
 
 
 class IllegalActionError(ValueError):
@@ -220,6 +221,19 @@ class PublicFacts:
         single.rewind(self._deal, start)
         return start
 
+    def _menu(self, seat: int) -> np.ndarray:
+        """The card in each slot of a seat's menu, and -1 in an empty one."""
+        cards = np.empty(self._rules.hand_size, np.int8)
+        _menu.call(self._deal, seat, cards)
+        return cards
+
+    def _slot_refusal(self, action: Any, where: str = "") -> ValueError | TypeError:
+        """The error for an action that is no slot in use on the mover's menu."""
+        cards = [DECK[card].symbol for card in self._menu(self.player) if card != NO_CARD]
+        choices = ", ".join(f"{slot} ({card})" for slot, card in enumerate(cards))
+        kind = IllegalActionError if is_whole(unboxed(action)) else TypeError
+        return kind(f"{where}{shown(action)} is no slot in use; legal slots: {choices or 'none'}")
+
     def _refusal(self, action: Any, where: str = "") -> ValueError | TypeError:
         """The error for an action that is no legal card of the player to move."""
         legal = cards_in(single.legal(self._deal, self.player))
@@ -245,7 +259,7 @@ def take_action(
 ) -> None:
     """Step one row of some deals, or raise and change nothing. `where` starts the message."""
     try:
-        if single.step(deals, row, card_number(action)):
+        if _step.call(deals, row, card_number(action)):
             return
     except (ValueError, TypeError):
         pass
@@ -253,8 +267,8 @@ def take_action(
 
 
 def refusal(
-    rules: Rules, deals: np.ndarray, row: int, action: Any, where: str
+    rules: Rules, deals: np.ndarray, row: int, action: Any, where: str, is_slot: bool = False
 ) -> ValueError | TypeError:
     facts = PublicFacts()
     facts._hold(rules, deals[row : row + 1])
-    return facts._refusal(action, where)
+    return (facts._slot_refusal if is_slot else facts._refusal)(action, where)

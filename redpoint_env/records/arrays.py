@@ -1,11 +1,12 @@
 """Records as arrays for offline learning."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.game.observation import Layout, observe_many
+from redpoint_env.game.observation import CARDS, MENU, Layout, as_actions, observe_many
 from redpoint_env.game.rewards import reward_code
 from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource
@@ -49,8 +50,10 @@ def offline_arrays(
     *,
     player: str | None = None,
     reward: str = "final",
+    encoding: str = CARDS,
     history: bool = False,
     features: bool = False,
+    planes: bool = False,
 ) -> OfflineArrays:
     """What each mover saw, did and was paid, as the environments would have shown it.
 
@@ -59,6 +62,9 @@ def offline_arrays(
         player: Keep only this name's decisions.
         reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
             what each move changed.
+        encoding: "cards", where an action is a card, or "menu", where it is a slot in a menu of
+            the legal cards.
+        planes: Add the card planes to the menu.
         history: Add every play and flip so far to the observation.
         features: Add a row of features for each legal card.
 
@@ -69,17 +75,19 @@ def offline_arrays(
     """
     if not isinstance(player, str | None):
         raise TypeError(f"player is a name, not {shown(player)}")
-    layout = Layout(history=history, features=features)
+    layout = Layout(encoding=encoding, history=history, features=features, planes=planes)
     parts: list[OfflineArrays] = []
     names: set[str] = set()
     sizes: set[int] = set()
     for block in decisions_in(source, reward_code(reward)):
         names.update(name for record in block.records for name in record.players)
         sizes.update(record.rules.players for record in block.records)
-        if features and sizes:
+        if (features or encoding == MENU) and sizes:
             if len(sizes) > 1:
-                raise ValueError("features need games that all have the same number of players")
-            layout = Layout(players=min(sizes), history=history, features=True)
+                raise ValueError(
+                    "features and the menu need games that all have the same number of players"
+                )
+            layout = replace(layout, players=min(sizes))
         parts.append(_episodes(block, layout, player))
     if player is not None and player not in names:
         raise unknown_name("player", player, map(printable, sorted(names)[:_NAMES_SHOWN]))
@@ -97,7 +105,7 @@ def _episodes(block: Decisions, layout: Layout, player: str | None) -> OfflineAr
     rewards = returns - np.where(terminals, 0.0, np.roll(returns, -1))
     return OfflineArrays(
         *observe_many(layout, positions, positions["player"]),
-        actions=facts["action"].copy(),
+        actions=as_actions(layout, positions, facts["action"]),
         rewards=rewards.astype(np.float32),
         returns=returns.astype(np.float32),
         terminals=terminals,

@@ -82,11 +82,7 @@ class Record:
 
     def positions(self) -> Iterator[tuple[Game, Card]]:
         """The game before each action, as a copy of its own, and the action."""
-        finished = self.game()
-        game = game_of(self._rules, finished._start())
-        for action in finished.actions:
-            yield game.copy(), action
-            game.step(action)
+        return self.game()._positions()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Record):

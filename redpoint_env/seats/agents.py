@@ -2,18 +2,18 @@
 
 import copy
 import os
-from collections.abc import Callable
 from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 
 from redpoint_env.compiler import address_of
+from redpoint_env.core.baselines import play_greedily
 from redpoint_env.core.compiled_agents import MIND, POLICY, ask
 from redpoint_env.core.state import DEAL
 from redpoint_env.game.cards import DECK, Card, CardLike
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import flag, shown
+from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import draw_key
 
 
@@ -63,9 +63,10 @@ class CompiledAgent:
     def policy(view: Any, mind: Any) -> int:
         raise NotImplementedError
 
-    def entry(self) -> tuple[int, int, bool]:
+    def entry(self) -> tuple[int, int, bool, bool]:
         """This agent as a POLICY record, good in this process for as long as the agent lives."""
-        return address_of(self.policy, DEAL, MIND), self._settings.ctypes.data, self.cheats
+        address, settings = address_of(self.policy, DEAL, MIND), self._settings.ctypes.data
+        return address, settings, self.cheats, self.policy is play_greedily
 
     def reset(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -96,99 +97,6 @@ class CompiledAgent:
         return f"<agent {self.name}>"
 
 
-class BatchAgent:
-    """Makes an agent of a function from a batch of observations and masks to actions.
-
-    Args:
-        function: Called as `function(observations, masks)` with a row for each position. It returns
-            an action for each, as an array or a tensor.
-        history: Add every play and flip so far to the observation.
-        features: Add a row of features for each legal card.
-        initial_state: For a recurrent network, its state at the start of one game: an array, or a
-            tuple of arrays. The call is then `function(observations, masks, state)`, with a row of
-            state for each position, and returns `(actions, state)`. Each seat of each game keeps
-            its own state, and is asked for every move, forced ones too.
-        name: What results call it. By default, the function's name.
-
-    >>> lowest = BatchAgent(lambda observations, masks: masks.argmax(axis=1))
-    >>> view = Game(seed=0).view()
-    >>> lowest.act(view) == view.legal_actions[0]
-    True
-    """
-
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        *,
-        history: bool = False,
-        features: bool = False,
-        initial_state: Any = None,
-        name: str | None = None,
-    ) -> None:
-        if not callable(function):
-            raise TypeError(f"BatchAgent needs a function, not {shown(function)}")
-        self.function = function
-        self.history, self.features = flag("history", history), flag("features", features)
-        self.name = name or getattr(function, "__name__", type(function).__name__)
-        self._is_tuple = isinstance(initial_state, tuple)
-        parts = initial_state if self._is_tuple else (initial_state,)
-        self._initial = [] if initial_state is None else [_as_array(part) for part in parts]
-        self._state = self.fresh_states(1)
-
-    def fresh_states(self, count: int) -> list[np.ndarray]:
-        """The state at the start of a game, for so many rows."""
-        return [np.repeat(part[None], count, axis=0) for part in self._initial]
-
-    def choose(
-        self, observations: np.ndarray, masks: np.ndarray, states: list[np.ndarray]
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Call the function, and check the shape of what it returns."""
-        if self._initial:
-            result = self.function(
-                observations, masks, tuple(states) if self._is_tuple else states[0]
-            )
-            if not isinstance(result, tuple) or len(result) != 2:
-                raise TypeError(f"{self.name} has a state, so it must return (cards, state)")
-            cards, state = result
-            after = [_as_array(part) for part in (state if self._is_tuple else (state,))]
-            if [part.shape for part in after] != [part.shape for part in states]:
-                raise ValueError(f"{self.name} returned a state of another shape than it was given")
-        else:
-            cards, after = self.function(observations, masks), []
-        return card_array(cards, len(masks), f"the cards from {self.name}"), after
-
-    def reset(self, rng: np.random.Generator) -> None:
-        """Start a game in which it is asked through `act`."""
-        self._state = self.fresh_states(1)
-
-    def act(self, view: View) -> Card:
-        """Its card in one position."""
-        observation = view.observation(history=self.history, features=self.features)
-        cards, self._state = self.choose(observation[None], view.action_mask[None], self._state)
-        return Card(cards[0])
-
-    def __repr__(self) -> str:
-        return f"<agent {self.name}>"
-
-
-def _as_array(values: Any) -> np.ndarray:
-    """A NumPy array of a list, an array or a torch tensor on any device."""
-    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
-
-
-def card_array(cards: Any, size: int, what: str) -> np.ndarray:
-    """`size` whole numbers as int64. Whether they are cards is left to the check of legality."""
-    try:
-        array = _as_array(cards)
-    except ValueError:
-        raise ValueError(f"{what} must have shape ({size},), not be ragged") from None
-    if array.shape != (size,):
-        raise ValueError(f"{what} must have shape ({size},), one for each row, not {array.shape}")
-    if array.dtype.kind not in "iu":
-        raise TypeError(f"{what} must be whole numbers, not {array.dtype}, like {shown(cards[0])}")
-    return np.ascontiguousarray(array, np.int64)
-
-
 def announce_rules(agent: Agent, rules: Rules) -> None:
     """Let an agent with `check_rules(rules)` refuse or warn about the rules it is to play."""
     if hasattr(agent, "check_rules"):
@@ -217,3 +125,14 @@ def reset_agent(agent: Agent, seed: int | np.uint64) -> None:
     """Tell an agent with `reset(rng)` that a game starts."""
     if hasattr(agent, "reset"):
         agent.reset(np.random.default_rng(seed))
+
+
+def shown_to(agent: object, game: Game) -> Any:
+    """The mover's view; or the whole game, for a built-in agent that cheats."""
+    return game if isinstance(agent, CompiledAgent) and agent.cheats else game.view()
+
+
+def legal_values(agent: Any, game: Game) -> dict[Card, float]:
+    """An agent's `values` for the mover, less any card that is not legal."""
+    values = {Card(card): float(each) for card, each in agent.values(shown_to(agent, game)).items()}
+    return {card: values[card] for card in game.legal_actions() if card in values}

@@ -8,17 +8,14 @@ import numpy as np
 
 from redpoint_env.core import batch
 from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.core.compiled_agents import CALLER, FINISHED, POLICY, move_waiting, play_rows_on
+from redpoint_env.core.compiled_agents import POLICY, move_waiting, play_rows_on
 from redpoint_env.core.generator import branch
-from redpoint_env.core.rewards import FINAL
-from redpoint_env.core.state import PLAY
 from redpoint_env.game.deal import View, game_of, view_of
 from redpoint_env.game.facts import refusal, take_action
-from redpoint_env.game.observation import layout_for, observe_many
+from redpoint_env.game.observation import MENU, observe_many
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats.agents import (
     Agent,
-    BatchAgent,
     CompiledAgent,
     announce_rules,
     name_of,
@@ -26,8 +23,9 @@ from redpoint_env.seats.agents import (
     reset_agent,
     runs_compiled,
 )
+from redpoint_env.seats.batch_agent import BatchAgent, cards_for, tickets_for
 
-_NO_AGENT = {CALLER % 256, FINISHED % 256}  # As bytes.
+_NO_AGENT = set(range(128, 256))  # What stands for no agent is negative, and these are its bytes.
 _BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
 _FAILURES = (Exception, SystemExit)  # A bot that calls exit() must not end a run in silence.
 
@@ -74,13 +72,12 @@ class Driver:
         dice: np.ndarray,
         agents: Sequence[Agent],
         *,
-        skip_forced: bool = False,
         copies: int | None = None,
         timed: int | None = None,
         plainly: bool = False,
     ) -> None:
         self.rules, self.deals, self.lineups, self.dice = rules, deals, lineups, dice
-        self.agents, self._skip_forced = list(agents), skip_forced
+        self.agents = list(agents)
         self._copies, self._timed, self._plainly = copies or len(deals), timed, plainly
         self.seconds, self.decisions = 0.0, 0
         for agent in agents:
@@ -88,13 +85,15 @@ class Driver:
         self._bots: dict[tuple[int, int, int], Agent] = {}
         self._states: dict[int, list[np.ndarray]] = {}
         self._link()
+        # Where a seat's agent has yet to be told that a game has begun.
+        self._is_new = np.ones((0 if self.is_compiled else len(deals), MAX_PLAYERS), bool)
 
     def _link(self) -> None:
         entries = [
-            agent.entry() if runs_compiled(agent) and not self._plainly else (0, 0, False)
+            agent.entry() if runs_compiled(agent) and not self._plainly else (0, 0, False, False)
             for agent in self.agents
         ]
-        self._in_python = [not address for address, _, _ in entries]
+        self._in_python = [not entry[0] for entry in entries]
         self.is_compiled = not any(self._in_python)
         self._policies, self._unasked = np.array(entries, POLICY), np.array(entries, POLICY)
         if self._timed is not None:
@@ -113,7 +112,7 @@ class Driver:
         With compiled agents alone, threads may share the rows.
         """
         waiting = np.empty((len(self.deals) if stop is None else stop) - start, np.int8)
-        table = self.deals, self.lineups, self.dice, self._unasked, self._skip_forced
+        table = self.deals, self.lineups, self.dice, self._unasked
         while True:
             play_rows_on(*table, waiting, start)
             if self.is_compiled and self._timed is None:
@@ -130,12 +129,17 @@ class Driver:
             if watch is not None:
                 watch()
 
+    def begin_games(self, rows: Any) -> None:
+        """Say that these rows hold new deals, for which agents with a state start afresh."""
+        if not self.is_compiled:
+            self._is_new[rows] = True
+
     def undoably(self, step: Callable[[], object], *arrays: np.ndarray) -> None:
         """Call `step`. If an agent fails in it, put back the deals, the states and these arrays."""
         if self.is_compiled:
             step()
             return
-        arrays = (self.deals.view(np.uint8), self.lineups, self.dice, *arrays)
+        arrays = (self.deals.view(np.uint8), self.lineups, self.dice, self._is_new, *arrays)
         saved = [array.copy() for array in arrays]
         states = {index: [part.copy() for part in parts] for index, parts in self._states.items()}
         try:
@@ -164,14 +168,14 @@ class Driver:
         view = view_of(self.rules, self.deals, row, seat)
         place = index, row % self._copies, seat
         name, bot = name_of(self.agents[index]), self._bots.get(place)
-        starts = bot is None or (view.turn < self.rules.players and view.pending is None)
         if bot is None:
             bot = self._bots[place] = own_copy(self.agents[index])
         seen: Any = view
         if isinstance(bot, CompiledAgent) and bot.cheats:
             seen = game_of(self.rules, self.deals[row : row + 1])
         try:
-            if starts:
+            if self._is_new[row, seat]:
+                self._is_new[row, seat] = False
                 reset_agent(bot, branch(self.dice[row], _BOT_STREAMS + seat))
             card = bot.act(seen)
         except _FAILURES as error:
@@ -185,35 +189,31 @@ class Driver:
     def _move_batch(self, agent: BatchAgent, index: int, rows: np.ndarray) -> None:
         deals = self.deals[rows]
         seats = deals["player"]
-        layout = layout_for(self.rules.players, agent.history, agent.features)
+        layout = agent._layout(self.rules)
         observations, masks = observe_many(layout, deals, seats)
         if index not in self._states:
             self._states[index] = agent.fresh_states(len(self.deals) * MAX_PLAYERS)
         stored, slots = self._states[index], rows * MAX_PLAYERS + seats
-        starting = slots[(deals["turn"] < self.rules.players) & (deals["phase"] == PLAY)]
+        starting, self._is_new[rows, seats] = slots[self._is_new[rows, seats]], False
         for part, fresh in zip(stored, agent.fresh_states(1), strict=True):
             part[starting] = fresh
         try:
-            cards, states = agent.choose(observations, masks, [part[slots] for part in stored])
+            before, tickets = [part[slots] for part in stored], tickets_for(deals, self.dice[rows])
+            actions, states = agent.choose(observations, masks, before, tickets)
         except _FAILURES as error:
             message = f"{agent.name} raised {type(error).__name__}: {error}"
             raise self._blame(message, agent, int(rows[0])) from error
-        bad = batch.first_illegal(batch_legal(deals), cards)
-        if bad != batch.ALL_LEGAL:
-            fault = refusal(self.rules, deals, bad, cards[bad], f"{agent.name} chose badly: ")
+        cards, bad = cards_for(layout, deals, actions)
+        if bad is not None:
+            where, is_slot = f"{agent.name} chose badly: ", layout.encoding == MENU
+            fault = refusal(self.rules, deals, bad, actions[bad], where, is_slot)
             raise self._blame(str(fault), agent, int(rows[bad]))
         for place, state in enumerate(states):
             stored[place] = stored[place].astype(np.result_type(stored[place], state), copy=False)
             stored[place][slots] = state
-        batch.act_rows(deals, cards, FINAL, np.zeros((len(deals), MAX_PLAYERS)))
+        batch.act_rows(deals, cards)
         self.deals[rows] = deals
 
     def _blame(self, message: str, agent: Agent, row: int) -> AgentError:
         view = view_of(self.rules, self.deals, row, int(self.deals[row]["player"]))
         return AgentError(message, name_of(agent), row, view)
-
-
-def batch_legal(deals: np.ndarray) -> np.ndarray:
-    legal = np.empty(len(deals), np.int64)
-    batch.list_legal(deals, legal)
-    return legal

@@ -14,7 +14,12 @@ def shown(value: object) -> str:
     """A value as it may stand in a message: quoted, escaped and short."""
     printer = reprlib.Repr()
     printer.maxstring = printer.maxother = 80
-    return printer.repr(value)
+    return printer.repr(unboxed(value))
+
+
+def unboxed(value: Any) -> Any:
+    """The number in an array or a tensor of no dimensions, as samplers and networks return."""
+    return value.item() if getattr(value, "shape", None) == () else value
 
 
 def is_whole(value: object) -> bool:

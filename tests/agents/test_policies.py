@@ -11,8 +11,8 @@ import safetensors.numpy
 import torch
 
 from positions import walk
-from redpoint_agents import make
-from redpoint_agents.network_agent import EXPERT_FILE, OtherRulesWarning
+from redpoint_agents import OtherRulesWarning, make
+from redpoint_agents.network_agent import EXPERT_FILE
 from redpoint_agents.weights import CheckpointError, Weights
 from redpoint_env import Game, Layout, Rules
 from redpoint_training import CardNetwork, evaluate

@@ -80,7 +80,14 @@ def test_a_timestep_has_the_documented_shapes_and_types():
 def test_a_deal_and_its_seating_fit_in_256_bytes():
     batch = BatchEnv(100, opponents="greedy")
     batch.reset()
-    arrays = (batch._deals, batch._legal, batch._driver.lineups, batch._driver.dice)
+    arrays = (
+        batch._deals,
+        batch._ledgers,
+        batch._menus,
+        batch._legal,
+        batch._driver.lineups,
+        batch._driver.dice,
+    )
     assert sum(array.nbytes for array in arrays) <= 256 * 100
     assert DEAL.itemsize == sum(DEAL[name].itemsize for name in DEAL.names), "views have no padding"
 

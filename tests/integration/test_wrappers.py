@@ -37,7 +37,7 @@ def normalized(env):
     return supersuit.normalize_obs_v0(supersuit.dtype_v0(env, np.float32))
 
 
-@pytest.mark.parametrize("name", ["redpoint_v0", "redpoint-v0", "redpoint"])
+@pytest.mark.parametrize("name", ["redpoint_v0", "redpoint-v0"])
 def test_the_registry_makes_the_game_with_its_arguments(name):
     rules = Rules(players=3)
     env = pettingzoo.make("aec", name, rules=rules, mask_in_info=True)

@@ -12,7 +12,7 @@ from redpoint_env.core.generator import branch, shuffle
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.knowledge import recorded_action, rewind
 from redpoint_env.core.playout import greedy_value, play_out_by
-from redpoint_env.core.settlement import has_no_points, score
+from redpoint_env.core.settlement import has_no_points, score, win_share
 from redpoint_env.core.state import DEAL, LAST_TURN, OVER, Deal, flips_made, order_of
 from redpoint_env.core.turn import act, legal_cards
 
@@ -72,17 +72,6 @@ def luck_of(deal: Deal, seat: int, key: Any, reshuffles: int) -> float:
 
 
 @compiled
-def _win_share(deal: Deal, seat: int) -> float:
-    """One for the highest score, shared between those who tie for it."""
-    own, tied = score(deal, seat), 0
-    for other in range(deal.players):
-        if score(deal, other) > own:
-            return 0.0
-        tied += score(deal, other) == own
-    return 1 / tied
-
-
-@compiled
 def judge_rows(
     games: np.ndarray, key: np.uint64, first: int, reshuffles: int, outcomes: np.ndarray
 ) -> None:
@@ -96,7 +85,7 @@ def judge_rows(
                 luck += luck_of(game, seat, branch(key, first + index), reshuffles)
             outcome[BY_ORDER + order_of(game, seat)] = score(game, seat)
             outcome[RAW] += score(game, seat)
-            outcome[WIN] += _win_share(game, seat)
+            outcome[WIN] += win_share(game, seat)
             outcome[DOUBLE_RED_FIVE] += game.five_owner == seat
             outcome[NO_POINTS] += game.no_points_bonus != 0 and has_no_points(game, seat)
             outcome[LEADER] = game.leader

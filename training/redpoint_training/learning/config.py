@@ -17,6 +17,7 @@ from msgspec import Meta
 
 from redpoint_agents.kernels.network import MAX_WIDTH
 from redpoint_env import Rules
+from redpoint_env.game.observation import CARDS, ENCODINGS, MENU
 from redpoint_env.game.rewards import REWARDS
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import name_of
@@ -46,11 +47,13 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,
+        "encoding": CARDS,
         "network": "card",
         "reward": "luck_cancelled",
         "entropy": 0.01,
     },
 }
+_FOR_THE_MENU = {"network": "flat"}
 
 
 def _setting(default: Any, kind: Any, about: str, **limits: Any) -> Any:
@@ -96,6 +99,9 @@ class TrainConfig:
     rollouts: Any = _setting(None, int, "paired rollouts of each legal card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
+    encoding: Any = _setting(
+        None, tuple(ENCODINGS), "what PPO observes; a menu takes the flat network"
+    )
     network: Any = _setting(None, ("card", "flat"), "card-shared, or SB3's stock network")
     reward: Any = _setting(None, REWARDS, "what PPO is paid")
     entropy: Any = _setting(None, float, "PPO's entropy bonus", le=10)
@@ -106,6 +112,8 @@ class TrainConfig:
 
     def __post_init__(self) -> None:
         defaults = _BY_METHOD[_checked("method", self.method)]
+        if self.method == PPO and self.encoding == MENU:
+            defaults = defaults | _FOR_THE_MENU
         if self.minutes is not None and self.steps is not None:
             raise ValueError("give steps or minutes, not both")
         for name, setting in SETTINGS.items():
@@ -116,6 +124,8 @@ class TrainConfig:
             elif value is None and not (name == "steps" and self.minutes is not None):
                 value = defaults.get(name, setting.default)
             object.__setattr__(self, name, None if value is None else _checked(name, value))
+        if self.encoding == MENU and self.network != "flat":
+            raise ValueError("the card-shared network reads encoding 'cards'; leave network out")
         if self.method == EXPERT_ITERATION and self.learned_rollouts > self.rollouts:
             raise ValueError(f"learned_rollouts must be at most rollouts, which is {self.rollouts}")
 

@@ -50,12 +50,12 @@ _FEWER_IN_FIXED_HANDS = 3
 def _rollout_choice(
     deal: Deal, seat: int, rollers: np.ndarray, network: int, mind: Mind, credit: np.ndarray
 ) -> Card:
-    """The mover's card, which is greedy's if its roller has no address.
+    """The mover's card, by its roller.
 
     With a network, `credit` adds up how much more `seat` should expect from following it instead.
     """
     roller = rollers[deal.player]
-    card = decide(roller, deal, mind.rng) if roller.address else greediest(deal)
+    card = greediest(deal) if roller.is_greedy else decide(roller, deal, mind.rng)
     if network and deal.player == seat:
         credit[0] += advantage_over(deal, network, card)
     return card
@@ -108,7 +108,6 @@ def label_rows(
     deals: np.ndarray,
     lineups: np.ndarray,
     rollers: np.ndarray,
-    is_greedy: np.ndarray,
     observed: np.ndarray,
     at: int,
     lessons: np.ndarray,
@@ -120,7 +119,7 @@ def label_rows(
 ) -> int:
     """Label each deal's position and choose the learner's move; return the rows written.
 
-    `rollers` and `is_greedy` have an entry for each agent of the line-ups. A position's features
+    `rollers` has an entry for each agent of the line-ups. A position's features
     are in `observed`, from column `at`.
     """
     lesson, mind = lessons[0], scratch(1, MIND)[0]
@@ -130,11 +129,11 @@ def label_rows(
         deal, redraw = deals[row], True
         for seat in range(deal.players):
             agent = lineups[row, seat]
-            if agent == CALLER:
-                seated[seat].address = 0
+            if agent <= CALLER:
+                seated[seat].is_greedy = True
             else:
                 copy_record(rollers[agent], seated[seat])
-                redraw &= is_greedy[agent]
+                redraw &= rollers[agent].is_greedy
         legal = legal_cards(deal)
         counts[row] = size = count(legal)
         source, destination = observed[row][at:], features[written * FEATURES :]

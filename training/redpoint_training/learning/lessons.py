@@ -12,7 +12,6 @@ from redpoint_env import FEATURE_NAMES, Agent, BatchEnv, Rules
 from redpoint_env.core.compiled_agents import POLICY
 from redpoint_env.core.generator import branch
 from redpoint_env.seats.agents import CompiledAgent, runs_compiled
-from redpoint_env.seats.baselines import Greedy
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.learning.kernels import LESSON, label_rows
 from redpoint_training.learning.league import Mix
@@ -78,9 +77,7 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     driver = batch._driver
     assert driver is not None
     rollers = [_roller(agent, lesson.network_rollouts) for agent in driver.agents]
-    is_greedy = np.array([type(roller) is Greedy for roller in rollers])
     policies = np.array([roller.entry() for roller in rollers], POLICY)
-    policies["address"][is_greedy] = 0  # The kernel plays greedily itself, without the call.
     network = 0 if lesson.learner is None else lesson.learner.entry()[1]
     settings = np.array([(network, lesson.rollouts, lesson.learned_rollouts, EXPLORATION)], LESSON)
 
@@ -93,7 +90,6 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
             batch._deals,
             driver.lineups,
             policies,
-            is_greedy,
             step.observation,
             batch.layout.slices["features"].start,
             settings,

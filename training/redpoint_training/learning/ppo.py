@@ -19,7 +19,7 @@ ROLLOUT_STEPS = 12
 REWARD_SCALE = 1 / 20
 _NEVER = 1 << 30
 # The luck-cancelled reward already looks to the end of the deal, so later ones add only noise.
-_GAE_LAMBDA = {"luck_cancelled": 0.0, "dense": 0.8, "final": 0.95}
+_GAE_LAMBDA = {"luck_cancelled": 0.0, "dense": 0.8, "final": 0.95, "win": 0.95, "rank": 0.95}
 
 
 def make_env(config: TrainConfig, opponents: OpponentsLike) -> RedPointVecEnv:
@@ -28,7 +28,8 @@ def make_env(config: TrainConfig, opponents: OpponentsLike) -> RedPointVecEnv:
         opponents,
         rules=config.rules,
         reward=config.reward,
-        reward_scale=REWARD_SCALE,
+        reward_scale=1 if config.reward in ("win", "rank") else REWARD_SCALE,
+        encoding=config.encoding,
         features=config.network == "card",
         skip_forced=True,
         on_illegal="raise",

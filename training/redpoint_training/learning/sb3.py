@@ -1,6 +1,7 @@
 """Parts for Stable-Baselines3: the card-shared policy, and a callback that scores a model."""
 
 import io
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor, nn
 
 import redpoint_agents
-from redpoint_agents.sb3 import layout_of
+from redpoint_agents.sb3 import RULES_ATTRIBUTE, layout_of
+from redpoint_env.core.cards import DECK_SIZE
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.seats.agents import announce_rules
+from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_training.arena import Evaluation, evaluate
@@ -49,9 +52,11 @@ class CardPolicy(MaskableActorCriticPolicy):
         blocks: int = 1,
         **kwargs: Any,
     ) -> None:
-        layout = layout_of(observation_space.shape)
+        layout = layout_of(observation_space.shape, DECK_SIZE)
         if layout is None or not layout.features:
-            raise ValueError("CardPolicy needs a Red Point environment made with features=True")
+            raise ValueError(
+                "CardPolicy needs an environment with the encoding 'cards' and features=True"
+            )
         self._layout, self._size = layout, {"width": width, "blocks": blocks}
         super().__init__(observation_space, *args, **kwargs)
 
@@ -95,9 +100,13 @@ class CardPolicy(MaskableActorCriticPolicy):
 
 
 def save_model(model: Any, path: StrPath) -> None:
-    """`model.save`, but a crash leaves no half-written file."""
-    content = io.BytesIO()
+    """`model.save`, with its rules and any `VecNormalize`. A crash leaves no half-written file."""
+    content, env = io.BytesIO(), model.get_env()
+    if env is not None and env.has_attr("rules"):
+        setattr(model, RULES_ATTRIBUTE, str(env.get_attr("rules", 0)[0]))
     model.save(content, exclude=["lr_schedule"])  # Loading makes that again.
+    if (scaler := model.get_vec_normalize_env()) is not None:
+        write_atomically(Path(path).with_suffix(".vecnormalize.pkl"), pickle.dumps(scaler))
     write_atomically(path, content.getvalue())
 
 
@@ -114,7 +123,7 @@ class ArenaCallback(BaseCallback):
         deals: How many to score on.
         seed: Which deals.
         rules: The house rules. By default, those of the model's environment.
-        best_path: Where to save the best model so far.
+        best_path: Where to save the best model so far. Its `VecNormalize`, if any, goes beside it.
         verbose: 1 prints each score.
 
     >>> from sb3_contrib import MaskablePPO
@@ -139,17 +148,24 @@ class ArenaCallback(BaseCallback):
         super().__init__(verbose)
         self._every, self._deals = whole_number("every", every, 1), whole_number("deals", deals, 2)
         self._vs, self._seed, self._best_path = vs, seed, best_path
-        self._rules = None if rules is None else as_rules(rules)
+        self._given_rules = None if rules is None else as_rules(rules)
         self.results: list[tuple[int, Evaluation]] = []
 
     def _init_callback(self) -> None:
-        if self._rules is None and self.training_env.has_attr("rules"):
-            self._rules = self.training_env.get_attr("rules", 0)[0]
+        """Whatever would stop a score stops the run now, before any training."""
+        has_rules = self._given_rules is None and self.training_env.has_attr("rules")
+        self._rules = self.training_env.get_attr("rules", 0)[0] if has_rules else self._given_rules
+        rules = as_rules(self._rules)
+        lineups: list[Any] = [self.model, self._vs]
+        for lineup in lineups:
+            for agent in Lineup(lineup, rules, redpoint_agents.make).members:
+                announce_rules(agent, rules)
         if self._best_path is not None:
             Path(self._best_path).parent.mkdir(parents=True, exist_ok=True)
+        self._scored_at = self.model.num_timesteps
 
     def _on_step(self) -> bool:
-        if self.num_timesteps >= (self.results[-1][0] if self.results else 0) + self._every:
+        if self.num_timesteps >= self._scored_at + self._every:
             self._score()
         return True
 
@@ -170,6 +186,7 @@ class ArenaCallback(BaseCallback):
         )
         if self._best_path is not None and all(result.mean > old.mean for _, old in self.results):
             save_model(self.model, self._best_path)
+        self._scored_at = self.num_timesteps
         self.results.append((self.num_timesteps, result))
         self.logger.record("arena/mean", result.mean)
         self.logger.record("arena/ci95", result.ci95)

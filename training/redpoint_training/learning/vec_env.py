@@ -1,4 +1,4 @@
-"""`RedPoint-v0` as a native Stable-Baselines3 `VecEnv`."""
+"""The one-seat environment as a native Stable-Baselines3 `VecEnv`."""
 
 import time
 from typing import Any
@@ -9,8 +9,8 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from redpoint_env.core.cards import DECK_SIZE
 from redpoint_env.envs.learner_rows import LearnerRows
+from redpoint_env.envs.starts import Position
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.seeding import Seed
 
@@ -31,7 +31,7 @@ class RedPointVecEnv(VecEnv):
         seed: Which deals.
         reward_scale: A factor for the rewards. About 1/20 suits PPO.
         on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
-        **arguments: Those of `BatchEnv`, such as `rules`, `reward` and `features`.
+        **arguments: Those of `BatchEnv`, such as `encoding`, `rules` and `reward`.
 
     >>> RedPointVecEnv(256, "greedy", reward="dense").reset().shape
     (256, 736)
@@ -52,16 +52,18 @@ class RedPointVecEnv(VecEnv):
         self._rows = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
         self.rules, self.layout = self._rows.batch.rules, self._rows.batch.layout
         self.render_mode = None
-        super().__init__(num_envs, self.layout.space(), spaces.Discrete(DECK_SIZE))
+        super().__init__(num_envs, self.layout.space(), spaces.Discrete(self.layout.actions))
         self._reward_scale = np.float32(reward_scale)
         self._actions: Any = None
         self._lengths = np.zeros(num_envs, np.int64)
         self._started = time.monotonic()
 
     def reset(self) -> np.ndarray:
-        if any(key in options for options in self._options for key in ("deck", "leader")):
-            raise ValueError("this VecEnv deals every row itself: it takes no deck or leader")
-        self._rows.reset(self._seeds[0])  # One seed gives every row its own stream of deals.
+        # One seed gives every row its own stream of deals, and the rows draw from all starts.
+        options = {name: value for each in self._options for name, value in each.items()}
+        if starts := [each["start"] for each in self._options if "start" in each]:
+            options["start"] = starts if isinstance(starts[0], Position) else starts[0]
+        self._rows.reset(self._seeds[0], options)
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
@@ -97,6 +99,10 @@ class RedPointVecEnv(VecEnv):
     def action_masks(self) -> np.ndarray:
         """For each row, a flag for each action, 1 where it is legal."""
         return self._rows.latest.action_mask.copy()
+
+    def menu(self) -> np.ndarray:
+        """For each row, the card in each slot of the learner's menu, and -1 in an empty one."""
+        return self._rows.batch.menu()
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""

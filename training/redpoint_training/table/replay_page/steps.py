@@ -8,7 +8,7 @@ from redpoint_env import AgentError, AgentLike, Card, Game
 from redpoint_env.game.cards import DECK
 from redpoint_env.pictures.table import last_turn, scoring_pile
 from redpoint_env.records import Record
-from redpoint_env.seats.agents import name_of, own_copy, reset_agent
+from redpoint_env.seats.agents import legal_values, name_of, own_copy, reset_agent
 from redpoint_env.util.text import printable
 from redpoint_training.arena.entrants import enter
 
@@ -61,8 +61,7 @@ def _step(game: Game) -> dict[str, Any]:
 def _values(judge: Any, game: Game) -> list[tuple[Card, float | None]]:
     """Each legal card and its value, the best first. None stands for no finite value."""
     try:
-        given = judge.values(game if getattr(judge, "cheats", False) else game.view())
-        values = {Card(card): float(value) for card, value in given.items()}
+        values = legal_values(judge, game)
     except Exception as error:
         failure = f"{type(error).__name__}: {error}"
         message = f"{name_of(judge)} gave no values at turn {game.turn + 1} ({failure})"

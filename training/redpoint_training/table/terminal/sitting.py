@@ -128,7 +128,7 @@ class _Sitting:
         announce_rules(adviser.agent, rules)
         self._adviser_name, self._adviser = printable(adviser.name), own_copy(adviser.agent)
         self._chance = stream_key(seed, "bots")
-        self._game = next_game(rules, None, seed, None)
+        self._game = next_game(rules, None, seed)
         self._in_play = False
         self._opponents, self.seated = opponents, opponents.tables[0]
         lineups, dice = np.zeros((1, MAX_PLAYERS), np.int8), np.zeros(1, np.uint64)
@@ -148,11 +148,12 @@ class _Sitting:
     def play_deal(self, number: int) -> Game:
         if number > 1:
             self._wait_for_next_deal()
-            self._game = next_game(self._rules, self._game, None, None)
+            self._game = next_game(self._rules, self._game, None)
         game, self._in_play = self._game, True
         driver, screen = self._driver, self._screen
         driver.deals, driver.dice[0] = game._deal, branch(self._chance, number)
         driver.lineups = self._opponents.draw(driver.deals, driver.dice, [PERSON])
+        driver.begin_games(0)
         self.seated = tuple(
             self._opponents.members[index] for index in driver.lineups[0, 1 : self._rules.players]
         )

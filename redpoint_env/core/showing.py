@@ -1,0 +1,74 @@
+"""Observations of many deals, each from one seat."""
+
+import numpy as np
+
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import write_plane
+from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.encode import write_basic, write_feature_rows, write_history, write_state
+from redpoint_env.core.menu import list_menu, write_menu
+from redpoint_env.core.state import Deal
+from redpoint_env.core.turn import legal_for
+
+
+@compiled
+def list_movers(deals: np.ndarray, seats: np.ndarray) -> None:
+    for row in range(len(deals)):
+        seats[row] = deals[row].player
+
+
+@compiled(inline=True)
+def show_row(
+    deal: Deal, seat: int, row: int, out: np.ndarray, masks: np.ndarray, legal: np.ndarray
+) -> None:
+    legal[row] = legal_for(deal, seat)
+    write_plane(legal[row], masks, row * DECK_SIZE)
+    write_basic(deal, seat, out[row], 0)
+
+
+@compiled
+def show_cards(
+    deals: np.ndarray, seats: np.ndarray, out: np.ndarray, masks: np.ndarray, legal: np.ndarray
+) -> None:
+    """Write the planes, the mask, and the legal actions as a set."""
+    for row in range(len(deals)):
+        show_row(deals[row], seats[row], row, out, masks, legal)
+
+
+@compiled
+def show_menus(
+    deals: np.ndarray,
+    seats: np.ndarray,
+    out: np.ndarray,
+    masks: np.ndarray,
+    legal: np.ndarray,
+    menus: np.ndarray,
+) -> None:
+    """Write the menu, the mask, the legal actions as a set, and each slot's card."""
+    for row in range(len(deals)):
+        legal[row] = (1 << write_menu(deals[row], seats[row], out[row], masks[row], menus[row])) - 1
+
+
+@compiled
+def list_menus(deals: np.ndarray, menus: np.ndarray) -> None:
+    for row in range(len(deals)):
+        list_menu(deals[row], deals[row].player, menus[row])
+
+
+@compiled
+def add_history(deals: np.ndarray, seats: np.ndarray, out: np.ndarray, at: int) -> None:
+    for row in range(len(deals)):
+        write_history(deals[row], seats[row], out[row][at:])
+
+
+@compiled
+def add_features(deals: np.ndarray, seats: np.ndarray, out: np.ndarray, at: int) -> None:
+    for row in range(len(deals)):
+        write_feature_rows(deals[row], seats[row], out[row][at:])
+
+
+@compiled
+def show_states(deals: np.ndarray, out: np.ndarray) -> None:
+    """Write each whole deal, from its mover's seat."""
+    for row in range(len(deals)):
+        write_state(deals[row], deals[row].player, out[row])

@@ -1,0 +1,93 @@
+"""What the environments share: fixed rules and layout, and what a copy does about its deals."""
+
+import copy
+import warnings
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from redpoint_env.game.observation import MENU, Layout
+from redpoint_env.game.rules import Rules
+from redpoint_env.util.checks import shown
+from redpoint_env.util.seeding import Seed
+
+
+class Shaped:
+    """Compiled code trusts the shapes that follow from these, so they cannot be assigned."""
+
+    _rules: Rules
+    _layout: Layout
+
+    @property
+    def rules(self) -> Rules:
+        """The house rules in play."""
+        return self._rules
+
+    @property
+    def layout(self) -> Layout:
+        """The named parts of an observation."""
+        return self._layout
+
+
+class Streaming(Shaped):
+    """An environment whose unseeded resets go on through a stream of deals.
+
+    Libraries make parallel environments by pickling one, and those would all play the same deals.
+    So an unpickled version 1 starts a stream of its own. A deep copy stays exact.
+    """
+
+    _is_unpickled = False
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
+    _drawn_from: np.random.Generator | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _is_unpickled=True, _drawn_from=state.get("_np_random"))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return twin
+
+    def _goes_on(self, seed: Seed, has_dealt: bool) -> bool:
+        """Whether a reset takes the next deals of the stream that is under way."""
+        is_unpickled, self._is_unpickled = self._is_unpickled, False
+        if seed is not None:
+            return False
+        if is_unpickled and self._layout.encoding == MENU:
+            if self._np_random is self._drawn_from:  # Unless the user has assigned another.
+                self._np_random = self._np_random_seed = None
+            return False
+        if is_unpickled and has_dealt:
+            warnings.warn(
+                "this unpickled copy deals the same cards as its original and every other copy; "
+                "give each its own seed, or use version 1 of the environment",
+                stacklevel=3,
+            )
+        return has_dealt
+
+    def _gymnasium_seed(self: Any, seed: Seed, has_dealt: bool) -> Seed:
+        """The seed that a reset starts from, or None to go on, by Gymnasium's conventions.
+
+        `np_random_seed` repeats the first deal, and an assigned `np_random` draws every deal.
+        """
+        goes_on = self._goes_on(seed, has_dealt)
+        if seed is None and self.np_random_seed == -1:
+            return int(self.np_random.integers(1 << 63))
+        return None if goes_on else self.np_random_seed if seed is None else seed
+
+
+def known_options(options: Any, *known: str) -> dict[str, Any]:
+    """The options of a reset. PettingZoo's own test passes an unknown one, so that only warns."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise TypeError(f"options must be a dict, not {type(options).__name__}")
+    for name in options:
+        if name not in known:
+            listed = ", ".join(known)
+            warnings.warn(
+                f"reset ignores the option {shown(name)}; it knows {listed}", stacklevel=3
+            )
+    return {name: options[name] for name in known if options.get(name) is not None}

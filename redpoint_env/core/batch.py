@@ -10,7 +10,7 @@ from redpoint_env.core.cards import DECK_SIZE, NO_CARD, only, points_of
 from redpoint_env.core.compiled_agents import CALLER, CALLER_UNLESS_FORCED, MIND
 from redpoint_env.core.dealing import start_deal
 from redpoint_env.core.generator import any_of, branch, fraction
-from redpoint_env.core.rewards import before_action, pay
+from redpoint_env.core.rewards import FINAL, before_action, pay
 from redpoint_env.core.settlement import score
 from redpoint_env.core.showing import show_row
 from redpoint_env.core.state import NOBODY, OVER, Deal, seat_after
@@ -75,15 +75,13 @@ def _clear(by_seat: np.ndarray, start: int, stop: int) -> None:
 
 @compiled(inline=True)
 def _settle(
-    deal: Deal, row: int, terminated: np.ndarray, scores: np.ndarray, ended: np.ndarray
+    deal: Deal, reward: int, row: int, rewards: np.ndarray, scores: np.ndarray, ended: np.ndarray
 ) -> None:
-    """Report whether a row's deal is over, and keep a copy of it if `ended` has rows."""
-    terminated[row] = deal.phase == OVER
-    if deal.phase == OVER:
-        for seat in range(deal.players):
-            scores[row, seat] = score(deal, seat)
-        if len(ended):
-            copy_record(deal, ended[row])
+    """Report the scores of a row that is over and paid; keep its deal if `ended` has rows."""
+    for seat in range(deal.players):
+        scores[row, seat] = rewards[row, seat] if reward == FINAL else score(deal, seat)
+    if len(ended):
+        copy_record(deal, ended[row])
 
 
 @compiled
@@ -113,8 +111,9 @@ def step_every_seat(
         act(deal, cards[row])
         if len(ledgers) or deal.phase == OVER:
             pay(deal, reward, ledgers, row, rewards[row])
-        _settle(deal, row, terminated, scores, ended)
+        terminated[row] = deal.phase == OVER
         if deal.phase == OVER:
+            _settle(deal, reward, row, rewards, scores, ended)
             start_deal(deal, NOBODY)
         if len(out):
             movers[row] = deal.player
@@ -165,7 +164,9 @@ def pay_rows(
     for row in range(start, stop):
         if cards[row] != NO_CARD:
             pay(deals[row], reward, ledgers, row, rewards[row])
-        _settle(deals[row], row, terminated, scores, ended)
+        terminated[row] = deals[row].phase == OVER
+        if terminated[row]:
+            _settle(deals[row], reward, row, rewards, scores, ended)
 
 
 @compiled

@@ -39,11 +39,11 @@ from redpoint_env.core.state import (
     DEAL,
     IN_PILE,
     NO_SWEEP,
+    NOBODY,
     Deal,
     hand_size,
     plays_made,
     seat_after,
-    seats_after,
 )
 from redpoint_env.core.turn import haul
 
@@ -66,6 +66,18 @@ BELIEFS = np.dtype(
     align=True,
 )
 Beliefs = Any
+
+# What the plays read so far have shown, by seat. A batch keeps these as its deals go.
+NOTES = np.dtype(
+    [
+        ("passed_up", np.int64, (READINGS, MAX_PLAYERS)),
+        ("surprises", np.int64, (READINGS, MAX_PLAYERS)),
+        ("deal", np.uint64),  # The state of its generator, which tells it from the next.
+        ("plays", np.int8),
+    ],
+    align=True,
+)
+Notes = Any
 
 # Indexed by the number of players and a card: the cards that `greedy` would lay down before it.
 _LAYING_ORDER = POINTS * DECK_SIZE + np.arange(DECK_SIZE)
@@ -127,32 +139,34 @@ def _take_back(past: Deal, mover: int, card: Card, target: Card) -> None:
 
 
 @compiled
-def _read_plays(deal: Deal, seat: int, beliefs: Beliefs) -> None:
-    """Go back through the deal, noting what each opponent passed up and yet played later."""
-    past, later = scratch(1, DEAL)[0], scratch(OPPONENTS, np.int64)
+def _read_plays(deal: Deal, skipped: int, notes: Notes) -> None:
+    """Go back through the new plays, noting what each seat passed up and yet played later."""
+    past, later = scratch(1, DEAL)[0], scratch(MAX_PLAYERS, np.int64)
+    earlier = scratch(1, NOTES)[0]
     copy_record(deal, past)
-    for other in range(OPPONENTS):
-        later[other] = NO_CARDS
+    for seat in range(MAX_PLAYERS):
+        later[seat] = NO_CARDS
         for reading in range(READINGS):
-            beliefs.passed_up[reading, other] = beliefs.surprises[reading, other] = NO_CARDS
+            notes.passed_up[reading, seat] = notes.passed_up[reading, seat] if notes.plays else 0
+            notes.surprises[reading, seat] = notes.surprises[reading, seat] if notes.plays else 0
+    copy_record(notes, earlier)
     irregular = FIVES if deal.double_red_five == IN_PILE else RED_FIVES
     if deal.sweep != NO_SWEEP:
         irregular |= same_rank(SUITS * (deal.sweep - 1))
     mover = deal.player if plays_made(deal) == deal.turn else seat_after(deal, deal.player, 1)
-    for turn in range(plays_made(deal) - 1, -1, -1):
+    for turn in range(plays_made(deal) - 1, notes.plays - 1, -1):
         mover, card = seat_after(deal, mover, deal.players - 1), deal.plays[turn]
         if turn < deal.turn:
             _take_back(past, mover, deal.stock[turn], deal.targets[2 * turn + 1])
         _take_back(past, mover, card, deal.targets[2 * turn])
-        if mover != seat:
-            other, passed = (
-                seats_after(deal, seat, mover) - 1,
-                _passed_up(past, mover, card, irregular),
-            )
+        if mover != skipped:
+            passed = _passed_up(past, mover, card, irregular)
             for reading in range(READINGS):
-                beliefs.passed_up[reading, other] |= passed[reading]
-                beliefs.surprises[reading, other] |= passed[reading] & later[other]
-            later[other] |= only(card)
+                notes.surprises[reading, mover] |= passed[reading] & later[mover]
+                notes.surprises[reading, mover] |= earlier.passed_up[reading, mover] & only(card)
+                notes.passed_up[reading, mover] |= passed[reading]
+            later[mover] |= only(card)
+    notes.plays = plays_made(deal)
 
 
 _LANES = lanes.WIDTH  # One for each holder, under each reading.
@@ -200,11 +214,33 @@ def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
 
 
 @compiled
+def _conclude(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
+    beliefs.unseen = unseen(deal, seat)
+    for other in range(OPPONENTS):
+        # The notes on an empty seat are empty.
+        mover = seat_after(deal, seat, other + 1) if other + 1 < deal.players else other + 1
+        for reading in range(READINGS):
+            beliefs.passed_up[reading, other] = notes.passed_up[reading, mover]
+            beliefs.surprises[reading, other] = notes.surprises[reading, mover]
+    _fit_chances(deal, seat, beliefs)
+
+
+@compiled
 def infer(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Work out a seat's beliefs, from a deal or from that seat's view of it."""
-    beliefs.unseen = unseen(deal, seat)
-    _read_plays(deal, seat, beliefs)
-    _fit_chances(deal, seat, beliefs)
+    notes = scratch(1, NOTES)[0]
+    notes.plays = 0
+    _read_plays(deal, seat, notes)
+    _conclude(deal, seat, notes, beliefs)
+
+
+@compiled
+def infer_on(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
+    """As `infer`, reading only the plays that are new since these notes were last used."""
+    if notes.deal != deal.rng:
+        notes.deal, notes.plays = deal.rng, 0
+    _read_plays(deal, NOBODY, notes)
+    _conclude(deal, seat, notes, beliefs)
 
 
 @compiled(inline=True)

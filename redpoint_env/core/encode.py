@@ -5,11 +5,9 @@ import numpy as np
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import write_plane
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, NO_CARDS, maybe
-from redpoint_env.core.features import WIDTH, write_features
 from redpoint_env.core.state import (
     MOVES,
     NOBODY,
-    OVER,
     TURNS,
     Deal,
     flips_made,
@@ -73,15 +71,6 @@ def write_history(deal: Deal, seat: int, out: np.ndarray) -> None:
         out[move * MOVE_WIDTH + 1] = (deal.stock if is_flip else deal.plays)[move >> 1] + 1
         out[move * MOVE_WIDTH + 2] = deal.targets[move] + 1
         mover = seat_after(deal, mover, is_flip)
-
-
-@compiled
-def write_feature_rows(deal: Deal, seat: int, out: np.ndarray) -> None:
-    """Fill the rest of an observation with the rows of the legal cards, and then zeros."""
-    rows = write_features(deal, out) if seat == deal.player and deal.phase != OVER else 0
-    blank = out[rows * WIDTH :]
-    for index in range(len(blank)):
-        blank[index] = 0
 
 
 @compiled(inline=True)

@@ -247,6 +247,12 @@ def write_features(deal: Deal, out: np.ndarray) -> int:
     """Write a row for each legal card, lowest first, into a flat array; return how many."""
     beliefs = scratch(1, BELIEFS)[0]
     infer(deal, deal.player, beliefs)
+    return write_believed(deal, beliefs, out)
+
+
+@compiled
+def write_believed(deal: Deal, beliefs: Beliefs, out: np.ndarray) -> int:
+    """As `write_features`, given the mover's beliefs."""
     capturing, halves = matching_any(deal.table), scratch(_LANES, np.int8)
     threats = _with_threats(lanes.spread(0), deal, beliefs, capturing, 1)
     _write_situation(deal, beliefs, out)

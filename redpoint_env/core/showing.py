@@ -3,11 +3,13 @@
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import write_plane
+from redpoint_env.compiler.intrinsics import scratch, write_plane
+from redpoint_env.core.beliefs import BELIEFS, infer, infer_on
 from redpoint_env.core.cards import DECK_SIZE
-from redpoint_env.core.encode import write_basic, write_feature_rows, write_history, write_state
+from redpoint_env.core.encode import write_basic, write_history, write_state
+from redpoint_env.core.features import WIDTH, write_believed
 from redpoint_env.core.menu import list_menu, write_menu
-from redpoint_env.core.state import Deal
+from redpoint_env.core.state import OVER, Deal
 from redpoint_env.core.turn import legal_for
 
 
@@ -62,9 +64,22 @@ def add_history(deals: np.ndarray, seats: np.ndarray, out: np.ndarray, at: int) 
 
 
 @compiled
-def add_features(deals: np.ndarray, seats: np.ndarray, out: np.ndarray, at: int) -> None:
+def add_features(
+    deals: np.ndarray, seats: np.ndarray, out: np.ndarray, at: int, notes: np.ndarray
+) -> None:
+    """Write the rows of the legal cards, and then zeros. `notes` has a row for each, or none."""
+    beliefs = scratch(1, BELIEFS)[0]
     for row in range(len(deals)):
-        write_feature_rows(deals[row], seats[row], out[row][at:])
+        deal, rows = deals[row], 0
+        if seats[row] == deal.player and deal.phase != OVER:
+            if len(notes):
+                infer_on(deal, deal.player, notes[row], beliefs)
+            else:
+                infer(deal, deal.player, beliefs)
+            rows = write_believed(deal, beliefs, out[row][at:])
+        blank = out[row][at + rows * WIDTH :]
+        for index in range(len(blank)):
+            blank[index] = 0
 
 
 @compiled

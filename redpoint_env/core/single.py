@@ -59,12 +59,12 @@ def before_action(deals: np.ndarray, kind: int, ledgers: np.ndarray) -> None:
 
 @compiled(atomic=True)
 def pay(deals: np.ndarray, kind: int, ledgers: np.ndarray, out: np.ndarray) -> None:
-    rewards.pay(deals[0], kind, ledgers, 0, out)
-
-
-@compiled(atomic=True)
-def carry_over(kind: int, ledgers: np.ndarray) -> None:
-    rewards.carry_over(kind, ledgers, 0)
+    """Write a row of each seat's reward; and at the end, one of points and one of scores."""
+    deal = deals[0]
+    rewards.pay(deal, kind, ledgers, 0, out[0])
+    for seat in range(deal.players if deal.phase == OVER else 0):
+        out[1, seat] = points_of(deal.piles[seat], deal.players)
+        out[2, seat] = settlement.score(deal, seat)
 
 
 @compiled(atomic=True)
@@ -82,14 +82,6 @@ def settle(deals: np.ndarray, seat: int) -> tuple[float, int, int, float]:
         settlement.no_points_transfer(deal, seat),
         settlement.score(deal, seat),
     )
-
-
-@compiled(atomic=True)
-def results(deals: np.ndarray, out: np.ndarray) -> None:
-    """Write each seat's points, and then each seat's score."""
-    for seat in range(deals[0].players):
-        out[0, seat] = points_of(deals[0].piles[seat], deals[0].players)
-        out[1, seat] = settlement.score(deals[0], seat)
 
 
 @compiled(atomic=True)
@@ -178,19 +170,22 @@ def step_slot(deals: np.ndarray, row: int, slot: int) -> bool:
 
 
 @compiled(atomic=True)
-def advance(deals: np.ndarray, card: Card) -> int:
-    """Take a card if it is legal. Return the next mover, ENDED or REFUSED."""
+def advance(deals: np.ndarray, card: Card, out: np.ndarray, mask: np.ndarray) -> int:
+    """Take a card if it is legal, and observe for the next mover. Return it, ENDED or REFUSED."""
     if not (0 <= card < DECK_SIZE and step(deals, 0, card)):
         return REFUSED
+    observe(deals, deals[0].player, out, mask)
     return ENDED if deals[0].phase == OVER else deals[0].player
 
 
 @compiled(atomic=True)
-def advance_slot(deals: np.ndarray, slot: int, cards: np.ndarray) -> int:
+def advance_slot(
+    deals: np.ndarray, slot: int, out: np.ndarray, mask: np.ndarray, cards: np.ndarray
+) -> int:
     """As `advance`, for a slot; `cards` gets the next mover's menu."""
     if not step_slot(deals, 0, slot):
         return REFUSED
-    menu.list_menu(deals[0], deals[0].player, cards)
+    menu.write_menu(deals[0], deals[0].player, out, mask, cards)
     return ENDED if deals[0].phase == OVER else deals[0].player
 
 

@@ -1,10 +1,14 @@
 """The PettingZoo environment: every seat is an agent, and they act in turn."""
 
+# ruff: noqa: B905 (a keyword makes zip slow, and all of these have an entry for each seat)
+
 from collections.abc import Iterator
+from operator import index
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy import empty
 from pettingzoo import AECEnv
 
 from redpoint_env.compiler import Shortcut
@@ -24,8 +28,7 @@ from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.util.checks import flag, unknown_name
 
 _before_action, _pay = Shortcut(single.before_action), Shortcut(single.pay)
-_results, _advance = Shortcut(single.results), Shortcut(single.advance)
-_advance_slot = Shortcut(single.advance_slot)
+_advance, _advance_slot = Shortcut(single.advance), Shortcut(single.advance_slot)
 _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
 _PLAIN_NUMBERS = frozenset((int, np.int64))
 
@@ -84,14 +87,16 @@ class RedPointAEC(Streaming, AECEnv):
         self.possible_agents = [seat_name(seat) for seat in range(self.rules.players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._unpaid, self._in_play = (dict.fromkeys(self._seats, each) for each in (0.0, False))
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self.action_spaces = {agent: spaces.Discrete(self.layout.actions) for agent in self._seats}
         self.state_layout, self.state_space = STATE_LAYOUT, STATE_LAYOUT.space()
         self._ledgers = ledgers_for(self._reward, 1)
-        self._has_menu = encoding == MENU
         self._no_menu = np.full(self.rules.hand_size, NO_CARD, np.int8)
         self._no_menu.flags.writeable = False  # Every agent that is off turn is told this one.
-        self._is_plain = not (len(self._ledgers) or self._mask_in_info)
+        is_own = self.layout._is_plain and type(self).observe is RedPointAEC.observe
+        self._is_plain = is_own and not (len(self._ledgers) or self._mask_in_info)
+        self._ready: Any = None  # The selected agent's observation, until `last` hands it out.
 
     def _observation_space(self) -> spaces.Space[Any]:
         if self._mask_in_info:
@@ -121,36 +126,38 @@ class RedPointAEC(Streaming, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         options = known_options(options, *OPTIONS)
-        ledgers = ledgers_for(self._reward, 1) if len(self._ledgers) else self._ledgers
-        previous = self._game if self._goes_on(seed, self._game is not None) else None
-        self._game = opening_game(self._rules, previous, seed, options, self._reward, ledgers)
-        self._ledgers = ledgers
+        game = self._game if self._goes_on(seed, self._game is not None) else None
+        if game is not None and self._is_plain and not options:
+            game._deal_again()
+        else:
+            ledgers = ledgers_for(self._reward, 1)
+            game = opening_game(self._rules, game, seed, options, self._reward, ledgers)
+            self._game, self._ledgers = game, ledgers
         self.agents = agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
-        self.terminations = dict.fromkeys(agents, False)
-        self.truncations = dict.fromkeys(agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
-        self._has_ended, self.agent_selection = False, agents[self._game.player]
-        self._announce(self._game)
+        self.rewards, self._cumulative_rewards = self._unpaid.copy(), self._unpaid.copy()
+        self.terminations, self.truncations = self._in_play.copy(), self._in_play.copy()
+        self._has_ended, self.agent_selection = False, agents[game.player]
+        self._announce(game, [{} for _ in agents])
 
     def step(self, action: Any) -> None:
         game = self._game or self._live_game()
         if self._is_plain and type(action) in _PLAIN_NUMBERS and not self.render_mode:
-            # The usual step takes one compiled call, which is most of what makes this fast.
-            number = int(action)
+            # The usual step takes one compiled call, which also shows the next mover its side.
+            number, (_, is_menu, size, dtype, actions) = index(action), self._layout._outputs
             number = number if 0 <= number < DECK_SIZE else -1
-            if self._has_menu:
-                menu = np.empty(len(self._no_menu), _INT8)
-                mover = _advance_slot.call(game._deal, number, menu)
+            observation, mask = empty(size, dtype), empty(actions, _INT8)
+            if is_menu:
+                menu = empty(actions, _INT8)
+                mover = _advance_slot.call(game._deal, number, observation, mask, menu)
             else:
-                mover = _advance.call(game._deal, number)
+                mover = _advance.call(game._deal, number, observation, mask)
             if mover >= 0:
                 agent = self.possible_agents[mover]
-                if self._has_menu:
+                if is_menu:
                     self.infos[self.agent_selection] = {"menu": self._no_menu}
                     self.infos[agent] = {"menu": menu}
                 self.agent_selection = agent
+                self._ready = {"observation": observation, "action_mask": mask}
                 return
             if mover == single.ENDED:
                 return self._after_action(game)
@@ -162,39 +169,34 @@ class RedPointAEC(Streaming, AECEnv):
         self._after_action(game)
 
     def _after_action(self, game: Game) -> None:
-        if game.is_over or len(self._ledgers):
-            self._pay(game)
-        if game.is_over:
-            self._end(game)
+        self._has_ended = has_ended = game.is_over
+        if has_ended or len(self._ledgers):
+            results = empty((3, len(self.agents)))
+            _pay.call(game._deal, self._reward, self._ledgers, results)
+            paid, points, scores = results.tolist()
+            totals = self._cumulative_rewards
+            totals[self.agent_selection], self.rewards = 0.0, dict(zip(self.agents, paid))
+            for agent, reward in self.rewards.items():
+                totals[agent] += reward
         self.agent_selection = self.possible_agents[game.player]
-        self._announce(game)
+        if has_ended:
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._announce(game, [{"points": int(p), "score": s} for p, s in zip(points, scores)])
+        else:
+            self._announce(game, [{} for _ in self.agents])
 
-    def _pay(self, game: Game) -> None:
-        paid = np.empty(self._rules.players)
-        _pay.call(game._deal, self._reward, self._ledgers, paid)
-        self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
-        self._cumulative_rewards[self.agent_selection] = 0.0
-        self._accumulate_rewards()
-
-    def _end(self, game: Game) -> None:
-        results = np.empty((2, self._rules.players))
-        _results.call(game._deal, results)
-        self._has_ended, self.terminations = True, dict.fromkeys(self.agents, True)
-        self.infos = {
-            agent: {"points": int(points), "score": score}
-            for agent, points, score in zip(self.agents, *results.tolist(), strict=True)
-        }
-
-    def _announce(self, game: Game) -> None:
-        if self._has_menu or self._mask_in_info:
-            self.infos = {agent: dict(info) for agent, info in self.infos.items()}
-        if self._has_menu:
-            for info in self.infos.values():
+    def _announce(self, game: Game, infos: list[dict[str, Any]]) -> None:
+        """Give each seat its `info`, with the menu and the mask if those go there."""
+        if self._layout.encoding == MENU:
+            for info in infos:
                 info["menu"] = self._no_menu
-            self.infos[self.agent_selection]["menu"] = game._menu(game.player)
+            if not self._has_ended:
+                infos[game.player]["menu"] = game._menu(game.player)
         if self._mask_in_info:
-            for agent, info in self.infos.items():
-                info["action_mask"] = self._layout._observe(game._deal, self._seats[agent])[1]
+            for seat, info in enumerate(infos):
+                info["action_mask"] = self._layout._observe(game._deal, seat)[1]
+        self.infos: dict[str, dict[str, Any]] = dict(zip(self.agents, infos))
+        self._ready = None
         if self.render_mode == "human":
             self.render()
 
@@ -223,9 +225,9 @@ class RedPointAEC(Streaming, AECEnv):
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise ResetNeededError("no agent is in play; call reset()")
-        agent = self.agent_selection
+        agent, ready, self._ready = self.agent_selection, self._ready, None
         return (
-            self.observe(agent) if observe else None,
+            (ready or self.observe(agent)) if observe else None,
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
@@ -243,7 +245,7 @@ class RedPointAEC(Streaming, AECEnv):
 
     def state(self) -> np.ndarray:
         """Everything, hidden cards included, for a centralised critic."""
-        state = np.empty(STATE_SIZE, np.int8)
+        state = empty(STATE_SIZE, np.int8)
         single.state(self._live_game()._deal, state)
         return state
 

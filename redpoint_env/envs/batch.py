@@ -8,6 +8,7 @@ import numpy as np
 
 from redpoint_env.core import batch as kernels
 from redpoint_env.core import showing
+from redpoint_env.core.beliefs import NOTES
 from redpoint_env.core.cards import NO_CARD
 from redpoint_env.core.compiled_agents import MIND
 from redpoint_env.core.rewards import LUCK_CANCELLED
@@ -111,6 +112,7 @@ class BatchEnv(Shaped):
         self._legal = np.zeros(size, np.int64)  # As a set of actions, which may be slots.
         self._menus = np.zeros((size, layout.actions * (encoding == MENU)), np.int8)
         self._ledgers = ledgers_for(self._reward, size)
+        self._notes = np.zeros(size * (features and encoding == CARDS), NOTES)
         self._sampler = np.zeros(1, MIND)
         self._driver: Driver | None = None
         self._ended = np.empty(0, DEAL)
@@ -155,7 +157,7 @@ class BatchEnv(Shaped):
                     lambda start, stop: kernels.start_rows(deals[start:stop], key, start)
                 )
                 self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
-            self._ledgers["is_open"] = False
+            self._ledgers["is_open"], self._notes["plays"] = False, 0
             if self._starts is not None:
                 self._start_from(np.arange(self._size))
             if self._opponents is not None:
@@ -354,7 +356,9 @@ class BatchEnv(Shaped):
     def _step_or_undo(self, driver: Driver, work: Callable[[int, int], None]) -> None:
         """An opponent in Python may fail halfway; then no row has moved."""
         try:
-            driver.undoably(lambda: work(0, self._size), self._ledgers, self._legal, self._menus)
+            driver.undoably(
+                lambda: work(0, self._size), self._ledgers, self._legal, self._menus, self._notes
+            )
         except AgentError as error:
             error.args = (f"row {error.row}: {error}",)
             raise
@@ -368,7 +372,8 @@ class BatchEnv(Shaped):
         rows, seats = slice(start, stop), np.empty(stop - start, np.int8)
         deals, shown = self._deals[rows], (step.observation[rows], step.action_mask[rows])
         showing.list_movers(deals, seats)
-        show(self._layout, deals, seats, *shown, self._legal[rows], self._menus[rows])
+        kept = self._legal[rows], self._menus[rows], self._notes[rows]
+        show(self._layout, deals, seats, *shown, *kept)
         step.player[rows] = seats
         self._show_state(step, start, stop)
 

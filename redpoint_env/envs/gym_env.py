@@ -153,15 +153,18 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         with self._exclusive:
-            game, paid = self._live_game(), np.empty(self._rules.players)
+            game, results = self._live_game(), np.empty((3, self._rules.players))
             if game.is_over:
                 raise ResetNeededError("the deal is over; call reset()")
             _before_action.call(game._deal, self._reward, self._ledgers)
             driver = self._driving(game)
             driver.undoably(lambda: self._play(game, action, driver))
-            _pay.call(game._deal, self._reward, self._ledgers, paid)
+            _pay.call(game._deal, self._reward, self._ledgers, results)
+            reward, points, score = results[:, self._seat].tolist()
             observation, info = self._show(game)
-        return observation, float(paid[self._seat]), game.is_over, False, info
+            if game.is_over:
+                info |= {"points": int(points), "score": score}
+            return observation, reward, game.is_over, False, info
 
     def _play(self, game: Game, action: Any, driver: Driver) -> None:
         is_illegal = False
@@ -201,9 +204,6 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
         info = {"action_mask": mask, "seat": self._seat, "illegal_actions": self._illegal_actions}
         if self._layout.encoding == MENU:
             info["menu"] = game._menu(self._seat)
-        if game.is_over:
-            result = game.settlement[self._seat]
-            info |= {"points": result.points, "score": result.score}
         if self.render_mode == "human":
             self.render()
         return observation, info

@@ -85,6 +85,11 @@ class Game(PublicFacts):
         elif reason := single.lay_out(self._deal, parse_deck(deck), leader or 0):
             raise ValueError(f"the rules reshuffle this deck: {self._explain_redeal(reason)}")
 
+    def _deal_again(self) -> None:
+        """Become the next deal of this game's stream."""
+        self._draw_key = _KEY.unpack_from(self._bytes, AT["rng"])[0]
+        _start.call(self._deal, NOBODY)
+
     def _explain_redeal(self, reason: int) -> str:
         if reason == dealing.WORTHLESS_HAND:
             scoring = set(cards_in(int(SCORING_CARDS[self._rules.players])))

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
+from numpy import empty
 
 from redpoint_env.compiler import Shortcut
 from redpoint_env.core import encode, menu, showing, single
 from redpoint_env.core import features as feature_rows
+from redpoint_env.core.beliefs import NOTES
 from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS, RANKS
 from redpoint_env.core.columns import Column
 from redpoint_env.core.state import MOVES, OVER, TURNS
@@ -21,6 +23,7 @@ ENCODINGS = {CARDS: 0, MENU: 1}
 FEATURE_NAMES = tuple(column.name for column in feature_rows.COLUMNS)
 FEATURE_SCALES = tuple(column.scale for column in feature_rows.COLUMNS)
 _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
+_NO_NOTES = empty(0, NOTES)
 _observe_cards, _observe_menu = Shortcut(single.observe), Shortcut(single.observe_menu)
 
 
@@ -152,15 +155,19 @@ class Layout:
             return spaces.Box(low / scale, high / scale, dtype=np.float32)
         return spaces.Box(low.astype(np.int8), high.astype(np.int8), dtype=np.int8)
 
+    @cached_property
+    def _outputs(self) -> tuple[bool, bool, int, np.dtype, int]:
+        """What `_observe` needs, in one lookup, which it would otherwise spend half its time on."""
+        return self._is_plain, self.encoding == MENU, self.size, self.dtype, self.actions
+
     def _observe(self, deal: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
         """One seat's observation and mask, of an array of one deal."""
-        if not self._is_plain:
+        is_plain, is_menu, size, dtype, actions = self._outputs
+        if not is_plain:
             observations, masks = observe_many(self, deal, np.array([seat], np.int8))
             return observations[0], masks[0]
-        observation, mask = np.empty(self.size, self.dtype), np.empty(self.actions, _INT8)
-        (_observe_cards if self.encoding == CARDS else _observe_menu).call(
-            deal, seat, observation, mask
-        )
+        observation, mask = empty(size, dtype), empty(actions, _INT8)
+        (_observe_menu if is_menu else _observe_cards).call(deal, seat, observation, mask)
         return observation, mask
 
     def _named(self, name: str) -> _Part:
@@ -187,9 +194,9 @@ def observe_many(
     layout: Layout, deals: np.ndarray, seats: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The observations and masks of one seat in each deal."""
-    out = np.empty((len(deals), layout.size), layout.dtype)
-    masks, menus = (np.empty((len(deals), layout.actions), _INT8) for _ in range(2))
-    legal = np.empty(len(deals), np.int64)
+    out = empty((len(deals), layout.size), layout.dtype)
+    masks, menus = (empty((len(deals), layout.actions), _INT8) for _ in range(2))
+    legal = empty(len(deals), np.int64)
     show(layout, deals, np.ascontiguousarray(seats, np.int8), out, masks, legal, menus)
     return out, masks
 
@@ -202,8 +209,12 @@ def show(
     masks: np.ndarray,
     legal: np.ndarray,
     menus: np.ndarray,
+    notes: np.ndarray = _NO_NOTES,
 ) -> None:
-    """Fill observations, masks, each row's set of legal actions and, with a menu, its cards."""
+    """Fill observations, masks, each row's set of legal actions and, with a menu, its cards.
+
+    `notes` that are kept from step to step make the features quicker.
+    """
     if layout.encoding == MENU:
         showing.show_menus(deals, seats, out, masks, legal, menus)
         if not layout._is_plain:
@@ -213,7 +224,7 @@ def show(
     if layout.history:
         showing.add_history(deals, seats, out, layout._slices["history"].start)
     if layout.features:
-        showing.add_features(deals, seats, out, layout._slices["features"].start)
+        showing.add_features(deals, seats, out, layout._slices["features"].start, notes)
 
 
 def _add_to_menu(
@@ -231,7 +242,7 @@ def _add_to_menu(
 
 def menus_of(deals: np.ndarray, slots: int) -> np.ndarray:
     """The card in each slot of each mover's menu, and -1 in an empty one."""
-    menus = np.empty((len(deals), slots), _INT8)
+    menus = empty((len(deals), slots), _INT8)
     showing.list_menus(deals, menus)
     return menus
 

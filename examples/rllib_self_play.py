@@ -13,12 +13,12 @@ from unittest import mock
 import torch
 
 import common
-from common import ENV_ARGUMENTS, REWARD_SCALE, CardScorer, options, score
-from redpoint_env import redpoint_v0
+from common import REWARD, REWARD_SCALE, legal_slots, options, score
+from redpoint_env import redpoint_v1
 
 BATCH = 1024
 
-parser = options(__doc__, steps=8 * BATCH)
+parser = options(__doc__, steps=24 * BATCH)
 parser.add_argument("--address", help="a running Ray cluster, such as auto or HOST:6379")
 parser.add_argument("--runners", type=int, default=1, help="processes that play games")
 args = parser.parse_args()
@@ -29,25 +29,26 @@ if not args.address:
 # ruff: noqa: E402
 import ray
 from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.algorithms.ppo.torch.default_ppo_torch_rl_module import DefaultPPOTorchRLModule
 from ray.rllib.core import Columns
 from ray.rllib.core.rl_module import RLModuleSpec
-from ray.rllib.core.rl_module.apis import ValueFunctionAPI
-from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune import register_env
 
 
-class MaskedModule(TorchRLModule, ValueFunctionAPI):
-    def setup(self):
-        self.scorer = CardScorer()
+class MaskedModule(DefaultPPOTorchRLModule):
+    """RLlib's stock network, with the empty slots ruled out."""
 
     def _forward(self, batch, **kwargs):
-        scores, _ = self.scorer(batch[Columns.OBS]["observation"])
-        illegal = batch[Columns.OBS]["action_mask"] == 0
-        return {Columns.ACTION_DIST_INPUTS: scores.masked_fill(illegal, -1e9)}
+        return masked(super()._forward(batch, **kwargs), batch)
 
-    def compute_values(self, batch, embeddings=None):
-        return self.scorer(batch[Columns.OBS]["observation"])[1].squeeze(-1) / REWARD_SCALE
+    def _forward_train(self, batch, **kwargs):
+        return masked(super()._forward_train(batch, **kwargs), batch)
+
+
+def masked(outputs, batch):
+    logits, legal = outputs[Columns.ACTION_DIST_INPUTS], legal_slots(batch[Columns.OBS])
+    return outputs | {Columns.ACTION_DIST_INPUTS: logits.masked_fill(~legal, -1e9)}
 
 
 def start_local_ray(home):
@@ -61,7 +62,9 @@ def start_local_ray(home):
 
 def train():
     ray.cloudpickle.register_pickle_by_value(common)  # Other machines need not have that file.
-    register_env("redpoint", lambda _: PettingZooEnv(redpoint_v0.env(**ENV_ARGUMENTS)))
+    register_env(
+        "redpoint", lambda _: PettingZooEnv(redpoint_v1.env(reward=REWARD, mask_in_info=True))
+    )
     ppo = (
         PPOConfig()
         .environment("redpoint", disable_env_checking=True)  # Its check plays without masks.
@@ -72,7 +75,7 @@ def train():
             train_batch_size_per_learner=BATCH,
             minibatch_size=256,
             num_epochs=4,
-            lr=3e-3,
+            lr=1e-3,
             gamma=1.0,
             lambda_=0.0,
             vf_loss_coeff=REWARD_SCALE**2,
@@ -84,8 +87,7 @@ def train():
     )
     for _ in range(args.steps // BATCH):
         ppo.train()
-    module = MaskedModule()
-    module.set_state(ppo.learner_group.get_weights()["shared"])
+    module = ppo.get_module("shared")
     ppo.stop()
     return module
 
@@ -101,10 +103,4 @@ with tempfile.TemporaryDirectory() as home:
     finally:
         ray.shutdown()
 
-
-def policy(seen, masks):
-    batch = {"observation": torch.as_tensor(seen), "action_mask": torch.as_tensor(masks)}
-    return module.forward_inference({Columns.OBS: batch})[Columns.ACTION_DIST_INPUTS].argmax(-1)
-
-
-score(policy)
+score(lambda seen: module({Columns.OBS: torch.as_tensor(seen)})[Columns.ACTION_DIST_INPUTS])

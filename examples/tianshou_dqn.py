@@ -6,19 +6,14 @@ import torch
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.data import Batch, Collector, VectorReplayBuffer
+from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
+from tianshou.utils.net.common import Net
 
-from common import CARDS, ENV_ARGUMENTS, REWARD_SCALE, CardScorer, options, score
+from common import LAYOUT, REWARD, REWARD_SCALE, options, score
 
 ENVS = 32
-
-
-class QNetwork(CardScorer):
-    def forward(self, observations, state=None, info=None):
-        advantages, value = super().forward(observations)
-        return value + advantages, state
 
 
 class MaskInObservation(gymnasium.ObservationWrapper):
@@ -27,7 +22,7 @@ class MaskInObservation(gymnasium.ObservationWrapper):
     def __init__(self, env):
         super().__init__(env)
         self.observation_space = gymnasium.spaces.Dict(
-            obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(CARDS)
+            obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(LAYOUT.actions)
         )
 
     def observation(self, observation):
@@ -35,28 +30,29 @@ class MaskInObservation(gymnasium.ObservationWrapper):
 
 
 def make_env():
-    env = gymnasium.make("RedPoint-v0", opponents="greedy", on_illegal="raise", **ENV_ARGUMENTS)
+    env = gymnasium.make("RedPoint-v1", reward=REWARD, on_illegal="raise")
     env = gymnasium.wrappers.TransformReward(env, lambda reward: reward * REWARD_SCALE)
     return MaskInObservation(env)
 
 
 def main():
-    args = options(__doc__, steps=6144).parse_args()
+    args = options(__doc__, steps=40_960).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
     np.random.seed(args.seed)
 
     envs = DummyVectorEnv([make_env] * ENVS)
     envs.seed(args.seed)
+    network = Net(state_shape=LAYOUT.size, action_shape=LAYOUT.actions, hidden_sizes=[64, 64])
     policy = DiscreteQLearningPolicy(
-        model=QNetwork(), action_space=gymnasium.spaces.Discrete(CARDS), eps_training=0.5
+        model=network, action_space=gymnasium.spaces.Discrete(LAYOUT.actions), eps_training=0.5
     )
-    # The luck-cancelled reward already holds a move's effect on the end, so look ahead little.
-    dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=3e-3), gamma=0.5, target_update_freq=50)
+    # The luck-cancelled reward already holds a move's effect on the end, so do not look ahead.
+    dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=5e-4), gamma=0)
     dqn.run_training(
         OffPolicyTrainerParams(
             training_collector=Collector(
-                dqn, envs, VectorReplayBuffer(50_000, ENVS), exploration_noise=True
+                dqn, envs, VectorReplayBuffer(200_000, ENVS), exploration_noise=True
             ),
             max_epochs=1,
             epoch_num_steps=args.steps,
@@ -67,7 +63,7 @@ def main():
         )
     )
 
-    score(lambda seen, masks: policy(Batch(obs=Batch(obs=seen, mask=masks), info={})).act)
+    score(lambda seen: network(seen)[0])
 
 
 if __name__ == "__main__":

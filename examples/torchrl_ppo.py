@@ -4,49 +4,43 @@ import warnings
 
 import gymnasium
 import torch
-from tensordict import TensorDict
-from tensordict.nn import TensorDictModule
+from tensordict.nn import TensorDictModule, TensorDictSequential
 from torchrl.collectors import Collector
 from torchrl.envs import GymWrapper, RewardScaling
-from torchrl.modules import MaskedCategorical, ProbabilisticActor
+from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from common import ENV_ARGUMENTS, REWARD_SCALE, CardScorer, options, score
+from common import LAYOUT, REWARD, REWARD_SCALE, legal_slots, options, score
 
 ENVS, BATCH = 128, 256
 
 
-class Actor(CardScorer):
-    def forward(self, observations):
-        # The observation shows the legal cards too, so TorchRL need not read `info`.
-        return super().forward(observations)[0], self.layout.part(observations, "legal").bool()
-
-
-class Critic(CardScorer):
-    def forward(self, observations):
-        return super().forward(observations)[1]
-
-
 def main():
-    args = options(__doc__, steps=15_360).parse_args()
+    args = options(__doc__, steps=61_440).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
 
-    rows = gymnasium.make_vec("RedPoint-v0", ENVS, opponents="greedy", **ENV_ARGUMENTS)
+    rows = gymnasium.make_vec("RedPoint-v1", ENVS, reward=REWARD, autoreset_mode="SameStep")
     # The wrapper takes a few steps without a mask as it starts, to see what `info` holds.
     with warnings.catch_warnings(action="ignore"):
         env = GymWrapper(rows, categorical_action_encoding=True)
     env = env.append_transform(RewardScaling(loc=0, scale=REWARD_SCALE))
     env.set_seed(args.seed)
 
+    network = MLP(LAYOUT.size, LAYOUT.actions, num_cells=[64, 64])
     actor = ProbabilisticActor(
-        TensorDictModule(Actor(), in_keys=["observation"], out_keys=["logits", "mask"]),
+        TensorDictSequential(
+            TensorDictModule(network, in_keys=["observation"], out_keys=["logits"]),
+            TensorDictModule(legal_slots, in_keys=["observation"], out_keys=["mask"]),
+        ),
         in_keys=["logits", "mask"],
         distribution_class=MaskedCategorical,
         return_log_prob=True,
     )
-    critic = TensorDictModule(Critic(), in_keys=["observation"], out_keys=["state_value"])
+    critic = TensorDictModule(
+        MLP(LAYOUT.size, 1, num_cells=[64, 64]), in_keys=["observation"], out_keys=["state_value"]
+    )
     advantages = GAE(gamma=1, lmbda=0, value_network=critic, deactivate_vmap=True)
     ppo = ClipPPOLoss(actor, critic, normalize_advantage=True)
     optimizer = torch.optim.Adam(ppo.parameters(), 3e-3)
@@ -70,9 +64,7 @@ def main():
                 optimizer.step()
     collector.shutdown()
 
-    score(
-        lambda seen, masks: actor.get_dist(TensorDict(observation=seen, batch_size=len(seen))).mode
-    )
+    score(lambda seen: network(torch.as_tensor(seen)))
 
 
 if __name__ == "__main__":

@@ -171,7 +171,7 @@ class RedPointAEC(Streaming, AECEnv):
     def _after_action(self, game: Game) -> None:
         self._has_ended = has_ended = game.is_over
         if has_ended or len(self._ledgers):
-            results = empty((3, len(self.agents)))
+            results = empty((3, self._rules.players))
             _pay.call(game._deal, self._reward, self._ledgers, results)
             paid, points, scores = results.tolist()
             totals = self._cumulative_rewards

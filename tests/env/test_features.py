@@ -1,4 +1,4 @@
-"""Each feature column means what its name says, by the plain reference."""
+"""Each column of the features and the menu means what its name says, by the plain reference."""
 
 import random
 
@@ -7,7 +7,7 @@ import pytest
 
 import reference
 from positions import EACH_RULE
-from redpoint_env import FEATURE_NAMES, Game, Layout
+from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv, Game, Layout
 from reference import DECK, NUMBER, POINTS, RANK, Referee
 
 HOLDERS = ("next1", "next2", "next3", "stock")
@@ -152,3 +152,91 @@ def test_every_feature_column_is_what_the_reference_works_out(rules):
             for name, value in inferred_columns(referee, plays, action).items():
                 expected[name] = pytest.approx(min(value, 127), abs=0.51)
             assert dict(zip(FEATURE_NAMES, row, strict=True)) == expected
+
+
+def menu_row(referee, action):
+    """The columns of a slot, in points."""
+    worth, (peek, unseen) = POINTS[referee.players], knowledge(referee)
+    card, gain, _ = move(referee, action)
+    kept = [each for each in referee.hands[referee.player] if each != card]
+    partners = [worth[each] for each in unseen if reference.matches(card, each)]
+    rivals = sum(RANK[each] == RANK[card] for each in unseen)
+    has_twin = card in reference.RED_FIVES and bool(reference.RED_FIVES & {*kept, *unseen})
+    at_stake = np.mean(partners or [0]) + worth[card] * (gain is None)
+    is_backed = any(reference.matches(card, each) for each in kept + peek)
+    return {
+        "legal": 1,
+        "captures": gain is not None,
+        "gain": (gain or 0) / 10,
+        "points": worth[card] / 10,
+        "can_wait": 0 if gain is None else (gain - worth[card]) / (1 + rivals) / 10,
+        "partner_share": sum(partners) / (1 + len(partners)) / 10,
+        "splits_fives": has_twin and referee.rules["double_red_five"] != "off",
+        "backed_up": is_backed * at_stake / (1 + len(partners)) / 10,
+    }
+
+
+def menu_situation(game, referee, rows):
+    worth, seat, points = POINTS[referee.players].get, referee.player, referee.points()
+    owner = referee.double_red_five_owner()
+    bonus = 0 if owner is None else 10 * (referee.players - 1) if owner == seat else -10
+    return {
+        "score": (points[seat] - np.mean(points) + bonus) / 20,
+        "hand_points": sum(map(worth, referee.hands[seat])) / 30,
+        "partner_shares": sum(row["partner_share"] for row in rows) / 3,
+        "table_points": sum(map(worth, referee.table)) / 30,
+        "unseen_points": sum(map(worth, knowledge(referee)[1])) / 200,
+        "no_points": points[seat] == 0,
+        "choosing_target": referee.pending is not None,
+        "turn": game.turn / 24,
+        "order": (seat - game.leader) % referee.players / 3,
+    }
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+def test_the_menu_is_in_greedys_order_and_every_column_is_what_the_reference_works_out(rules):
+    layout = Layout(players=rules.players, encoding="menu")
+    for game, referee, _ in positions(rules, range(6)):
+
+        def liking(action, referee=referee):
+            card, gain, _ = move(referee, action)
+            return -POINTS[rules.players][card] if gain is None else 1 + gain, -NUMBER[action]
+
+        menu = sorted(referee.legal_actions(), key=liking, reverse=True)
+        assert [card.name for card in game.view().menu] == menu
+        assert menu[0] == reference.greedy(referee)
+        observation, rows = (
+            game.view().observation(encoding="menu"),
+            [menu_row(referee, a) for a in menu],
+        )
+        expected = [row[name] for row in rows for name in layout.columns("menu")]
+        expected += [0] * (layout.slices["menu"].stop - len(expected))
+        expected += map(menu_situation(game, referee, rows).get, layout.columns("situation"))
+        assert observation.tolist() == pytest.approx(list(map(float, expected)), abs=1e-5)
+        assert layout.space().contains(observation)
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+@pytest.mark.parametrize("opponents", [None, "random"])
+def test_the_inference_that_a_batch_keeps_is_what_a_view_works_out_afresh(rules, opponents):
+    batch = BatchEnv(3, rules=rules, features=True, opponents=opponents)
+    for turn in range(90):
+        step = batch.step(batch.random_actions()) if turn % 70 else batch.reset(seed=0)
+        views = (batch.game(row).view() for row in range(3))
+        assert step.observation.tolist() == [v.observation(features=True).tolist() for v in views]
+
+
+def test_the_menus_extras_are_those_of_the_cards_scaled_and_in_the_menus_order():
+    extras = {"history": True, "features": True}
+    cards, menu = Layout(**extras), Layout(encoding="menu", planes=True, **extras)
+    for game, _, _ in positions(EACH_RULE[0]):
+        view = game.view()
+        raw, seen = (
+            view.observation(**extras),
+            view.observation(encoding="menu", planes=True, **extras),
+        )
+        assert menu.space().contains(seen)
+        for name, scale in {"taken": 1, "turn": 24, "history": 52}.items():
+            assert menu.part(seen, name) * scale == pytest.approx(cards.part(raw, name))
+        rows = cards.part(raw, "features")[[view.legal_actions.index(card) for card in view.menu]]
+        assert (menu.part(seen, "features") * FEATURE_SCALES)[: len(rows)] == pytest.approx(rows)

@@ -19,6 +19,8 @@ from redpoint_env.seats.agents import CompiledAgent
 from reference import EVERY_RULES, Referee, is_refused
 
 EVERYTHING = {"history": True, "features": True}
+WHOLE_MENU = EVERYTHING | {"encoding": "menu", "planes": True}
+each_encoding = pytest.mark.parametrize("extras", [EVERYTHING, WHOLE_MENU], ids=["cards", "menu"])
 FACTS = [name for name in dir(View) if isinstance(getattr(View, name), property)]
 
 
@@ -78,7 +80,8 @@ def pairs(rules, every):
 def told_by(view):
     hidden = () if view.is_over else ("scores", "settlement")
     facts = [getattr(view, name) for name in FACTS if name not in hidden]
-    shown = (view.observation(**EVERYTHING), view.sample(0)._deal.tobytes(), pickle.dumps(view))
+    seen = [view.observation(**extras) for extras in (EVERYTHING, WHOLE_MENU)]
+    shown = (seen, view.sample(0)._deal.tobytes(), pickle.dumps(view))
     return repr(facts), str(view), hash(view), [view.gain(card) for card in view.hand], *shown
 
 
@@ -103,8 +106,9 @@ def test_views_leak_nothing_under_mixed_house_rules():
 
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
 @pytest.mark.parametrize("mask_in_info", [False, True])
-def test_the_aec_environment_shows_nothing_hidden(rules, mask_in_info):
-    env = redpoint_v0.env(rules, reward="dense", mask_in_info=mask_in_info, **EVERYTHING)
+@each_encoding
+def test_the_aec_environment_shows_nothing_hidden(rules, mask_in_info, extras):
+    env = redpoint_v0.env(rules, reward="dense", mask_in_info=mask_in_info, **extras)
 
     def shown(game, agent):
         env.reset(options={"deck": game.deck, "leader": game.leader})
@@ -127,11 +131,12 @@ class Script:
 
 
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
-def test_the_gymnasium_environment_shows_nothing_hidden(rules):
+@each_encoding
+def test_the_gymnasium_environment_shows_nothing_hidden(rules, extras):
     def shown(game, seat):
         script = Script(game.actions)
         arguments = {"rules": rules, "seat": seat, "reward": "dense", "render_mode": "ansi"}
-        env = gymnasium.make("RedPoint-v0", opponents=script, **arguments, **EVERYTHING).unwrapped
+        env = gymnasium.make("RedPoint-v0", opponents=script, **arguments, **extras).unwrapped
         steps = [env.reset(seed=0, options={"deck": game.deck, "leader": game.leader})]
         while len(env.view().actions) < len(game.actions):
             steps.append(env.step(script.act(env.view())))
@@ -144,14 +149,18 @@ def test_the_gymnasium_environment_shows_nothing_hidden(rules):
 
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
 @pytest.mark.parametrize("opponents", [None, "random"])
-def test_a_batch_shows_exactly_the_movers_view(rules, opponents):
-    batch = BatchEnv(36, seed=0, rules=rules, opponents=opponents, **EVERYTHING)
+@each_encoding
+def test_a_batch_shows_exactly_the_movers_view(rules, opponents, extras):
+    batch = BatchEnv(36, seed=0, rules=rules, opponents=opponents, state=True, **extras)
     step, rng, leaders = batch.reset(), random.Random(0), set()
     for row in range(36):
         game = batch.game(row)
         view = reshuffled(game, game.player, rng).view()
-        assert same(step.observation[row], view.observation(**EVERYTHING))
-        assert same((step.action_mask[row], step.player[row]), (view.action_mask, view.seat))
+        assert same(step.observation[row], view.observation(**extras))
+        mask = (
+            np.arange(rules.hand_size) < len(view.menu) if "planes" in extras else view.action_mask
+        )
+        assert same((step.action_mask[row], step.player[row]), (mask, view.seat))
         leaders.add(game.leader)
         step = batch.step(batch.random_actions())
     assert len(leaders) == rules.players

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -114,3 +115,10 @@ def test_the_links_and_pictures_of_a_page_resolve(page):
         if not target.exists() or (has_anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_the_tables_of_columns_are_those_of_the_code():
+    script = runpy.run_path(str(ROOT / "scripts/observation_tables.py"))
+    page = script["PAGE"].read_text("utf-8")
+    assert script["filled"](page) == page
+    assert all(f"`{c.name}`" in page for columns in script["TABLES"].values() for c in columns)

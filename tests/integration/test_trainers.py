@@ -10,12 +10,10 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SCORE = re.compile(r"^against three random: (\S+) \+/- (\S+)", re.MULTILINE)
-# Half way from random to greedy. An untrained network stays below it, as the last test shows.
-LEARNED = 10
+SCORE = re.compile(r"^against three greedy: (\S+) \+/- (\S+)", re.MULTILINE)
 
 
-def score_against_random(library, example, *arguments, folder):
+def strength(library, example, *arguments, folder):
     if importlib.util.find_spec(library) is None:
         pytest.skip(f"{library} is not installed; see examples/requirements/")
     result = subprocess.run(
@@ -35,10 +33,10 @@ def score_against_random(library, example, *arguments, folder):
 def test_sb3_learns_in_subprocesses(method, tmp_path):
     if method not in multiprocessing.get_all_start_methods():
         pytest.skip(f"this platform cannot {method}")
-    mean, ci95 = score_against_random(
+    mean, ci95 = strength(
         "sb3_contrib", "sb3_subproc.py", "--start-method", method, folder=tmp_path
     )
-    assert mean - ci95 > LEARNED
+    assert mean - ci95 > 0
 
 
 @pytest.mark.parametrize(
@@ -51,12 +49,12 @@ def test_sb3_learns_in_subprocesses(method, tmp_path):
     ids=["torchrl", "tianshou", "rllib"],
 )
 def test_another_trainer_learns(library, example, tmp_path):
-    mean, ci95 = score_against_random(library, example, folder=tmp_path)
-    assert mean - ci95 > LEARNED
+    mean, ci95 = strength(library, example, folder=tmp_path)
+    assert mean - ci95 > 0
 
 
-def test_the_features_alone_do_not_pass_for_learning(tmp_path):
-    mean, ci95 = score_against_random(
+def test_the_menu_alone_does_not_pass_for_learning(tmp_path):
+    mean, ci95 = strength(
         "sb3_contrib", "sb3_subproc.py", "--steps", "0", "--processes", "1", folder=tmp_path
     )
-    assert mean + ci95 < LEARNED
+    assert mean + ci95 < 0

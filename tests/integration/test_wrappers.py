@@ -6,7 +6,7 @@ import pytest
 from pettingzoo.utils import wrappers
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
-from redpoint_env import Game, Layout, Rules, redpoint_v0
+from redpoint_env import Game, Layout, Rules, redpoint_v0, redpoint_v1
 
 supersuit = pytest.importorskip("supersuit")
 
@@ -120,3 +120,11 @@ def test_supersuits_vector_form_pays_the_scores_and_deals_again():
             settlements.append(rewards[:4])
     assert len(settlements) >= 2
     assert settlements[0] == pytest.approx(scores_of_lowest_cards(0))
+
+
+def test_supersuits_copies_of_version_1_deal_different_cards():
+    parallel = turn_based_aec_to_parallel(redpoint_v1.env(mask_in_info=True))
+    parallel.reset(seed=0)
+    env = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(parallel), 8)
+    env.reset()
+    assert len({each.par_env.unwrapped.game.deck for each in env.vec_envs}) == 8

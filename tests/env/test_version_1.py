@@ -1,0 +1,206 @@
+"""The menu in each environment, and how version 1 behaves in Gymnasium and as a copy."""
+
+import copy
+import pickle
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers import vector
+from pettingzoo.test import api_test
+
+import redpoint_agents
+from positions import EACH_RULE, same
+from redpoint_env import BatchAgent, BatchEnv, Game, IllegalActionError, redpoint_v0, redpoint_v1
+from redpoint_env.envs.aec import RedPointAEC
+from redpoint_env.records import Record, offline_arrays
+
+unmasked = pytest.mark.filterwarnings("ignore::redpoint_env.IllegalActionWarning")
+
+
+def last_slots(masks):
+    return np.sum(masks, axis=-1) - 1
+
+
+@unmasked
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("extras", [{}, {"planes": True, "features": True, "rules": "players=2"}])
+def test_it_passes_the_libraries_own_checks(extras):
+    api_test(redpoint_v1.env(**extras), 200)
+    check_env(gymnasium.make("RedPoint-v1", **extras).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+@pytest.mark.parametrize("reward", ["final", "dense"])
+def test_a_slot_plays_the_card_that_the_menu_shows_in_the_aec_environment_and_a_batch(
+    rules, reward
+):
+    env, game = redpoint_v1.env(rules, reward=reward), Game(rules, seed=4)
+    batch, rng = BatchEnv(1, 4, rules=rules, encoding="menu"), np.random.default_rng(0)
+    env.reset(seed=4)
+    step = batch.reset()
+    while not game.is_over:
+        view, (seen, *_, info) = game.view(), env.last()
+        assert same(seen["observation"], view.observation(encoding="menu"))
+        assert same((step.observation[0], step.action_mask[0]), tuple(seen.values()))
+        assert tuple(info["menu"][seen["action_mask"] == 1]) == env.menu() == view.menu
+        assert same(batch.menu()[0], info["menu"])
+        assert sum(each["menu"].max() >= 0 for each in env.infos.values()) == 1
+        slot = rng.integers(len(view.menu))
+        game.step(view.menu[slot])
+        env.step(slot)
+        step = batch.step([slot])
+    assert [info["score"] for info in env.infos.values()] == game.scores
+    assert step.rewards[0] == pytest.approx(game.scores)
+
+
+def test_always_taking_slot_0_is_greedy():
+    env, greedy = gymnasium.make("RedPoint-v1").unwrapped, redpoint_agents.make("greedy")
+    for seed in range(5):
+        env.reset(seed=seed)
+        game, done = Game(seed=seed), False
+        while not done:
+            _, reward, done, _, info = env.step(0)
+        while not game.is_over:
+            game.step(greedy.act(game.view()))
+        assert (env.game.actions, reward) == (game.actions, game.scores[0])
+        assert info["action_mask"].tolist() == env.action_masks().tolist() == [1, 0, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("slot", [-1, 6, 52, 10**30])
+def test_a_slot_that_is_not_in_use_is_refused_with_the_slots_that_are(slot):
+    env, one = redpoint_v1.env(), gymnasium.make("RedPoint-v1").unwrapped
+    for each in (env, one):
+        each.reset(seed=0)
+        before = each.game.actions
+        with pytest.raises(IllegalActionError, match=r"no slot in use; legal slots: 0 \("):
+            each.step(slot)
+        assert each.game.actions == before
+
+
+def test_each_observation_of_the_aec_environment_is_its_own_and_a_subclass_may_change_it():
+    class Blind(RedPointAEC):
+        def observe(self, agent):
+            return "nothing"
+
+    env, blind = redpoint_v1.env(), Blind(encoding="menu")
+    for each in (env, blind):
+        each.reset(seed=0)
+        each.step(0)
+    env.last()[0]["observation"][:] = 9
+    assert same(env.last()[0]["observation"], env.view().observation(encoding="menu"))
+    assert blind.last()[0] == "nothing"
+
+
+@pytest.mark.parametrize("version", [0, 1])
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_native_vector_steps_as_gymnasiums_own_does(version, mode):
+    name, arguments = f"RedPoint-v{version}", {"reward": "dense"}
+    native = gymnasium.make_vec(name, 1, autoreset_mode=mode, **arguments)
+    sync = gymnasium.make_vec(name, 1, "sync", {"autoreset_mode": mode}, **arguments)
+    ours, theirs = native.reset(seed=3), sync.reset(seed=3)
+    for _ in range(40):
+        assert same(ours[:-1], theirs[:-1])
+        assert ours[-1].keys() == theirs[-1].keys()
+        for key in ours[-1].keys() & {"action_mask", "menu", "seat", "score", "points"}:
+            assert same(ours[-1][key], theirs[-1][key])
+        assert ours[-1]["action_mask"].any() or not version
+        actions = ours[-1]["action_mask"].argmax(axis=1)
+        ours, theirs = native.step(actions), sync.step(actions)
+
+
+def test_a_row_that_waits_for_its_reset_changes_no_other_rows_games():
+    def scores(mode):
+        envs, ended = (
+            gymnasium.make_vec("RedPoint-v1", 5, autoreset_mode=mode),
+            [[] for _ in range(5)],
+        )
+        info = envs.reset(seed=0)[1]
+        while min(map(len, ended)) < 4:
+            _, rewards, done, _, info = envs.step(last_slots(info["action_mask"]))
+            for row in np.flatnonzero(done):
+                ended[row].append(rewards[row])
+        return [row[:4] for row in ended]
+
+    assert scores("NextStep") == scores("SameStep")
+
+
+@pytest.mark.parametrize("wrap", [vector.NormalizeObservation, vector.FlattenObservation])
+def test_gymnasiums_vector_observation_wrappers_take_it(wrap):
+    envs = wrap(gymnasium.make_vec("RedPoint-v1", 4))
+    envs.reset(seed=0)
+    assert sum(envs.step(np.zeros(4, int))[2].sum() for _ in range(20)) >= 4
+
+
+def next_decks(env, copier):
+    env.reset(seed=0)
+    twins = [copier(env) for _ in range(3)]
+    assert {twin.game.deck for twin in twins} == {env.game.deck}
+    for each in (env, *twins):
+        each.reset()
+    return {each.game.deck for each in (env, *twins)}
+
+
+def unpickled(env):
+    return pickle.loads(pickle.dumps(env))
+
+
+@pytest.mark.parametrize("make", [redpoint_v1.env, lambda: gymnasium.make("RedPoint-v1").unwrapped])
+def test_an_unpickled_version_1_starts_its_own_stream_and_a_deep_copy_stays_exact(make):
+    with warnings.catch_warnings(action="error"):
+        assert len(next_decks(make(), unpickled)) == 4
+        assert len(next_decks(make(), copy.deepcopy)) == 1
+
+
+@pytest.mark.parametrize("make", [redpoint_v0.env, lambda: gymnasium.make("RedPoint-v0").unwrapped])
+def test_an_unpickled_version_0_keeps_its_stream_and_warns_once(make):
+    env = make()
+    with pytest.warns(UserWarning, match="same cards as its original"):
+        assert len(next_decks(env, unpickled)) == 1
+    twin, seeded, deep = unpickled(env), unpickled(env), copy.deepcopy(env)
+    with pytest.warns(UserWarning, match="same cards"):
+        twin.reset()
+    with warnings.catch_warnings(action="error"):
+        twin.reset()
+        deep.reset()
+        seeded.reset(seed=1)
+        seeded.reset()
+
+
+@pytest.mark.parametrize("name", ["CartPole-v1", "RedPoint-v0", "RedPoint-v1"])
+@pytest.mark.parametrize("make", [gymnasium.make, lambda name: gymnasium.make_vec(name, 3)])
+def test_np_random_and_its_seed_behave_as_cartpoles_do(name, make):
+    first = make(name)
+    assert same(first.reset()[0], make(name).reset(seed=first.np_random_seed)[0])
+    second = make(name)
+    first.np_random, second.np_random = np.random.default_rng(5), np.random.default_rng(5)
+    assert same([first.reset()[0], first.reset()[0]], [second.reset()[0], second.reset()[0]])
+
+
+@pytest.mark.parametrize("argument", [{"render_mode": "ansi"}, {"max_episode_steps": 5}])
+def test_what_the_native_vector_cannot_do_is_refused_with_the_way_to_do_it(argument):
+    with pytest.raises(ValueError, match="vectorization_mode='sync'"):
+        gymnasium.make_vec("RedPoint-v1", 2, **argument)
+
+
+def test_a_batch_agent_and_the_offline_arrays_speak_in_slots():
+    agent, game, seen = (
+        BatchAgent(lambda _, masks: last_slots(masks), encoding="menu"),
+        Game(seed=1),
+        [],
+    )
+    env = gymnasium.make("RedPoint-v1", opponents=agent).unwrapped
+    env.reset(seed=1)
+    while not game.is_over:
+        view = game.view()
+        assert agent.act(view) == view.menu[-1]
+        if view.seat == 0:
+            seen.append(view.observation(encoding="menu"))
+            env.step(len(view.menu) - 1)
+        game.step(view.menu[-1])
+    assert env.game.actions == game.actions
+    data = offline_arrays(Record.from_game(game), player="player_0", encoding="menu")
+    assert same((data.observations, data.actions), (seen, last_slots(data.masks)))

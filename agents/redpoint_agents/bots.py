@@ -21,6 +21,11 @@ class Searcher(CompiledAgent):
 
     searches = True
 
+    @property
+    def cheats(self) -> bool:  # type: ignore[override]
+        """A search trusts that it is handed the kind of deal that it expects, so this is fixed."""
+        return isinstance(self, Oracle)
+
     def __init__(self, option: str, budget: int, default: int) -> None:
         budget = whole_number(option, budget, 1, LARGEST_BUDGET)
         super().__init__(np.array([budget], np.int64))
@@ -54,7 +59,6 @@ class Oracle(Searcher):
     """Cheats: sees every hand and the order of the stock, and searches its own lines of play."""
 
     name = "oracle"
-    cheats = True
     policy = staticmethod(solver.see_everything)
     LINES = 4096
 

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from redpoint_agents.bots import LARGEST_BUDGET
+from redpoint_agents.bots import LARGEST_BUDGET, Searcher
 from redpoint_agents.kernels import guided, network
 from redpoint_agents.learned_rules import RulesNotice
 from redpoint_agents.weights import Weights
@@ -18,6 +18,8 @@ EXPERT_WORLDS = 1024
 
 class NetworkAgent(CompiledAgent):
     """Plays the card that its network scores highest; with `worlds`, after a search on top."""
+
+    cheats = Searcher.cheats  # type: ignore[assignment]
 
     def __init__(self, weights: Weights, name: str, worlds: int = 0, default: int = 0) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)

@@ -20,7 +20,10 @@ from numba.core import cgutils, event
 from redpoint_env.compiler.cache import CacheFiles
 
 PRIVATE_PARTS = (
+    "numba.core.base:BaseContext.get_python_api",
+    "numba.core.base:BaseContext.insert_const_string",
     "numba.core.caching:FunctionCache.cache_path",
+    "numba.core.callconv:CPUCallConv.return_exc",
     "numba.core.codegen:CPUCodegen.magic_tuple",
     "numba.core.codegen:JITCodeLibrary.get_pointer_to_function",
     "numba.core.compiler:CompileResult.fndesc",
@@ -30,6 +33,8 @@ PRIVATE_PARTS = (
     "numba.core.cpu:CPUTargetOptions.forceinline",
     "numba.core.cpu:CPUTargetOptions.no_cfunc_wrapper",
     "numba.core.funcdesc:FunctionDescriptor.llvm_func_name",
+    "numba.core.pythonapi:PythonAPI.call_method",
+    "numba.core.pythonapi:PythonAPI.gil_ensure",
     "numba.core.registry:CPUDispatcher.compile",
     "numba.core.registry:CPUDispatcher.get_call_template",
     "numba.core.serialize:dumps",
@@ -141,6 +146,26 @@ def build_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     with cgutils.if_unlikely(builder, status.is_error):
         convention.return_status_propagate(builder, status)
     return result
+
+
+def build_python_call(context: Any, builder: Any, function: Callable[[], None]) -> None:
+    """Emit a call of a module's function, under the GIL. What it raises, the caller raises.
+
+    The public way cannot pass an error up through `build_call`, so it makes no call.
+    """
+    if not IS_PRIVATE:
+        return
+    api = context.get_python_api(builder)
+    kind = ir.FunctionType(api.pyobj, [api.cstring])
+    load = cgutils.get_or_insert_function(builder.module, kind, "PyImport_ImportModule")
+    gil = api.gil_ensure()
+    module = builder.call(load, [context.insert_const_string(builder.module, function.__module__)])
+    result = api.call_method(module, function.__name__)
+    api.decref(result)
+    api.decref(module)
+    api.gil_release(gil)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        context.call_conv.return_exc(builder)
 
 
 def has_instructions(context: Any, extension: str) -> bool:

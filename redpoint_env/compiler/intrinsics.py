@@ -8,7 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
-from redpoint_env.compiler.internals import build_call, has_instructions
+from redpoint_env.compiler.internals import build_call, build_python_call, has_instructions
+from redpoint_env.util.threads import check_stop
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic(prefer_literal=True)
 
@@ -132,6 +133,17 @@ def call_at(_: Any, address: Any, first: Any, second: Any) -> Any:
     A function passed as an argument would instead keep its caller out of Numba's cache.
     """
     return types.int64(types.int64, first, second), build_call
+
+
+@intrinsic
+def heed_stop(_: Any) -> Any:
+    """Raise here if Ctrl-C was pressed, or this thread's work was called off. It takes the GIL."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        build_python_call(context, builder, check_stop)
+        return context.get_dummy_value()
+
+    return types.void(), build
 
 
 @intrinsic

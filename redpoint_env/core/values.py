@@ -1,9 +1,12 @@
-"""Working with `mind.values`, where a policy says what it thinks of each legal card."""
+"""What policies share: saying what they think of each card, and letting a search be stopped."""
+
+import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import lowest
+from redpoint_env.compiler.intrinsics import heed_stop, lowest
 from redpoint_env.core.cards import Card, Cards, without_lowest
 from redpoint_env.core.compiled_agents import Mind
+from redpoint_env.core.generator import scramble
 
 
 @compiled
@@ -29,3 +32,15 @@ def divide_values(cards: Cards, mind: Mind, divisor: float) -> None:
     while cards:
         mind.values[lowest(cards)] /= divisor
         cards = without_lowest(cards)
+
+
+@compiled
+def _heed_stop() -> None:
+    heed_stop()
+
+
+@compiled(inline=True)
+def stay_stoppable(ticket: int) -> None:
+    """For each step of a search. One different ticket in 32,768 lets Ctrl-C end it."""
+    if scramble(np.uint64(ticket)) >> np.uint64(49) == 1:
+        _heed_stop()

@@ -87,7 +87,8 @@ class RedPointAEC(Streaming, AECEnv):
         self.possible_agents = [seat_name(seat) for seat in range(self.rules.players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._unpaid, self._in_play = (dict.fromkeys(self._seats, each) for each in (0.0, False))
+        self._unpaid = dict.fromkeys(self._seats, 0.0)
+        self._in_play = dict.fromkeys(self._seats, False)
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self.action_spaces = {agent: spaces.Discrete(self.layout.actions) for agent in self._seats}
         self.state_layout, self.state_space = STATE_LAYOUT, STATE_LAYOUT.space()

@@ -19,7 +19,7 @@ from redpoint_env.envs.errors import Exclusive, ResetNeededError
 from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.envs.timestep import Timestep
 from redpoint_env.game.deal import Game, game_of
-from redpoint_env.game.facts import refusal
+from redpoint_env.game.facts import IllegalActionError, refusal
 from redpoint_env.game.observation import CARDS, MENU, STATE_LAYOUT, Layout, menus_of, show
 from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
@@ -31,7 +31,7 @@ from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.lookup import find_agent
 from redpoint_env.util.checks import flag, is_whole, unboxed, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
-from redpoint_env.util.threads import available_cores, in_slices, thread_count
+from redpoint_env.util.threads import in_slices, thread_count
 
 _ROWS_WORTH_A_THREAD = 2048
 _DEAR_ROWS_WORTH_A_THREAD = 256  # With features, opponents or a look ahead.
@@ -105,8 +105,9 @@ class BatchEnv(Shaped):
         self._starts = self._usual_starts = self._checked_starts(starts)
         is_dear = features or opponents is not None or self._reward == LUCK_CANCELLED
         worth_a_thread = _DEAR_ROWS_WORTH_A_THREAD if is_dear else _ROWS_WORTH_A_THREAD
-        useful = min(available_cores(), max(size // worth_a_thread, 1))
-        self.threads = useful if threads is None else thread_count(threads)
+        self.threads = thread_count(threads)
+        if threads is None:
+            self.threads = min(self.threads, max(size // worth_a_thread, 1))
         self._first_seed = None if seed is None else whole_number("seed", seed)
         self._deals, self._is_dealt = blank_deals(self.rules, 0), False
         self._legal = np.zeros(size, np.int64)  # As a set of actions, which may be slots.
@@ -276,7 +277,7 @@ class BatchEnv(Shaped):
         try:
             cards = action_array(actions, self._size, "actions", self._layout.encoding)
             row = kernels.first_illegal(self._legal, cards)
-        except TypeError:
+        except (TypeError, IllegalActionError):
             row = next((r for r, each in enumerate(actions) if not self._is_action(each)), None)
             if row is None:
                 raise

@@ -10,17 +10,19 @@ from redpoint_env.core.state import DEAL
 from redpoint_env.game.deal import Game, View, next_game
 from redpoint_env.game.rules import Rules
 from redpoint_env.position import parse_position
-from redpoint_env.util.checks import shown
+from redpoint_env.util.checks import at_most, shown
 from redpoint_env.util.seeding import Seed
 
 Position = Game | View | str
 OPTIONS = ("deck", "leader", "start")
+_MOST_STARTS = 1_000_000
 
 
 def checked_starts(starts: Position | Iterable[Position], rules: Rules) -> np.ndarray:
     """The records of one position or several, each unfinished and under these rules."""
     is_one = isinstance(starts, str) or not isinstance(starts, Iterable)
-    given: list[Any] = [starts] if is_one else list(starts)  # type: ignore[arg-type]
+    listed: Any = [starts] if is_one else starts
+    given = at_most(_MOST_STARTS, "starts", listed)
     positions = [parse_position(each) if isinstance(each, str) else each for each in given]
     if not positions:
         raise ValueError("starts is empty; give at least one position, or leave it out")

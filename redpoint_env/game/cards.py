@@ -1,5 +1,6 @@
 """Cards as people read and type them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
@@ -7,12 +8,14 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from redpoint_env.core.cards import DECK_SIZE, MATCHES, POINTS, RED_CARDS, SUITS
-from redpoint_env.util.checks import is_whole, shown, unboxed
+from redpoint_env.util.checks import at_most, is_whole, shown, unboxed
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUIT_LETTERS = "SHDC"
 SUIT_SYMBOLS = "♠♥♦♣"
 _HOLLOW_SYMBOLS = "♤♡♢♧"
+# In traditional and simplified script.
+_SUIT_WORDS = ("黑桃", "紅心 紅桃 愛心 红心 红桃 爱心", "方塊 方片 紅磚 方块 红砖", "梅花 草花")
 _EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
 
 CardLike = SupportsIndex | str
@@ -22,7 +25,7 @@ class Card(int):
     """A card: the int `4 * (rank - 1) + suit`, which prints as its name.
 
     Args:
-        card: Its number from 0 to 51, or a name like "AS", "10h" or "K♣".
+        card: Its number from 0 to 51, or a name like "AS", "10h", "K♣" or "黑桃A".
 
     >>> Card("10h"), Card("♥T") == 37, Card(0).symbol
     (10H, True, 'A♠')
@@ -91,13 +94,21 @@ _SPELLINGS = {
 }
 
 
+def with_suit_symbols(text: str) -> str:
+    """Text with a plain symbol for each suit that is an emoji or a Chinese word."""
+    for symbol, words in zip(SUIT_SYMBOLS, _SUIT_WORDS, strict=True) if not text.isascii() else ():
+        for word in words.split():
+            text = text.replace(word, symbol)
+    return text.translate(_EMOJI_SELECTORS)
+
+
 def card_number(card: Any) -> int:
     """A card's number, from the number itself or from its name as people type it."""
     if type(card) in USUAL_TYPES and 0 <= (plain_number := int(card)) < DECK_SIZE:
         return plain_number
     if isinstance(card, str):
         # NFKC turns the full-width letters of a Chinese keyboard into plain ones.
-        plain = unicodedata.normalize("NFKC", card[:20]).translate(_EMOJI_SELECTORS)
+        plain = with_suit_symbols(unicodedata.normalize("NFKC", card[:20]))
         number = _SPELLINGS.get("".join(plain.upper().split()))
         if number is None or len(card) > 20:
             raise ValueError(f"{shown(card)} is not a card name like AS, 10h, TD or K♣")
@@ -134,10 +145,12 @@ def symbols(cards: Iterable[int]) -> str:
 def parse_deck(deck: Iterable[CardLike] | str) -> np.ndarray:
     """The numbers of a deck that has each card once."""
     if isinstance(deck, str):
-        deck = deck.replace(",", " ").split()
+        deck = (word[0] for word in re.finditer(r"[^\s,]+", deck))
     if not isinstance(deck, Iterable) or isinstance(deck, set | frozenset | dict):
         raise TypeError(f"a deck is a sequence of 52 cards, not {shown(deck)}")
-    numbers = np.array([card_number(card) for card in deck], dtype=np.int8)
+    numbers = np.array(
+        [card_number(card) for card in at_most(2 * DECK_SIZE, "a deck", deck)], dtype=np.int8
+    )
     copies = np.bincount(numbers, minlength=DECK_SIZE)
     if (copies != 1).any():
         faults = {"doubled": np.flatnonzero(copies > 1), "missing": np.flatnonzero(copies == 0)}

@@ -71,6 +71,8 @@ class Rules:
         >>> Rules.parse("players=3, peek=false") == Rules(players=3, peek=False)
         True
         """
+        if len(text) > _LONGEST_TEXT:
+            raise ValueError(f"rules have at most {_LONGEST_TEXT:,} characters: {shown(text)}")
         values: dict[str, Any] = {}
         for item in filter(None, (part.strip() for part in text.lower().split(","))):
             name, equals, value = (part.strip() for part in item.partition("="))
@@ -88,6 +90,7 @@ class Rules:
         return ",".join(f"{name}={getattr(self, name)}".lower() for name in changed) or "default"
 
 
+_LONGEST_TEXT = 10_000
 _FLAGS = {"true": True, "false": False}
 _NAMES = [field.name for field in fields(Rules)]
 RulesLike = Rules | Mapping[str, Any] | str | None

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.game.cards import Card, symbols
+from redpoint_env.game.cards import Card, symbols, with_suit_symbols
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import shown, unknown_name, whole_number
 
@@ -18,8 +18,8 @@ _SNAPSHOT_LABELS = ["table", *_PILES, "played", "flipped", "fives"]
 _LABELS = ["hand", "start", "moves", "peek", "leader", "seat", "rules", *_SNAPSHOT_LABELS]
 _EXAMPLE = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 _QUOTES = "\"'`‘’“”「」"
-# Byte order marks, zero-width spaces and emoji selectors go; dashes and crosses become plain.
-_PLAIN = str.maketrans("–—−×", "---x", "\ufeff\u200b\ufe0e\ufe0f")
+# Byte order marks and zero-width spaces go; dashes and crosses become plain.
+_PLAIN = str.maketrans("–—−×", "---x", "\ufeff\u200b")
 _RULE = re.compile(r"(\w+) ?= ?(\w+)")
 _RULES = re.compile(r"\brules\b[ :=]*(default\b|(?:\w+ ?= ?\w+[, ]*)*)")
 _RULE_NAMES = asdict(Rules()).keys()
@@ -75,7 +75,7 @@ class Fields:
 def read_fields(text: str) -> Fields:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"a position has at most {MAX_LENGTH:,} characters, not {len(text):,}")
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lower()
+    text = with_suit_symbols(unicodedata.normalize("NFKC", text)).translate(_PLAIN).lower()
     text = _COMMENT.sub("", "\n".join(text.splitlines())).strip().strip(_QUOTES)
     text = " ".join(text.replace("\n", " / ").split())
     named = _RULES.findall(text)

@@ -60,6 +60,22 @@ def read_records(path: StrPath) -> Generator[Record, None, None]:
         warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
 
 
+def starts_with_a_game(path: StrPath) -> bool:
+    """Whether a file has a first record. If it has something else there, that is an error."""
+    with (
+        warnings.catch_warnings(action="ignore", category=TruncatedRecordsWarning),
+        contextlib.closing(read_records(path)) as records,
+    ):
+        return next(records, None) is not None
+
+
+def spare_records(path: StrPath) -> None:
+    """Refuse a file of games as the place for some other output."""
+    with contextlib.suppress(RecordError, OSError):
+        if os.path.isfile(path) and starts_with_a_game(path):
+            raise ValueError(f"{path} holds records, which this would destroy; give another name")
+
+
 def records_in(source: RecordSource) -> Iterator[Record]:
     """The records of a file, of one record, or of any iterable of them."""
     if isinstance(source, str | os.PathLike):

@@ -7,9 +7,10 @@ from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, game_of
 from redpoint_env.game.facts import seat_name
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import shown
+from redpoint_env.util.checks import at_most, shown
 
 MAX_NAME = 1000
+_MOST_NAMES = 100  # Of more than a table seats, the error still gives the number.
 
 
 class Record:
@@ -115,7 +116,7 @@ def checked_names(players: Any, rules: Rules) -> tuple[str, ...]:
         return tuple(map(seat_name, range(rules.players)))
     if isinstance(players, str | dict | set) or not isinstance(players, Iterable):
         raise TypeError(f"players must be a list of names, one a seat, not {shown(players)}")
-    names = tuple(players)
+    names = tuple(at_most(_MOST_NAMES, "players", players))
     if len(names) != rules.players:
         raise ValueError(f"players must hold {rules.players} names, one a seat, not {len(names)}")
     for name in names:

@@ -59,6 +59,11 @@ class _RecordedSeat(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         self._writer, self._names, self._inner = writer, names, env.unwrapped
 
+    @property
+    def spec(self) -> Any:  # type: ignore[override]
+        """What is made again from this, as by `check_env`, records nothing."""
+        return self.env.spec
+
     def step(self, action: Any) -> Any:
         result = super().step(action)
         if self._inner._live_game().is_over:

@@ -6,11 +6,14 @@ import io
 import os
 import sys
 import warnings
+import zlib
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
+from operator import call
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
 from redpoint_env.records.reader import (
@@ -18,7 +21,7 @@ from redpoint_env.records.reader import (
     GZIP_MAGIC,
     PADDING,
     TruncatedRecordsWarning,
-    read_records,
+    starts_with_a_game,
 )
 from redpoint_env.records.record import Record
 from redpoint_env.util.checks import shown
@@ -28,7 +31,7 @@ if sys.platform != "win32":
     import fcntl
 
 _LONGEST_LINE = 4 * MAX_LINE  # In bytes.
-_GZIP_LEVEL = 6
+_GZIP_LEVEL, _AS_GZIP = 6, 16 + zlib.MAX_WBITS
 _OPENING = b'{"version"'
 
 
@@ -54,11 +57,11 @@ class RecordWriter:
         if not self.path.parent.is_dir():
             raise FileNotFoundError(f"cannot write {path}: there is no folder {self.path.parent}")
         self._file = self._open()
-        self._out: Any = self._file
+        self._gzip: Any = None
         try:
             if self._prepare():
-                self._out = _gzip_into(self._file)
-                self._out.flush()
+                self._gzip = zlib.compressobj(_GZIP_LEVEL, wbits=_AS_GZIP)
+                self._append(b"")
         except BaseException:
             self.close()
             raise
@@ -69,16 +72,23 @@ class RecordWriter:
             raise TypeError(f"write takes a Record, from Record.from_game, not {shown(record)}")
         if self._file.closed:
             raise ValueError(f"the writer of {self.path} is closed")
-        self._out.write(format_line(record))
-        self._out.flush()
+        self._append(format_line(record))
+
+    def _append(self, line: bytes) -> None:
+        if self._gzip is None:
+            self._file.write(line)
+        else:  # No Python runs within this call, so Ctrl-C cannot drop what was compressed.
+            steps = partial(self._gzip.compress, line), partial(self._gzip.flush, zlib.Z_SYNC_FLUSH)
+            self._file.writelines(map(call, steps))
+        self._file.flush()
 
     def close(self) -> None:
         """Finish the file, and let other writers have it."""
         if self._file.closed:
             return
         with self._file:
-            if self._out is not self._file:
-                self._out.close()
+            if self._gzip is not None:
+                self._file.write(self._gzip.flush())
             self._file.flush()
             self._lock("LOCK_UN")  # Closing would leave it with any forked child.
 
@@ -132,9 +142,7 @@ class RecordWriter:
         if decode(start, "replace")[1] != "utf-8":
             raise ValueError(f"cannot add to {self.path}: it is UTF-16; save it as UTF-8")
         try:
-            with warnings.catch_warnings(), contextlib.closing(read_records(self.path)) as records:
-                warnings.simplefilter("ignore", TruncatedRecordsWarning)
-                has_game = next(records, None) is not None
+            has_game = starts_with_a_game(self.path)
         except RecordError as error:
             raise ValueError(f"will not add to a file that is not records: {error}") from None
         if not has_game and not _OPENING.startswith(start[: len(_OPENING)]):
@@ -160,12 +168,15 @@ class RecordWriter:
             raise ValueError(f"cannot add to {self.path}: its gzip is damaged ({error})") from None
         if last.endswith(b"\n") and not _is_cut(last):
             return
-        with open_atomically(self.path) as draft, _gzip_into(draft) as out:
+        with (
+            open_atomically(self.path) as draft,
+            gzip.GzipFile("", "wb", _GZIP_LEVEL, draft, 0) as out,
+        ):
             for line, _ in pairwise(_gzip_lines(self.path)):
                 out.write(line)
             out.write(b"" if _is_cut(last) else last + b"\n")
-        self._file.close()
-        self._out = self._file = self._open()
+            self._file.close()  # Windows replaces no file that is open.
+        self._file = self._open()
         self._lock("LOCK_EX")
         if _is_cut(last):
             self._warn_of_cut()
@@ -177,10 +188,6 @@ class RecordWriter:
 
 def _is_cut(line: bytes) -> bool:
     return is_unfinished(line.decode(errors="replace").strip(PADDING))
-
-
-def _gzip_into(file: BinaryIO) -> gzip.GzipFile:
-    return gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)
 
 
 def _gzip_lines(path: Path) -> Iterator[bytes]:

@@ -90,7 +90,7 @@ class CompiledAgent:
         announce_rules(self, view.rules)
         mind = np.zeros(1, MIND)
         mind["rng"], mind["explain"] = key, explain
-        card = ask(np.array([self.entry()], POLICY), view._deal, mind)
+        card = ask(np.array([self.entry()], POLICY), view._deal.copy(), mind)
         return card, mind["values"][0]
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ from redpoint_env.core.cards import DECK_SIZE, NO_CARD
 from redpoint_env.core.compiled_agents import draw_tickets
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
+from redpoint_env.game.facts import IllegalActionError
 from redpoint_env.game.observation import CARDS, MENU, Layout, layout_for, menus_of, observe_many
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import flag, shown
@@ -209,6 +210,8 @@ def action_array(actions: Any, size: int, what: str, encoding: str) -> np.ndarra
         raise TypeError(f"{what} must be whole numbers, not {array.dtype}, like {shown(array[0])}")
     if encoding == MENU and isinstance(actions, list | tuple) and Card in map(type, actions):
         raise ValueError(f"{what} must be slots of the menu, not cards like {shown(actions)}")
+    if array.dtype == np.uint64 and array.max() >> 63:  # It would wrap around.
+        raise IllegalActionError(f"{what} hold {array.max()}, which is no action")
     return array.astype(np.int64)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -135,19 +136,17 @@ class Driver:
             self._is_new[rows] = True
 
     def undoably(self, step: Callable[[], object], *arrays: np.ndarray) -> None:
-        """Call `step`. If an agent fails in it, put back the deals, the states and these arrays."""
-        if self.is_compiled:
-            step()
-            return
-        arrays = (self.deals.view(np.uint8), self.lineups, self.dice, self._is_new, *arrays)
-        saved = [array.copy() for array in arrays]
-        states = {index: [part.copy() for part in parts] for index, parts in self._states.items()}
+        """Call `step`. If it fails or is stopped, put back the deals, states and these arrays."""
+        deals, states = self.deals.tobytes(), self._states
+        arrays = () if self.is_compiled else (self.lineups, self.dice, self._is_new, *arrays)
+        saved = arrays and [(array, array.copy()) for array in arrays]
+        states = {index: [p.copy() for p in parts] for index, parts in states.items()}
         try:
             step()
         except BaseException:
-            for array, old in zip(arrays, saved, strict=True):
+            self.deals[:], self._states = np.frombuffer(deals, self.deals.dtype), states
+            for array, old in saved:
                 array[:] = old
-            self._states = states
             raise
 
     def _move(self, index: int, waiting: np.ndarray, start: int) -> int:
@@ -217,3 +216,10 @@ class Driver:
     def _blame(self, message: str, agent: Agent, row: int) -> AgentError:
         view = view_of(self.rules, self.deals, row, int(self.deals[row]["player"]))
         return AgentError(message, name_of(agent), row, view)
+
+
+def asked_in(frame: FrameType) -> Agent | None:
+    """If this frame of a stack is one call of an agent in Python, that agent."""
+    if frame.f_code not in (Driver._move_bot.__code__, Driver._move_batch.__code__):
+        return None
+    return frame.f_locals["self"].agents[frame.f_locals["index"]]

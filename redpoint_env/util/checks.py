@@ -3,6 +3,7 @@
 import difflib
 import reprlib
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,3 +66,11 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = next(key for place, (key, _) in enumerate(pairs) if last[key] != place)
         raise ValueError(f"the key {shown(repeated)} is given twice")
     return fields
+
+
+def at_most(limit: int, name: str, values: Iterable[T]) -> list[T]:
+    """The values as a list. Too many, or an endless stream, are refused without reading on."""
+    listed = list(islice(values, limit + 1))
+    if len(listed) > limit:
+        raise ValueError(f"{name} has more than {limit:,} entries: {shown(listed)}")
+    return listed

@@ -3,6 +3,8 @@
 import contextlib
 import os
 import secrets
+import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -20,8 +22,11 @@ def open_atomically(path: StrPath, *, sync: bool = True) -> Iterator[BinaryIO]:
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {Path(path).parent}")
-    if target.exists() and not target.is_file():  # A device or a pipe must not be replaced.
-        with open(path, "wb") as file:
+    stream = standard_stream(path)
+    is_handle = os.path.abspath(path).startswith(("/dev/fd/", "/proc/"))
+    if stream or is_handle or (target.exists() and not target.is_file()):
+        sys.stdout.flush()  # A log, a device or a pipe is added to, and never replaced.
+        with open(os.dup(stream), "wb") if stream else open(path, "ab") as file:
             yield file
         return
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
@@ -34,6 +39,25 @@ def open_atomically(path: StrPath, *, sync: bool = True) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def standard_stream(path: StrPath) -> int | None:
+    """1 or 2 if this is where the process's output or its errors go."""
+    for descriptor in (1, 2):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextlib.contextmanager
+def unless_held() -> Iterator[None]:
+    """For a report that is not worth a run. Windows replaces no file that a viewer has open."""
+    try:
+        yield
+    except PermissionError as error:
+        file = error.filename2 or error.filename
+        warnings.warn(f"{file} was not updated; is it open in another program?", stacklevel=3)
 
 
 def write_atomically(path: StrPath, content: bytes | str, *, sync: bool = True) -> None:

@@ -5,25 +5,56 @@ each process makes its own.
 """
 
 import os
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
+from typing import Any
+
+import loky
 
 from redpoint_env.util.checks import whole_number
 
 _MOST_THREADS = 256
+_this_thread = threading.local()
 
 
 def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """How many this process may use, within a container's quota."""
+    return int(loky.cpu_count())
 
 
 def thread_count(threads: int | None, name: str = "threads") -> int:
     """A checked number of threads or workers; None is one for each core."""
     return available_cores() if threads is None else whole_number(name, threads, 1)
+
+
+def until(stop: threading.Event, work: Callable[..., Any], *arguments: Any) -> Any:
+    """Do some work, in which a search gives up soon after `stop` is set."""
+    _this_thread.stop = stop
+    try:
+        return work(*arguments)
+    finally:
+        _this_thread.stop = None
+
+
+def check_stop() -> None:
+    """Searches call this now and then. On the main thread, that also lets Ctrl-C through."""
+    if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
+        raise CancelledError
+
+
+def submit(executor: Executor, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    """Pools take no work once the main thread has returned, so then it is done on this one."""
+    try:
+        return executor.submit(work, *arguments)
+    except RuntimeError as error:
+        if "interpreter shutdown" not in str(error):
+            raise
+    done: Future[Any] = Future()
+    done.set_result(work(*arguments))
+    return done
 
 
 @cache
@@ -36,12 +67,15 @@ def in_slices(work: Callable[[int, int], object], size: int, threads: int) -> No
     if threads <= 1 or size <= 1:
         work(0, size)
         return
-    threads = min(threads, size)
+    threads, stop, futures = min(threads, size), threading.Event(), []
     first, *others = pairwise(size * part // threads for part in range(threads + 1))
-    futures = [_pool(os.getpid()).submit(work, *bounds) for bounds in others]
     try:
+        for bounds in others:
+            futures.append(submit(_pool(os.getpid()), until, stop, work, *bounds))
         work(*first)
-    finally:
+        for future in futures:
+            future.result()
+    except BaseException:
+        stop.set()
         wait(futures)
-    for future in futures:
-        future.result()
+        raise

@@ -10,12 +10,13 @@ from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.playout import greedy_value
 from redpoint_env.core.state import DEAL, Deal
 from redpoint_env.core.turn import legal_cards
-from redpoint_env.core.values import best_valued, clear_values, divide_values
+from redpoint_env.core.values import best_valued, clear_values, divide_values, stay_stoppable
 from redpoint_env.core.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
 
 
 @compiled(pasted=True)
 def draw_world(view: Deal, sampler: Sampler, mind: Mind, world: Deal) -> None:
+    stay_stoppable(mind.rng)
     if not sample_world(view, sampler, mind, world):
         raise ValueError("no deal under these rules could have led to this position")
 

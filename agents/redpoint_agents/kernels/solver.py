@@ -11,7 +11,7 @@ from redpoint_env.core.playout import play_out_by
 from redpoint_env.core.settlement import score
 from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS, Deal, seat_after
 from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.values import best_valued, clear_values, divide_values
+from redpoint_env.core.values import best_valued, clear_values, divide_values, stay_stoppable
 from redpoint_env.core.worlds import Sampler, fill_world
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
@@ -39,8 +39,10 @@ def solve(start: Deal, seat: int, thinkers: int, lines: int) -> float:
     deals, best = scratch(_MAX_DEPTH, DEAL), scratch(_MAX_SCORES, np.float64)
     untried, room = scratch(_MAX_DEPTH, np.int64), scratch(_MAX_DEPTH, np.int64)
     copy_record(start, deals[0])
-    depth, room[0] = 0, lines
+    depth, room[0], ticket = 0, lines, start.table ^ start.hands[seat] << 11
     while True:
+        ticket += 1
+        stay_stoppable(ticket)
         deal = deals[depth]
         _play_to_branch(deal, thinkers, room[depth])
         untried[depth] = legal_cards(deal)
@@ -120,7 +122,8 @@ def solve_ending(view: Deal, sampler: Sampler, budget: int, mind: Mind) -> bool:
             return False
     world, worlds = scratch(1, DEAL)[0], 0
     clear_values(legal_cards(view), mind)
-    for _ in range(orders):
+    for order in range(orders):
+        stay_stoppable(order)
         if fill_world(view, sampler, cards, world) and _may_be_held(view, sampler, world):
             add_solved_values(world, EVERY_SEAT, _UNLIMITED, mind)
             worlds += 1

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from redpoint_env import AgentLike, Card, View
 from redpoint_env.core.generator import branch
@@ -25,12 +24,12 @@ from redpoint_training.analysis.rollouts import (
 )
 from redpoint_training.arena.entrants import Entrant, enter, marked
 from redpoint_training.results import reports
+from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate
 
 WORLDS = 400
 TOP = 5
 _MEASURING = 20  # A listed move is measured on this many times the worlds that found it.
-_QUIET_SECONDS = 2
 _NAMES_SHOWN = 20
 
 
@@ -181,7 +180,7 @@ def review(
     suspects: list[tuple[float, int, CostlyMove]] = []
     reviewed = decisions = 0
     chosen = islice(_choices_by_game(source, player), games)
-    with tqdm(total=games, unit=" games", delay=_QUIET_SECONDS, disable=not progress) as bar:
+    with progress_bar("reviewing", games, None if progress else False, unit=" games") as bar:
         for choices in chosen:
             for move in choices:
                 decisions += 1

@@ -110,7 +110,12 @@ class Analysis:
 
 
 def analyze(
-    position: str | View, *, rollout: AgentLike = ROLLOUT, worlds: int = WORLDS, seed: int = 0
+    position: str | View,
+    *,
+    rollout: AgentLike = ROLLOUT,
+    worlds: int = WORLDS,
+    seed: int = 0,
+    progress: bool | None = None,
 ) -> Analysis:
     """Rank the legal cards of a position by the score that each leads to.
 
@@ -122,6 +127,7 @@ def analyze(
         rollout: The agent that plays all seats after the card.
         worlds: How many to try each card in.
         seed: Which worlds.
+        progress: Whether to show a progress bar. By default, only for a long run.
 
     >>> analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", rollout="greedy").best
     KS
@@ -136,7 +142,9 @@ def analyze(
         mover, viewer = seat_name(view.player), seat_name(view.seat)
         raise ValueError(f"{mover} is to move, but this is what {viewer} knows")
     cards, player = view.legal_actions, enter(rollout)
-    scores, differences = roll_out(view, cards, player, worlds, stream_key(seed, "analysis"))
+    scores, differences = roll_out(
+        view, cards, player, worlds, stream_key(seed, "analysis"), progress
+    )
     order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
     # The same worlds choose the best card, so the gaps' intervals must hold for all pairs at once.
     spans = t_quantile(worlds - 1, ALPHA / max(math.comb(len(cards), 2), 1))

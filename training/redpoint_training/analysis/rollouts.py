@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from redpoint_agents.reseeding import seeded_chance
 from redpoint_env import Card, View
 from redpoint_env.core import batch
 from redpoint_env.core.cards import MAX_PLAYERS
@@ -15,6 +14,8 @@ from redpoint_env.util.checks import whole_number
 from redpoint_env.util.threads import available_cores, in_slices
 from redpoint_training.analysis.kernels import try_cards
 from redpoint_training.arena.entrants import Entrant
+from redpoint_training.arena.supervision import supervised
+from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Moments
 
 ROLLOUT = "counter"
@@ -27,19 +28,33 @@ def checked_worlds(worlds: int) -> int:
 
 
 def roll_out(
-    view: View, cards: Sequence[Card], player: Entrant, worlds: int, key: np.uint64
+    view: View,
+    cards: Sequence[Card],
+    player: Entrant,
+    worlds: int,
+    key: np.uint64,
+    progress: bool | None = False,
 ) -> tuple[Moments, Moments]:
     """The seat's final score after each card, and the difference between each two cards."""
     scores, differences = Moments(), Moments()
-    for first in range(0, worlds, _BLOCK):
-        block = _scores(view, cards, player, first, min(_BLOCK, worlds - first), key)
-        scores.add(block)
-        differences.add(block[:, :, None] - block[:, None, :])
+    threads = available_cores() if player.is_compiled else 1
+    with progress_bar("analysing", worlds, progress, unit=" worlds") as bar:
+        for first in range(0, worlds, _BLOCK):
+            block = _scores(view, cards, player, first, min(_BLOCK, worlds - first), key, threads)
+            scores.add(block)
+            differences.add(block[:, :, None] - block[:, None, :])
+            bar.update(len(block))
     return scores, differences
 
 
 def _scores(
-    view: View, cards: Sequence[Card], player: Entrant, first: int, worlds: int, key: np.uint64
+    view: View,
+    cards: Sequence[Card],
+    player: Entrant,
+    first: int,
+    worlds: int,
+    key: np.uint64,
+    threads: int,
 ) -> np.ndarray:
     rows = worlds * len(cards)
     deals, dice = np.empty(rows, DEAL), np.empty(rows, np.uint64)
@@ -47,9 +62,9 @@ def _scores(
         raise ValueError("no deal under these rules could have led to this position")
     lineups = np.zeros((rows, MAX_PLAYERS), np.int8)
     agents = [player.fresh_agent()]
-    with seeded_chance(int(branch(key, -1 - first)), agents):
+    with supervised(int(branch(key, -1 - first)), agents):
         driver = Driver(view.rules, deals, lineups, dice, agents)
-        in_slices(driver.run, rows, available_cores() if driver.is_compiled else 1)
+        in_slices(driver.run, rows, threads)
     scores = np.empty(rows)
     batch.results(deals, np.full(rows, view.seat, np.int8), np.empty(rows, np.int64), scores)
     return scores.reshape(worlds, len(cards))

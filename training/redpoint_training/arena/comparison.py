@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.lineup import Lineup, OpponentsLike, is_listed
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
+from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals, seed_text, stream_text
 from redpoint_training.arena.entrants import Entrant, enter
 from redpoint_training.arena.evaluation import (
     ORDINALS,
@@ -23,6 +24,7 @@ from redpoint_training.arena.evaluation import (
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, RAW
 from redpoint_training.arena.match import Match
 from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.screening import screened
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import (
     Estimate,
@@ -113,7 +115,7 @@ class Comparison:
             rows += [(f"  playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
         against = " or ".join(dict.fromkeys(map(opponents_label, (first, self.b[0]))))
         decks = "decks that both rules allow" if is_about_rules else f"{first.rules} rules"
-        played = f"{reports.counted(self.deals, 'deal')} from every seat, seed {first.seed}"
+        played = f"{reports.counted(self.deals, 'deal')} from every seat, {seed_text(first)}"
         table = reports.table(rows, "<><")
         return f"Against {against}\n{played}, {decks}\n\n{table}\n\n{self._verdict()}"
 
@@ -126,7 +128,8 @@ class Comparison:
 
     def __repr__(self) -> str:
         difference = estimate_of(self)
-        return f"<Comparison: A − B is {difference} over {reports.counted(self.deals, 'deal')}>"
+        played = reports.counted(self.deals, "deal") + stream_text(self.a[0])
+        return f"<Comparison: A − B is {difference} over {played}>"
 
 
 def compare(
@@ -169,7 +172,10 @@ def compare(
     >>> compare("counter", "greedy", until_clear=True).better
     'a'
     """
-    until_clear, schedule = flag("until_clear", until_clear), Schedule(workers, ray, progress)
+    until_clear, schedule = (
+        flag("until_clear", until_clear),
+        Schedule("comparing", workers, ray, progress),
+    )
     deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
     deals, adjusts = (
         whole_number("deals", deals, 1, MOST_DEALS),
@@ -186,8 +192,11 @@ def compare(
         raise ValueError("groups cannot be played until clear: more deals do not make more runs")
     matches = []
     for side, its_rules in zip(sides, both, strict=True):
-        opponents = Lineup(vs, its_rules, enter)
-        matches += [Match(entrant, opponents, its_rules, source, adjusts) for entrant in side]
+        admit = partial(screened, rules=its_rules, deals=deals)
+        opponents = Lineup(vs, its_rules, admit)
+        matches += [
+            Match(admit(entrant), opponents, its_rules, source, adjusts) for entrant in side
+        ]
 
     tallies, differences = [Tally(match, keep_scores) for match in matches], Moments()
     width: Width = anytime_width if until_clear else fixed_width

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,15 @@ class Deals:
         stream = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
         call = f"evaluation_game(seed={self.seed}, deal={deal}{house}{stream})"
         return f"redpoint_training.arena.{call}"
+
+
+def seed_text(result: Any) -> str:
+    """Which deals a result is from, so that those of tuning cannot pass for those of a test."""
+    return f"seed {result.seed}{stream_text(result)}"
+
+
+def stream_text(result: Any) -> str:
+    return "" if result.stream == EVALUATION else f", stream {shown(result.stream)}"
 
 
 def evaluation_game(

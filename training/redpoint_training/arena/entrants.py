@@ -1,14 +1,13 @@
 """Agents as the arena knows them: by name, kind and cost."""
 
 import os
-import traceback
 from dataclasses import dataclass
 
 import redpoint_agents
-from redpoint_agents.reseeding import is_users, seeded_chance
 from redpoint_env import Agent, AgentError, AgentLike, BatchAgent
 from redpoint_env.seats.agents import name_of, own_copy, runs_compiled
 from redpoint_env.util.text import printable
+from redpoint_training.arena.supervision import origin, supervised
 
 # What an agent costs is judged by its kind, never timed: results depend on it.
 _INSTANT = ("random", "greedy", "counter")
@@ -19,10 +18,11 @@ class Entrant:
     name: str
     agent: Agent
     spec: str | None  # What `make` was given, if it was text.
+    remembers: bool = False  # Whether it was caught knowing a deal from another seating.
 
     @property
     def cheats(self) -> bool:
-        return bool(getattr(self.agent, "cheats", False))
+        return self.remembers or bool(getattr(self.agent, "cheats", False))
 
     @property
     def is_compiled(self) -> bool:
@@ -79,7 +79,7 @@ def enter(agent: AgentLike | Entrant) -> Entrant:
         made = redpoint_agents.make(agent)
     else:
         try:
-            with seeded_chance(0):  # A constructor may use chance too.
+            with supervised(0):  # A constructor may use chance too.
                 made = redpoint_agents.make(agent)
         except (Exception, SystemExit) as error:
             if not (where := origin(error)):
@@ -88,14 +88,3 @@ def enter(agent: AgentLike | Entrant) -> Entrant:
             fault = f"{name} could not be made: {type(error).__name__}: {error}"
             raise AgentError("\n".join([fault, *where]), name) from error
     return Entrant(name_of(made) if spec is None else spec, made, spec)
-
-
-def origin(error: BaseException | None) -> list[str]:
-    """The lines of a user's code that led to an error, since the command prints no traceback."""
-    lines = []
-    for frame, line in traceback.walk_tb(error.__traceback__) if error else ():
-        if is_users(frame.f_globals.get("__name__")):
-            # Code that was sent to a worker by value has lost its own file name.
-            file = frame.f_globals.get("__file__") or frame.f_code.co_filename
-            lines.append(f"  in {frame.f_code.co_name}, {file}, line {line}")
-    return lines[:3] + lines[3:][-1:]  # The middle of a recursion says nothing new.

@@ -1,6 +1,7 @@
 """An agent's strength against a line-up."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -8,21 +9,24 @@ import numpy as np
 
 from redpoint_env import AgentLike, Rules
 from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.records.reader import spare_records
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena import kernels as kernel
-from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
-from redpoint_training.arena.entrants import enter, label
+from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals, seed_text, stream_text
+from redpoint_training.arena.entrants import Entrant, label
 from redpoint_training.arena.match import Block, Match
 from redpoint_training.arena.recording import recorder
 from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.screening import screened, warn_of_memory
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import Estimate, Moments, Width, estimate_of, fixed_width
 
 ORDINALS = ("1st", "2nd", "3rd", "4th")
+_DEALS_TO_JUDGE_LUCK, _TOO_LUCKY = 100, 2.6  # In half-widths: five standard errors.
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,6 +114,7 @@ class Evaluation:
         """Write each game's score as CSV, with its deal's number and the agent's seat and order."""
         if self.scores is None or self.orders is None:
             raise ValueError("the scores were not kept; evaluate with keep_scores=True")
+        spare_records(path)
         deal, seat = np.indices(self.scores.shape).reshape(2, -1)
         columns = {"order": self.orders.ravel(), "score": self.scores.ravel()}
         save_table({"deal": deal, "seat": seat, **columns}, path)
@@ -130,11 +135,13 @@ class Evaluation:
         played = f"{reports.counted(self.deals, 'deal')} from every seat"
         return (
             f"{agent_label(self)} against {opponents_label(self)}\n"
-            f"{played}, seed {self.seed}, {self.rules} rules\n\n{reports.table(rows, '<><')}"
+            f"{played}, {seed_text(self)}, {self.rules} rules\n\n{reports.table(rows, '<><')}"
         )
 
     def __repr__(self) -> str:
-        result = f"{estimate_of(self)} over {reports.counted(self.deals, 'deal')}"
+        result = (
+            f"{estimate_of(self)} over {reports.counted(self.deals, 'deal')}{stream_text(self)}"
+        )
         return f"<Evaluation of {agent_label(self)} against {opponents_label(self)}: {result}>"
 
 
@@ -156,7 +163,7 @@ class Tally:
     """Adds up the blocks of one match."""
 
     def __init__(self, match: Match, keep_scores: bool = False) -> None:
-        self._match, self.moments = match, Moments()
+        self._match, self.moments, self._luck = match, Moments(), Moments()
         self._seconds, self._decisions = 0.0, 0
         self._keeps = flag("keep_scores", keep_scores)
         # A bytearray grows in place, so the kept scores are never in memory twice.
@@ -164,6 +171,7 @@ class Tally:
 
     def add(self, block: Block) -> None:
         self.moments.add(block.outcomes)
+        self._luck.add(block.outcomes[:, [kernel.RAW]] - block.outcomes[:, [kernel.ADJUSTED]])
         self._seconds += block.seconds
         self._decisions += block.decisions
         if self._keeps:
@@ -173,15 +181,30 @@ class Tally:
             self._orders += orders.astype(np.int8).tobytes()
             self._adjusted += outcomes[:, kernel.ADJUSTED].tobytes()
 
+    def _too_lucky(self) -> list[Entrant]:
+        """The stock's luck has mean zero for all who cannot know its order."""
+        luck, match = self._luck.estimate(0), self._match
+        if self._luck.count < _DEALS_TO_JUDGE_LUCK or abs(luck.mean) <= _TOO_LUCKY * luck.ci95:
+            return []
+        side = [match.agent] if luck.mean > 0 else match.opponents.members
+        suspects = [each for each in side if not each.is_compiled]
+        for each in suspects:
+            warn_of_memory(
+                each.label, f"the stock favoured it beyond all chance, by {abs(luck.mean):.1f}"
+            )
+        return suspects
+
     def result(self, width: Width = fixed_width) -> Evaluation:
-        match, moments = self._match, self.moments
-        adjusted, raw = (moments.estimate(c, width) for c in (kernel.ADJUSTED, kernel.RAW))
+        match, moments, suspects = self._match, self.moments, self._too_lucky()
+        raw = moments.estimate(kernel.RAW, width)
+        adjusted = raw if suspects else moments.estimate(kernel.ADJUSTED, width)
+        cheats = (each.name for each in match.entrants if each.cheats or each in suspects)
         orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
         return Evaluation(
             agent=match.agent.name,
             vs=tuple(each.name for table in match.opponents.tables for each in table),
             shares=tuple(np.diff(match.opponents.shares, prepend=0).tolist()),
-            cheating=tuple(dict.fromkeys(each.name for each in match.entrants if each.cheats)),
+            cheating=tuple(dict.fromkeys(cheats)),
             rules=match.rules,
             seed=match.deals.seed,
             stream=match.deals.stream,
@@ -190,7 +213,7 @@ class Tally:
             ci95=adjusted.ci95,
             raw_mean=raw.mean,
             raw_ci95=raw.ci95,
-            control_variate=match.reshuffles > 0,
+            control_variate=match.reshuffles > 0 and not suspects,
             win_rate=float(moments.means[kernel.WIN]),
             double_red_five_rate=float(moments.means[kernel.DOUBLE_RED_FIVE]),
             no_points_rate=float(moments.means[kernel.NO_POINTS]),
@@ -244,11 +267,12 @@ def evaluate(
     >>> evaluate("counter", vs="greedy", deals=1000)
     <Evaluation of counter against 3 × greedy: +2... ± 0... over 1,000 deals>
     """
-    rules, schedule = as_rules(rules), Schedule(workers, ray, progress)
+    rules, schedule = as_rules(rules), Schedule("scoring", workers, ray, progress)
     deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
     adjusts = flag("control_variate", control_variate)
+    admit = partial(screened, rules=rules, deals=deals)
     match = Match(
-        enter(agent), Lineup(vs, rules, enter), rules, source, adjusts, record is not None
+        admit(agent), Lineup(vs, rules, admit), rules, source, adjusts, record is not None
     )
     tally = Tally(match, keep_scores)
     with recorder(record) as write, schedule.rounds([match], deals) as rounds:

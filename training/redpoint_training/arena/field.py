@@ -1,14 +1,14 @@
 """A tournament's entrants: their names, and fingerprints that tell when one has changed."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from redpoint_agents.registry import BEST_MODEL, BEST_POLICY, NAMES
+from redpoint_agents.contents import contents_digest
+from redpoint_agents.registry import NAMES, stored_at
 from redpoint_env import AgentLike, Rules
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown
@@ -54,8 +54,10 @@ def entry_for(entrant: Entrant, rules: Rules) -> Entry:
 
     Stored folders hold this digest, so its recipe never changes. A new check gets a new key.
     """
-    digest = hashlib.blake2b(digest_size=8)
-    if file := _file_of(entrant):
+    digest, file = hashlib.blake2b(digest_size=8), _file_of(entrant)
+    is_code = entrant.spec is None or (file is not None and file.suffix == ".py")
+    contents = contents_digest(entrant.agent) if is_code else None
+    if file:
         content = file.read_bytes()
         if file.suffix == ".py":  # A checkout on another system is the same bot.
             content = content.replace(b"\r\n", b"\n")
@@ -66,7 +68,7 @@ def entry_for(entrant: Entrant, rules: Rules) -> Entry:
     plays = {games["plays"].astype(np.int8).tobytes() for games in tries if games is not None}
     if len(plays) == 1:  # A bot that never repeats itself can be known only by its name.
         digest.update(plays.pop())
-    return Entry(entrant.name, entrant.spec, entrant.cheats, digest.hexdigest())
+    return Entry(entrant.name, entrant.spec, entrant.cheats, digest.hexdigest(), contents)
 
 
 def _file_of(entrant: Entrant) -> Path | None:
@@ -74,9 +76,7 @@ def _file_of(entrant: Entrant) -> Path | None:
     if spec.strip().partition(":")[0].lower() in NAMES:
         return None
     while spec:  # A class and options may follow the path.
-        path = Path(os.path.expanduser(spec))
-        for file in (path, path / BEST_POLICY, path / BEST_MODEL):
-            if os.path.isfile(file):
-                return file
+        if file := stored_at(spec):
+            return file
         spec = spec.rpartition(":")[0]
     return None

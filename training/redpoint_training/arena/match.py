@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_agents.reseeding import seeded_chance
 from redpoint_env import AgentError, Rules
 from redpoint_env.core import batch
 from redpoint_env.core.compiled_agents import CALLER
@@ -15,8 +14,9 @@ from redpoint_env.seats.agents import announce_rules
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup
 from redpoint_training.arena import kernels as kernel
-from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.entrants import Entrant, origin
+from redpoint_training.arena.deals import Deals, seed_text
+from redpoint_training.arena.entrants import Entrant
+from redpoint_training.arena.supervision import origin, supervised
 
 SCORED = 0  # The scored agent's index among a match's entrants.
 # Results are added up a round of deals at a time, whoever played its blocks.
@@ -99,7 +99,7 @@ class Match:
         agents = [entrant.fresh_agent() for entrant in self.entrants]
         at_once = self._games_at_once(len(games))
         copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
-        with seeded_chance(int(branch(self.deals.key("globals"), first)), agents):
+        with supervised(int(branch(self.deals.key("globals"), first)), agents):
             driver = Driver(self.rules, games, lineups, dice, agents, copies=copies, timed=SCORED)
             try:
                 for start in range(0, len(games), at_once):
@@ -125,7 +125,7 @@ class Match:
         lines = [
             str(error),
             *origin(error.__cause__),
-            f"Agent: {entrant.label}, in seat {view.seat}; seed {self.deals.seed}, deal {deal}",
+            f"Agent: {entrant.label}, in seat {view.seat}; {seed_text(self.deals)}, deal {deal}",
             f"Position: {format_position(view)}",
             str(view),
             f"The deal: {self.deals.recipe(self.rules, deal)}",

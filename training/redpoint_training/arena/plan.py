@@ -31,6 +31,13 @@ class Entry:
     spec: Text | None
     cheats: bool
     fingerprint: Text
+    contents: Text | None = None  # A digest of a Python agent's code and weights, if one was made.
+
+    def differs_from(self, old: "Entry") -> bool:
+        has_both = self.contents and old.contents
+        return self.fingerprint != old.fingerprint or bool(
+            has_both and self.contents != old.contents
+        )
 
 
 Entries = Annotated[tuple[Entry, ...], msgspec.Meta(min_length=1)]
@@ -101,5 +108,5 @@ class Plan:
         elif self.rules == old.rules:
             pairs = dict.fromkeys(zip(old.agents + old.vs, self.agents + self.vs, strict=True))
             for before, now in pairs:
-                if before.fingerprint != now.fingerprint:
+                if now.differs_from(before):
                     yield f"the agent {now.name!r} has changed"

@@ -4,6 +4,7 @@ import contextlib
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from redpoint_training.arena.plan import Entry, Plan
 from redpoint_training.arena.ranking import Ranker
 from redpoint_training.arena.recording import recorder
 from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.screening import screened
 from redpoint_training.arena.standings import Tournament
 
 
@@ -66,7 +68,7 @@ def tournament(
     >>> tournament(["random", "greedy", "counter"], deals=500)
     <Tournament, best first: counter, greedy, random>
     """
-    rules, schedule = as_rules(rules), Schedule(workers, ray, progress)
+    rules, schedule = as_rules(rules), Schedule("tournament", workers, ray, progress)
     deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
     adjusts = flag("control_variate", control_variate)
     if isinstance(agents, str | bytes) or not isinstance(agents, Iterable):
@@ -80,7 +82,11 @@ def tournament(
         raise ValueError("vs is empty; list the opponents, or leave it out")
     if not rows or len({*rows, *field}) < 2:
         raise ValueError("a tournament needs at least two agents, or one and a field in vs")
-    entries = {entrant: entry_for(entrant, rules) for entrant in dict.fromkeys(rows + field)}
+    admitted, entries = {}, {}
+    for each in dict.fromkeys(rows + field):
+        entry, admitted[each] = entry_for(each, rules), screened(each, rules, deals)
+        entries[admitted[each]] = replace(entry, cheats=admitted[each].cheats)
+    rows, field = ([admitted[each] for each in group] for group in (rows, field))
     named_rows, named_field = (tuple(entries[each] for each in group) for group in (rows, field))
     plan = Plan(named_rows, named_field, rules, source.seed, stream, deals, adjusts)
     matches = [

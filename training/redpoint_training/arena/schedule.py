@@ -2,10 +2,9 @@
 
 import contextlib
 import itertools
-import sys
 from collections.abc import Iterator, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from tqdm import tqdm
@@ -15,11 +14,10 @@ from redpoint_env.util.threads import available_cores, thread_count
 from redpoint_training.arena.match import ROUND, Block, Match
 from redpoint_training.parallel.packing import pack
 from redpoint_training.parallel.workers import Workers
+from redpoint_training.results.progress import progress_bar
 
 _WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
 _TRIAL_SECONDS = 0.5
-_QUIET_SECONDS = 2.0  # A shorter run shows no progress.
-_LOG_SECONDS = 60.0  # The longest gap between updates where stderr is no terminal.
 
 
 class Task(NamedTuple):
@@ -39,9 +37,11 @@ class Memory(Protocol):
 class Schedule:
     """Where and how visibly matches are played. Nothing here changes a result."""
 
-    def __init__(self, workers: int | None, ray: str | None, progress: bool | None) -> None:
+    def __init__(
+        self, label: str, workers: int | None, ray: str | None, progress: bool | None
+    ) -> None:
         self._workers = None if workers is None else thread_count(workers, "workers")
-        self._ray = ray
+        self._label, self._ray = label, ray
         self._progress = None if progress is None else flag("progress", progress)
 
     @contextlib.contextmanager
@@ -52,8 +52,10 @@ class Schedule:
         with contextlib.ExitStack() as stack:
             to_play = (t for t in _tasks(matches, deals) if memory is None or not memory.holds(t))
             played = self._play(matches, deals, to_play, stack)
-            bar = stack.enter_context(self._bar(deals * len(matches)))
-            yield _gather(matches, deals, played, memory, bar)
+            with progress_bar(
+                self._label, deals * len(matches), self._progress, unit=" deals"
+            ) as bar:
+                yield _gather(matches, deals, played, memory, bar)
 
     def _play(
         self,
@@ -74,29 +76,6 @@ class Schedule:
             pool = stack.enter_context(Workers(workers, self._ray, processes=not is_compiled))
             jobs = ((matches[t.match], t.first, t.deals) for t in itertools.chain([first], tasks))
             yield from pool.map(_play_block, jobs)
-
-    def _bar(self, total: int) -> tqdm:
-        is_terminal = sys.stderr is not None and sys.stderr.isatty()
-        is_watched = is_terminal or "ipykernel" in sys.modules
-        return (tqdm if is_watched else _LoggedBar)(
-            total=total,
-            unit=" deals",
-            disable=self._progress is False or sys.stderr is None,
-            delay=0 if self._progress else _QUIET_SECONDS,
-            mininterval=0.2 if is_watched else _QUIET_SECONDS,
-            maxinterval=_LOG_SECONDS,
-            miniters=1,
-            leave=not is_watched,
-            smoothing=0,
-        )
-
-
-class _LoggedBar(tqdm):
-    """Shows early that the run has begun, and then ever more rarely, to keep a log short."""
-
-    def display(self, *args: Any, **options: Any) -> Any:
-        self.mininterval: float = min(1.5 * self.mininterval, _LOG_SECONDS)
-        return super().display(*args, **options)
 
 
 def _play_block(job: tuple[Match, int, int]) -> Block:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
+from redpoint_training.arena.deals import seed_text
 from redpoint_training.arena.entrants import label
 from redpoint_training.arena.evaluation import Evaluation
 from redpoint_training.arena.plan import Entry, Plan
@@ -87,9 +88,11 @@ class Tournament:
         origin = {key: data[key] for key in ("deals", "seed", "stream", "package_version")}
         origin |= {"rules": str(self._plan.rules), "format_version": data["format_version"]}
         write_atomically(folder / RESULTS, json.dumps(data, indent=2, allow_nan=False) + "\n")
-        save_table([row | origin for row in data["table"]], folder / CROSS_TABLE)
-        save_table([row | origin for row in data["ranking"]], folder / RANKING)
-        write_atomically(folder / PLOT, to_png(self.plot()))
+        for key, name in (("table", CROSS_TABLE), ("ranking", RANKING)):
+            with unless_held():
+                save_table([row | origin for row in data[key]], folder / name)
+        with unless_held():
+            write_atomically(folder / PLOT, to_png(self.plot()))
 
     def _field(self) -> list[Entry]:
         places = {standing.agent: place for place, standing in enumerate(self.ranking)}
@@ -105,7 +108,7 @@ class Tournament:
     def _caption(self) -> str:
         plan = self._plan
         played = f"{reports.counted(plan.deals, 'deal')} from every seat"
-        return f"{played}, seed {plan.seed}, {plan.rules} rules; points a game, 95% intervals"
+        return f"{played}, {seed_text(plan)}, {plan.rules} rules; points a game, 95% intervals"
 
     def __str__(self) -> str:
         ranking = [("Rank", "Agent", "Mean over the field", "Could rank", "Time a decision")]

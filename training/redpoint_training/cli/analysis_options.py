@@ -3,7 +3,7 @@
 import argparse
 
 from redpoint_training.analysis.rollouts import ROLLOUT
-from redpoint_training.cli.options import add_json
+from redpoint_training.cli.options import add_json, add_quiet
 
 
 def add_rollouts(parser: argparse.ArgumentParser, worlds: int, about_worlds: str) -> None:
@@ -16,4 +16,5 @@ def add_rollouts(parser: argparse.ArgumentParser, worlds: int, about_worlds: str
     about_worlds += " (default: %(default)s)"
     parser.add_argument("--worlds", type=int, default=worlds, metavar="N", help=about_worlds)
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="which worlds to draw")
+    add_quiet(parser)
     add_json(parser)

@@ -8,7 +8,13 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from redpoint_training.cli.options import OPPONENTS_HELP, add_json, add_rules, opponents_of
+from redpoint_training.cli.options import (
+    OPPONENTS_HELP,
+    add_json,
+    add_quiet,
+    add_rules,
+    opponents_of,
+)
 
 _SHARED = ("deals", "seed", "rules", "control_variate", "workers", "ray", "progress")
 
@@ -32,7 +38,7 @@ def add_shared(parser: argparse.ArgumentParser, about_deals: str) -> None:
     )
     parser.add_argument("--workers", type=int, metavar="N", help="cores to use (default: all)")
     parser.add_argument("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
-    parser.add_argument("--quiet", dest="progress", help="show no progress", **off)
+    add_quiet(parser)
     add_json(parser)
 
 

@@ -4,6 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
+from redpoint_env.records.reader import spare_records
+from redpoint_env.util.files import standard_stream
 from redpoint_training.arena import evaluate
 from redpoint_training.cli import arena_options
 from redpoint_training.cli.options import AGENT_HELP
@@ -20,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     options = arena_options.given_with_opponents(args, "record")
     if args.scores is not None:
-        _check_writable(Path(args.scores), args.record)
+        _check_writable(Path(args.scores), args)
     with arena_options.bots_print_to_stderr():
         result = evaluate(args.agent, keep_scores=args.scores is not None, **options)
     arena_options.show(result, args)
@@ -28,9 +30,12 @@ def run(args: argparse.Namespace) -> None:
         result.save_scores(args.scores)
 
 
-def _check_writable(scores: Path, record: str | None) -> None:
+def _check_writable(scores: Path, args: argparse.Namespace) -> None:
     """Before the run, which may be long."""
     if scores.is_dir() or not scores.parent.is_dir():
         raise ValueError(f"cannot write {scores}: --scores takes a file in a folder that exists")
-    if record is not None and os.path.realpath(record) == os.path.realpath(scores):
+    if args.record is not None and os.path.realpath(args.record) == os.path.realpath(scores):
         raise ValueError("--scores and --record need a file each")
+    if args.json and standard_stream(scores) == 1:
+        raise ValueError("with --json, stdout holds only JSON; give --scores a file")
+    spare_records(scores)

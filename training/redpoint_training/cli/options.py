@@ -31,6 +31,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
+def add_quiet(parser: argparse.ArgumentParser) -> None:
+    """An option `progress` that is False, or None when it is not given."""
+    about = "show no progress"
+    parser.add_argument("--quiet", dest="progress", action="store_false", default=None, help=about)
+
+
 def mix_of(words: list[str]) -> str | dict[str, float]:
     """Agents that are drawn by weight, as in `greedy@3 counter`; or the only one."""
     mix: dict[str, float] = {}

@@ -4,7 +4,7 @@ import argparse
 
 from redpoint_training.analysis.mistakes import TOP, WORLDS, review
 from redpoint_training.cli.analysis_options import add_rollouts
-from redpoint_training.cli.arena_options import show
+from redpoint_training.cli.arena_options import bots_print_to_stderr, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=int, default=TOP, metavar="N", help="moves to list (default: %(default)s)"
     )
-    parser.add_argument("--quiet", dest="progress", action="store_false", help="show no progress")
     add_rollouts(parser, WORLDS, "deals to search each choice in")
 
 
 def run(args: argparse.Namespace) -> None:
-    names = ("games", "top", "rollout", "worlds", "seed", "progress")
-    show(review(args.file, args.player, **{name: getattr(args, name) for name in names}), args)
+    options = {name: getattr(args, name) for name in ("games", "top", "rollout", "worlds", "seed")}
+    with bots_print_to_stderr():
+        result = review(args.file, args.player, progress=args.progress is None, **options)
+    show(result, args)

@@ -5,7 +5,7 @@ from typing import Any
 
 from redpoint_env import Rules
 from redpoint_training.cli.arena_options import bots_print_to_stderr, show
-from redpoint_training.cli.options import add_json, add_rules, mix_of
+from redpoint_training.cli.options import add_json, add_quiet, add_rules, mix_of
 from redpoint_training.learning.config import SETTINGS, default_text
 from redpoint_training.learning.run import train
 
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_running(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
     parser.add_argument("--ray", metavar="ADDRESS", help="make the data on this Ray cluster")
+    add_quiet(parser)
     add_json(parser)
 
 
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None}
     if args.opponents:
         settings["opponents"] = mix_of(args.opponents)
-    running = {"resume": args.resume, "workers": args.workers, "ray": args.ray}
+    running = {name: getattr(args, name) for name in ("resume", "workers", "ray", "progress")}
     with bots_print_to_stderr():
         result = train(args.out, args.config, **running, **settings)
     show(result, args)

@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 
 from redpoint_agents.registry import BEST_POLICY
-from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
+from redpoint_training.arena.plan import Entry
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.history import Checkpoint, best_of
 from redpoint_training.results.reports import RESULTS
 
-_LOCK = ".lock"
+_LOCK, _AGENTS = ".lock", "agents.json"
 _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
 _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
@@ -42,12 +44,13 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claimed(self, config: TrainConfig, is_new: bool) -> Iterator[None]:
-        """Hold the folder against other processes; the lock dies with this one."""
+        """Hold the folder against other processes; on most disks the lock dies with this one."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
         except filelock.Timeout:
-            raise FileExistsError(f"another process is training in {self.path}") from None
+            advice = f"if none is, a killed run has left its lock: delete {self.path / _LOCK}"
+            raise FileExistsError(f"another process is training in {self.path}; {advice}") from None
         with lock:
             if is_new:
                 self.check_unused()
@@ -59,6 +62,27 @@ class RunFolder:
             for draft in (*self.path.glob(_DRAFTS), *self.checkpoints.glob(_DRAFTS)):
                 draft.unlink()
             yield
+
+    def keep_agents(self, agents: list[Entry]) -> None:
+        """Note the run's opponents, and refuse any that has changed since a round was finished."""
+        path = self.path / _AGENTS
+        if self.state.exists() and path.exists():
+            try:
+                stored = json.loads(path.read_bytes())
+                stored = RESULTS.upgraded(stored, stored["format_version"])
+                pairs = list(
+                    zip(msgspec.convert(stored["agents"], list[Entry]), agents, strict=True)
+                )
+            except (ValueError, KeyError, TypeError) as error:
+                advice = "delete it to go on without checking the opponents"
+                raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
+            for old, new in pairs:
+                if new.differs_from(old):
+                    raise ValueError(
+                        f"the agent {new.name!r} has changed since {self.path} was started; put it "
+                        "back, or use this run as a new one's start_from"
+                    )
+        self.write_json(_AGENTS, {"agents": list(map(asdict, agents))})
 
     def write_json(self, name: str, content: dict[str, Any]) -> None:
         text = json.dumps(
@@ -73,8 +97,10 @@ class RunFolder:
         best = self.checkpoints / best_of(history).file
         if best.exists():  # The user may have cleared out old checkpoints.
             write_atomically((self.path / BEST_POLICY).with_suffix(best.suffix), best.read_bytes())
-        save_table(list(map(asdict, history)), self.path / "strength.csv")
-        write_atomically(self.path / "strength.png", plot_curves({"": history}, opponent))
+        with unless_held():
+            save_table(list(map(asdict, history)), self.path / "strength.csv")
+        with unless_held():
+            write_atomically(self.path / "strength.png", plot_curves({"": history}, opponent))
 
 
 def _is_debris(path: Path) -> bool:

@@ -1,11 +1,11 @@
 """A run's opponents, among whom "self" stands for a pool of the learner's past snapshots."""
 
-import redpoint_agents
 from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
 from redpoint_env import Agent, AgentLike, Rules
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_training.arena.entrants import Entrant, enter
 
 SELF = "self"
 
@@ -15,8 +15,8 @@ Mix = dict[tuple[Agent, ...], float]
 class League:
     def __init__(self, opponents: OpponentsLike, rules: Rules, pool_size: int) -> None:
         self._lineup, self._pool_size = Lineup(opponents, rules, _unless_self), pool_size
-        self.agents = [agent for agent in self._lineup.members if agent is not None]
-        self.plays_itself = len(self.agents) < len(self._lineup.members)
+        self.entrants = [each for each in self._lineup.members if each is not None]
+        self.plays_itself = len(self.entrants) < len(self._lineup.members)
         self.pool: list[Weights] = []
 
     def add(self, snapshot: Weights) -> None:
@@ -31,10 +31,10 @@ class League:
             table = [self._lineup.members[index] for index in dict.fromkeys(choice)]
             snapshots = selves if None in table else selves[:1]
             for snapshot in snapshots:
-                filled = tuple(snapshot if agent is None else agent for agent in table)
+                filled = tuple(snapshot if each is None else each.agent for each in table)
                 mix[filled] = mix.get(filled, 0) + weight / len(snapshots)
         return mix
 
 
-def _unless_self(agent: AgentLike) -> Agent | None:
-    return None if agent == SELF else redpoint_agents.make(agent)
+def _unless_self(agent: AgentLike) -> Entrant | None:
+    return None if agent == SELF else enter(agent)

@@ -7,12 +7,12 @@ import numpy as np
 
 from redpoint_agents.bots import Counter
 from redpoint_agents.network_agent import NetworkAgent
-from redpoint_agents.reseeding import seeded_chance
 from redpoint_env import FEATURE_NAMES, Agent, BatchEnv, Rules
 from redpoint_env.core.compiled_agents import POLICY
 from redpoint_env.core.generator import branch
 from redpoint_env.seats.agents import CompiledAgent, runs_compiled
 from redpoint_env.util.seeding import stream_key
+from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.kernels import LESSON, label_rows
 from redpoint_training.learning.league import Mix
 
@@ -48,7 +48,7 @@ def _roller(agent: Agent, network_rollouts: bool) -> CompiledAgent:
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
-    with seeded_chance(int(seed), [agent for table in lesson.opponents for agent in table]):
+    with supervised(int(seed), [agent for table in lesson.opponents for agent in table]):
         return _shuffled(_label_play(lesson, seed), seed)
 
 

@@ -7,9 +7,9 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
-from redpoint_agents.reseeding import seeded_chance
 from redpoint_agents.weights import Weights
 from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
 from redpoint_training.learning.sb3 import CardPolicy, save_model
@@ -91,7 +91,7 @@ class PpoLearner:
         env.seed(round_.seed)
         model.set_env(env)
         # These are line-ups, not agents, so the generators that PPO draws from are always seeded.
-        with seeded_chance(round_.seed, round_.opponents):
+        with supervised(round_.seed, round_.opponents):
             while not round_.steps or round_.share_done < 1:
                 model.lr_schedule = partial(_constant, round_.learning_rate)
                 model.learn(1, reset_num_timesteps=False, log_interval=_NEVER)

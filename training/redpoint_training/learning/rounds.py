@@ -1,14 +1,12 @@
 """The loop of a run: learn for a round, score the checkpoint, save the state."""
 
 import contextlib
-import sys
 import time
 from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
-from tqdm import tqdm
 
 from redpoint_agents.weights import Weights
 from redpoint_env.util.seeding import stream_key
@@ -21,18 +19,21 @@ from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner, Round, choose_device
 from redpoint_training.learning.state import load_state, save_state
 from redpoint_training.parallel.workers import Workers
+from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import estimate_of
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
 @contextlib.contextmanager
-def _repeatable_torch() -> Iterator[None]:
+def _repeatable_torch(device: torch.device) -> Iterator[None]:
     """Sums come out differently on other numbers of threads, and one is as fast at this size."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(
+            [] if device.type == "cpu" else [device], device_type=device.type
+        ):
             yield
     finally:
         torch.set_num_threads(threads)
@@ -41,7 +42,7 @@ def _repeatable_torch() -> Iterator[None]:
 def _seed_for(config: TrainConfig, purpose: str) -> int:
     """Seed torch for one part of the run, and return a seed for the rest of that part."""
     seed = int(stream_key(config.seed, f"training {purpose}"))
-    torch.manual_seed(seed)
+    torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would reach every GPU too.
     return seed
 
 
@@ -67,7 +68,7 @@ def run_rounds(
 ) -> list[Checkpoint]:
     """Do the rounds that are left. `arena` holds the arguments that score a checkpoint."""
     opponent = str(config.to_dict()["eval_opponent"])
-    with _repeatable_torch(), contextlib.ExitStack() as stack:
+    with _repeatable_torch(choose_device(config.device)), contextlib.ExitStack() as stack:
         learner, history = _make_learner(config, start, workers), []
         if folder.state.exists():
             history = load_state(folder.state, learner, league, config.rules)
@@ -77,11 +78,13 @@ def run_rounds(
         steps, seconds = (history[-1].steps, history[-1].seconds) if history else (0, 0.0)
         log = stack.enter_context(SummaryWriter(str(folder.tensorboard), purge_step=steps + 1))
         done = len(history) / config.rounds
-        bar = tqdm(desc="training", total=1.0, initial=done, bar_format=_BAR, disable=not progress)
+        bar = progress_bar("training", 1.0, progress, initial=done, bar_format=_BAR)
         stack.enter_context(bar)
         for index in range(len(history), config.rounds):
             began, seed = time.monotonic(), _seed_for(config, f"round {index}")
-            round_ = Round(config, index, seed, league.opponents(), lambda at: _move(bar, at))
+            round_ = Round(
+                config, index, seed, league.opponents(), lambda at: bar.update(at - bar.n)
+            )
             figures = learner.train(round_)
             path = learner.save(folder.checkpoints / f"round-{index + 1:04}")
             result = evaluate(path, deals=config.validation_deals, stream=VALIDATION, **arena)
@@ -97,12 +100,5 @@ def run_rounds(
             log.flush()
             save_state(folder.state, learner, league, history)
             folder.report(history, opponent)
-            bar.set_postfix_str(f"strength {estimate_of(result)}")
+            bar.set_postfix_str(f"strength {estimate_of(result)}", refresh=False)
         return history
-
-
-def _move(bar: Any, share: float) -> None:
-    least = 0.005 if sys.stderr.isatty() else 0.05  # A log file keeps every redraw.
-    if share - bar.n >= least or share == 1:
-        bar.n = share
-        bar.refresh()

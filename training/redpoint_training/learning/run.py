@@ -9,11 +9,12 @@ from typing import Any
 import redpoint_agents
 from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
-from redpoint_env.seats.agents import runs_compiled
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena import Evaluation, evaluate
+from redpoint_training.arena.entrants import enter
+from redpoint_training.arena.field import entry_for
 from redpoint_training.learning.config import (
     PPO,
     TrainConfig,
@@ -104,13 +105,16 @@ def train(
         warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
     league = League(chosen.opponents, chosen.rules, chosen.pool_size)
     _check_fit(chosen, start, league, ray)
-    is_compiled = all(map(runs_compiled, league.agents))
+    judges = Lineup(chosen.eval_opponent, chosen.rules, enter).members
+    agents = [entry_for(entrant, chosen.rules) for entrant in league.entrants + judges]
+    is_compiled = all(entrant.is_compiled for entrant in league.entrants)
     arena = {"vs": chosen.eval_opponent, "seed": chosen.seed, "rules": chosen.rules}
     arena |= {"workers": workers, "keep_scores": False}
     try:
         with Workers(workers, ray, not is_compiled) as pool, folder.claimed(chosen, not resumes):
             from redpoint_training.learning.rounds import run_rounds
 
+            folder.keep_agents(agents)
             quietly = arena | {"progress": False}
             history = run_rounds(
                 chosen, folder, league, start, pool, quietly, progress is not False
@@ -151,7 +155,6 @@ def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig
 
 def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: str | None) -> None:
     """Refuse settings that are each possible, but not together or not on this machine."""
-    Lineup(config.eval_opponent, config.rules, redpoint_agents.make)
     if config.network == "flat" and (start is not None or league.plays_itself):
         raise ValueError("start_from and the opponent 'self' need network = 'card'")
     if start is not None and (start.width, start.blocks) != (config.width, config.blocks):

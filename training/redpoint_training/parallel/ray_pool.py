@@ -19,6 +19,7 @@ _CONNECT_SECONDS = 5
 _RECOUNT_SECONDS = 5  # A cluster may grow while it works.
 _CLIENT_PORT = 10001
 _ADVICE = "give the HOST:PORT that `ray start --head` printed, ray://HOST:PORT, or auto"
+_FROM_OUTSIDE = f"\nOn a machine that is no node of the cluster, give ray://HOST:{_CLIENT_PORT}"
 
 
 class RayPool:
@@ -38,9 +39,10 @@ class RayPool:
         if self._owns_connection:
             try:  # Workers' output is left in Ray's logs: it would spoil JSON on stdout.
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-            except (ConnectionError, RuntimeError) as error:
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                hint = "" if "://" in address else _FROM_OUTSIDE
                 raise ConnectionError(
-                    f"cannot join the Ray cluster at {address}: {error}"
+                    f"cannot join the Ray cluster at {address}: {error}{hint}"
                 ) from None
         self._remote = self._ray.remote(num_cpus=1, max_retries=_RETRIES)(_run)
 

@@ -1,5 +1,6 @@
 """Running tasks on threads, processes or a Ray cluster, with the results in task order."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -9,8 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any, Protocol, Self, TypeVar
 
+import loky
+
 from redpoint_env.util.checks import flag
-from redpoint_env.util.threads import thread_count
+from redpoint_env.util.threads import submit, thread_count, until
 from redpoint_training.parallel.packing import TASKS_AHEAD, pack, run_packed
 
 Task = TypeVar("Task")
@@ -57,7 +60,7 @@ class Workers:
             from redpoint_training.parallel.ray_pool import RayPool
 
             self._pool = RayPool(self._ray, self._limit)
-        elif self._count > 1:
+        elif self._count > 1 and (not self._processes or _can_start_processes()):
             self._pool = (_Processes if self._processes else _Threads)(self._count)
         self._is_open = True
         return self
@@ -89,16 +92,21 @@ class Workers:
                 pool.cancel(started.pop())
 
 
+def _can_start_processes() -> bool:
+    """Not in a worker of `multiprocessing.Pool`, nor once the main thread has returned."""
+    return not multiprocessing.current_process().daemon and threading.main_thread().is_alive()
+
+
 class _Threads:
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count, self._stop = count, threading.Event()
         self._executor = ThreadPoolExecutor(count, thread_name_prefix="redpoint-worker")
 
     def window(self) -> int:
         return TASKS_AHEAD * self._count
 
     def starter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda task: self._executor.submit(function, task)
+        return lambda task: submit(self._executor, until, self._stop, function, task)
 
     def result(self, handle: Any) -> Any:
         return handle.result()
@@ -107,6 +115,7 @@ class _Threads:
         handle.cancel()
 
     def close(self) -> None:
+        self._stop.set()
         self._executor.shutdown(cancel_futures=True)
 
 
@@ -114,8 +123,6 @@ class _Processes:
     """Fresh interpreters that need no `__main__` guard, and are sent a notebook's classes."""
 
     def __init__(self, count: int) -> None:
-        import loky
-
         self._count = count
         self._executor = loky.ProcessPoolExecutor(
             count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
@@ -126,7 +133,7 @@ class _Processes:
 
     def starter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         packed = pack(function)
-        return lambda task: self._executor.submit(run_packed, packed, pack(task))
+        return lambda task: submit(self._executor, run_packed, packed, pack(task))
 
     def result(self, handle: Any) -> Any:
         try:

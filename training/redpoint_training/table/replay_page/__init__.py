@@ -5,7 +5,7 @@ from pathlib import Path
 
 from redpoint_env import AgentLike
 from redpoint_env.records import Record
-from redpoint_env.records.reader import RecordSource, records_in
+from redpoint_env.records.reader import RecordSource, records_in, spare_records
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_training.table.replay_page.page import page
@@ -31,6 +31,7 @@ def replay(
     game, out = whole_number("game", game, 1), Path(html)
     if isinstance(records, str | os.PathLike) and out.exists() and out.samefile(records):
         raise ValueError(f"{html} holds the records; give the page another name")
+    spare_records(out)
     write_atomically(out, page(story(_pick(records, game), game, agent)))
     return out
 

@@ -11,15 +11,6 @@ _COMMANDS = {
     "help": ("help", "?", "說明"),
     "quit": ("quit", "q", "exit", "離開", "結束"),
 }
-_SUIT_WORDS = {
-    "黑桃": "S",
-    "紅心": "H",
-    "愛心": "H",
-    "紅桃": "H",
-    "方塊": "D",
-    "紅磚": "D",
-    "梅花": "C",
-}
 
 
 def cleaned(answer: str) -> str:
@@ -41,8 +32,6 @@ def card_in(answer: str, choices: tuple[Card, ...]) -> Card | None:
     numbered = {str(number): card for number, card in enumerate(choices, 1)}
     if answer in numbered or (not answer and len(choices) == 1):
         return numbered[answer or "1"]
-    for word, letter in _SUIT_WORDS.items():
-        answer = answer.replace(word, letter)
     try:
         return Card(answer)
     except ValueError:

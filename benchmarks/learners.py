@@ -41,13 +41,13 @@ def tuned(seed):
         "MlpPolicy",
         env,
         n_steps=12,
-        batch_size=1024,
+        batch_size=512,
         n_epochs=1,
         gamma=1,
         gae_lambda=0,
-        ent_coef=0.003,
-        learning_rate=lambda left: 3e-3 * max(left, 0),
-        policy_kwargs={"activation_fn": torch.nn.ReLU},
+        ent_coef=0.001,
+        learning_rate=lambda left: 4e-3 * max(left, 0),
+        policy_kwargs={"net_arch": [128, 128], "activation_fn": torch.nn.ReLU},
         seed=seed,
     )
 
@@ -98,6 +98,7 @@ def main() -> None:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)  # It changes no result.
     warnings.simplefilter("ignore")  # Of version 0, and of learners that have no masks.
 
     print("| learner | steps | CPU time | each seed | mean |\n|---|---|---|---|---|")

@@ -4,16 +4,30 @@ import numpy as np
 
 from redpoint_agents.kernels import counter, ismcts, pimc, solver
 from redpoint_env.seats.agents import CompiledAgent
-from redpoint_env.util.checks import whole_number
+from redpoint_env.util.checks import real_number, unknown_name, whole_number
 
 LARGEST_BUDGET = 10**7
+
+
+def with_option(name: str, option: str, value: float) -> str:
+    """An agent's name, as `make` reads it, with one more option."""
+    return f"{name}{',' if '=' in name.rpartition(':')[2] else ':'}{option}={value}"
 
 
 class Counter(CompiledAgent):
     """Weighs the points it takes now against what the unseen cards make likely later."""
 
     name = "counter"
-    policy = staticmethod(counter.count_cards)
+    policy = staticmethod(counter.count_by_settings)
+
+    def __init__(self, **weights: float) -> None:
+        for name in weights.keys() - counter.WEIGHTS.keys():
+            raise unknown_name("option of counter", name, [*counter.WEIGHTS, "epsilon"])
+        chosen = counter.WEIGHTS | weights
+        super().__init__(np.array([real_number(*each, -1000, 1000) for each in chosen.items()]))
+        for name, weight in chosen.items():
+            if weight != counter.WEIGHTS[name]:
+                self.name = with_option(self.name, name, weight)
 
 
 class Searcher(CompiledAgent):
@@ -30,7 +44,7 @@ class Searcher(CompiledAgent):
         budget = whole_number(option, budget, 1, LARGEST_BUDGET)
         super().__init__(np.array([budget], np.int64))
         if budget != default:
-            self.name = f"{self.name}:{option}={budget}"
+            self.name = with_option(self.name, option, budget)
 
 
 class Pimc(Searcher):

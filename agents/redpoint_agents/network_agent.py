@@ -14,6 +14,7 @@ from redpoint_env.util.checks import whole_number
 
 EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
 EXPERT_WORLDS = 1024
+_KEPT = ("_rng", "_notice", "epsilon")
 
 
 class NetworkAgent(CompiledAgent):
@@ -35,7 +36,7 @@ class NetworkAgent(CompiledAgent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.weights, self.name, self._worlds, self._worlds)
-        return type(self), arguments, {"_rng": self._rng, "_notice": self._notice}
+        return type(self), arguments, {name: getattr(self, name) for name in _KEPT}
 
 
 @cache

@@ -20,7 +20,7 @@ from redpoint_env import Rules
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import Agent, AgentLike
 from redpoint_env.seats.baselines import BASELINES
-from redpoint_env.util.checks import shown, unknown_name
+from redpoint_env.util.checks import real_number, shown, unknown_name
 from redpoint_env.util.files import decode
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
@@ -71,7 +71,7 @@ def make(agent: AgentLike, **options: Any) -> Agent:
 def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
     name, _, listed = text.strip().partition(":")
     if name.lower() in _BUILT_IN and not is_path:
-        return _build(_BUILT_IN[name.lower()], name, _parse_options(listed) | options)
+        return _build_compiled(_BUILT_IN[name.lower()], name, _parse_options(listed) | options)
     if source := _SOURCE_FILE.fullmatch(text):
         factory = _from_source(Path(source["file"]).expanduser(), source["name"])
         return _build(factory, text, _parse_options(source["options"] or "") | options)
@@ -90,7 +90,9 @@ def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
     if path.suffix.lower() == ".onnx":
         return _build(lambda: onnx.OnnxAgent(path.read_bytes(), text), text, options)
     weights = Weights.load(path)
-    return _build(lambda worlds=0: network_agent.NetworkAgent(weights, text, worlds), text, options)
+    return _build_compiled(
+        lambda worlds=0: network_agent.NetworkAgent(weights, text, worlds), text, options
+    )
 
 
 def stored_at(text: str) -> Path | None:
@@ -127,16 +129,25 @@ def _parse_value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def _build(factory: Callable[..., Any], name: str, options: dict[str, Any]) -> Agent:
+def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *others: str) -> Agent:
     parameters = inspect.signature(factory).parameters if options else {}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         known = [key for key in parameters if not key.startswith("_")]
         for key in options:
             if key not in known:
-                raise unknown_name(f"option of {name}", key, known)
+                raise unknown_name(f"option of {name}", key, [*known, *others])
     agent = factory(**options)
     if not isinstance(agent, Agent):
         raise TypeError(f"{name} is no agent: it has no act(view)")
+    return agent
+
+
+def _build_compiled(factory: Callable[..., Any], name: str, options: dict[str, Any]) -> Agent:
+    """Each of these takes `epsilon` besides its own options."""
+    epsilon = real_number("epsilon", options.pop("epsilon", 0), 0, 1)
+    agent: Any = _build(factory, name, options, "epsilon")
+    if epsilon:
+        agent.epsilon, agent.name = epsilon, bots.with_option(agent.name, "epsilon", epsilon)
     return agent
 
 

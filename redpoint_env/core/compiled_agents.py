@@ -7,7 +7,7 @@ import numpy as np
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import call_at, copy_record, lowest, scratch
 from redpoint_env.core.cards import DECK_SIZE, NO_CARD, Card, is_single, only, without_lowest
-from redpoint_env.core.generator import branch, fraction
+from redpoint_env.core.generator import any_of, branch, fraction
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.knowledge import conceal
 from redpoint_env.core.playout import play_out_by
@@ -31,6 +31,7 @@ POLICY = np.dtype(
     [
         ("address", np.int64),
         ("settings", np.int64),
+        ("epsilon", np.float64),  # The chance that it plays any legal card instead.
         ("cheats", np.bool_),
         ("is_greedy", np.bool_),  # Then its card is the core's own, and no view need be made.
     ],
@@ -43,6 +44,14 @@ CALLER, CALLER_UNLESS_FORCED, FINISHED = -1, -2, -3
 
 
 @compiled
+def slipped(deal: Deal, key: Any, epsilon: float, card: Card) -> Card:
+    """This card; or with the chance `epsilon`, any legal one."""
+    dice = scratch(1, MIND)[0]
+    dice.rng = branch(key, NO_CARD)
+    return any_of(dice, legal_cards(deal)) if fraction(dice) < epsilon else card
+
+
+@compiled
 def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
     """Ask a compiled policy for the move, showing it the mover's view unless it cheats."""
     view = scratch(1, DEAL)[0]
@@ -51,8 +60,9 @@ def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
         view.rng = 0
     else:
         conceal(deal, deal.player, view)
-    mind.settings = policy.settings
-    return call_at(policy.address, view, mind)
+    key, mind.settings = mind.rng, policy.settings
+    card = call_at(policy.address, view, mind)
+    return slipped(deal, key, policy.epsilon, card) if policy.epsilon else card
 
 
 @compiled(inline=True)
@@ -160,3 +170,10 @@ def draw_tickets(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> No
     for row in range(len(deals)):
         mind.rng = _key_of_decision(deals[row], dice[row])
         tickets[row] = fraction(mind)
+
+
+@compiled
+def slip_rows(deals: np.ndarray, dice: np.ndarray, epsilon: float, cards: np.ndarray) -> None:
+    for row in range(len(deals)):
+        key = _key_of_decision(deals[row], dice[row])
+        cards[row] = slipped(deals[row], key, epsilon, cards[row])

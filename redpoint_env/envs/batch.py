@@ -117,6 +117,7 @@ class BatchEnv(Shaped):
         self._sampler = np.zeros(1, MIND)
         self._driver: Driver | None = None
         self._ended = np.empty(0, DEAL)
+        self._recorder: Any = None  # It is told of each deal that ends.
         self._exclusive = Exclusive()
         self._advisers: dict[str, Adviser] = {}
         self._formats: dict[str, tuple[tuple[int, ...], np.dtype]] = {
@@ -214,6 +215,12 @@ class BatchEnv(Shaped):
             self._require_reset()
             return game_of(self.rules, self._deals[row : row + 1])
 
+    def close(self) -> None:
+        """Finish the file that `record_games` adds to, if there is one."""
+        recorder, self._recorder = self._recorder, None
+        if recorder is not None:
+            recorder.close()
+
     def _adviser(self, agent: AgentLike) -> Adviser:
         """A name is looked up once, since it may stand for a file."""
         self._require_reset()
@@ -263,12 +270,16 @@ class BatchEnv(Shaped):
             work = partial(
                 self._step_every_seat if driver is None else self._step_one_seat, cards, step
             )
+            lineups: Any = self._recorder and driver and driver.lineups.copy()
             if driver is not None and not driver.is_compiled:
                 self._step_or_undo(driver, work)
-                return step
-            self._is_dealt = False  # Ctrl-C may leave some rows halfway.
-            self._in_blocks(work)
-            self._is_dealt = True
+            else:
+                self._is_dealt = False  # Ctrl-C may leave some rows halfway.
+                self._in_blocks(work)
+                self._is_dealt = True
+            for row in np.flatnonzero(step.terminated) if self._recorder else ():
+                seated = driver and (driver.agents, lineups[row])
+                self._recorder.add(game_of(self.rules, self._ended[row : row + 1]), seated)
             return step
 
     def _cards(self, actions: Any) -> np.ndarray:

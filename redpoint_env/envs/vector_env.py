@@ -90,6 +90,9 @@ class RedPointVectorEnv(Streaming, VectorEnv):
         """Replace the opponents from their next move on."""
         self._rows.batch.set_opponents(opponents)
 
+    def close_extras(self, **_: Any) -> None:
+        self._rows.batch.close()
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:

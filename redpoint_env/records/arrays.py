@@ -8,7 +8,7 @@ import numpy as np
 from redpoint_env.core.cards import MAX_PLAYERS
 from redpoint_env.game.observation import CARDS, MENU, Layout, as_actions, observe_many
 from redpoint_env.game.rewards import reward_code
-from redpoint_env.records.decisions import Decisions, decisions_in
+from redpoint_env.records.decisions import decisions_in
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.util.checks import shown, unknown_name
 from redpoint_env.util.text import printable
@@ -16,8 +16,21 @@ from redpoint_env.util.text import printable
 _NAMES_SHOWN = 20
 
 
-class OfflineArrays(NamedTuple):
+class _Unpacked(NamedTuple):
+    observations: np.ndarray
+    masks: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
+    returns: np.ndarray
+    terminals: np.ndarray
+    games: np.ndarray
+    seats: np.ndarray
+
+
+class OfflineArrays(_Unpacked):
     """What `offline_arrays` returns. An episode is a run of rows: one seat's part in one game.
+
+    It unpacks to its first eight arrays.
 
     Attributes:
         observations: What the seat saw.
@@ -28,6 +41,8 @@ class OfflineArrays(NamedTuple):
         terminals: Whether this is the last row of an episode.
         games: Which game, from 1.
         seats: Which seat.
+        values: From `generate`, on request: the agent's value of each action, or -inf.
+        states: From `generate`, on request: the whole deal from the seat's side.
 
     >>> from redpoint_training import evaluate
     >>> _ = evaluate("counter", deals=1, record="games.jsonl")
@@ -35,14 +50,8 @@ class OfflineArrays(NamedTuple):
     16
     """
 
-    observations: np.ndarray
-    masks: np.ndarray
-    actions: np.ndarray
-    rewards: np.ndarray
-    returns: np.ndarray
-    terminals: np.ndarray
-    games: np.ndarray
-    seats: np.ndarray
+    values: np.ndarray | None = None
+    states: np.ndarray | None = None
 
 
 def offline_arrays(
@@ -88,19 +97,25 @@ def offline_arrays(
                     "features and the menu need games that all have the same number of players"
                 )
             layout = replace(layout, players=min(sizes))
-        parts.append(_episodes(block, layout, player))
+        rows = by_episode(block.positions, block.facts)
+        if player is not None:
+            rows = rows[np.array([name == player for name in block.names()], bool)[rows]]
+        parts.append(arrays_of(block.positions[rows], block.facts[rows], block.first, layout))
     if player is not None and player not in names:
         raise unknown_name("player", player, map(printable, sorted(names)[:_NAMES_SHOWN]))
     return OfflineArrays(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def _episodes(block: Decisions, layout: Layout, player: str | None) -> OfflineArrays:
-    episodes = block.facts["game"] * MAX_PLAYERS + block.positions["player"]
-    rows = np.argsort(episodes, kind="stable")
-    if player is not None:
-        rows = rows[np.array([name == player for name in block.names()], bool)[rows]]
-    positions, facts = block.positions[rows], block.facts[rows]
-    terminals = np.diff(episodes[rows], append=-1) != 0
+def by_episode(positions: np.ndarray, facts: np.ndarray) -> np.ndarray:
+    """The rows of some decisions, by game and then by seat."""
+    return np.argsort(facts["game"] * MAX_PLAYERS + positions["player"], kind="stable")
+
+
+def arrays_of(
+    positions: np.ndarray, facts: np.ndarray, first: int, layout: Layout
+) -> OfflineArrays:
+    """From decisions that are in order `by_episode`, of games that count from `first`."""
+    terminals = np.diff(facts["game"] * MAX_PLAYERS + positions["player"], append=-1) != 0
     returns = facts["to_come"]
     rewards = returns - np.where(terminals, 0.0, np.roll(returns, -1))
     return OfflineArrays(
@@ -109,6 +124,6 @@ def _episodes(block: Decisions, layout: Layout, player: str | None) -> OfflineAr
         rewards=rewards.astype(np.float32),
         returns=returns.astype(np.float32),
         terminals=terminals,
-        games=facts["game"] + block.first,
+        games=facts["game"] + first,
         seats=positions["player"].copy(),
     )

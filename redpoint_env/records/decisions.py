@@ -35,10 +35,15 @@ def decisions_in(source: RecordSource, reward: int = FINAL) -> Iterator[Decision
     while True:
         records = list(islice(stream, _BLOCK))
         deals = np.frombuffer(bytearray().join(record._deal for record in records), DEAL)
-        room = len(records) * retrace.MAX_DECISIONS
-        positions, facts = np.empty(room, DEAL), np.empty(room, retrace.DECISION)
-        made = retrace.unfold(deals, reward, positions, facts)
-        yield Decisions(first, records, positions[:made], facts[:made])
+        yield Decisions(first, records, *unfolded(deals, reward))
         if not records:
             return
         first += len(records)
+
+
+def unfolded(deals: np.ndarray, reward: int) -> tuple[np.ndarray, np.ndarray]:
+    """The position before each decision of some finished deals, and its facts."""
+    room = len(deals) * retrace.MAX_DECISIONS
+    positions, facts = np.empty(room, DEAL), np.empty(room, retrace.DECISION)
+    made = retrace.unfold(deals, reward, positions, facts)
+    return positions[:made], facts[:made]

@@ -1,16 +1,20 @@
-"""Wrappers that record each deal that an environment finishes."""
+"""Recording each deal that an environment finishes."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
+import numpy as np
 from pettingzoo.utils import BaseWrapper
 
+from redpoint_env.core.batch import caller_seat
 from redpoint_env.envs.aec import RedPointAEC
+from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.gym_env import RedPointEnv
+from redpoint_env.game.deal import Game
 from redpoint_env.records.record import Record, checked_names
 from redpoint_env.records.writer import RecordWriter
-from redpoint_env.seats.agents import name_of
+from redpoint_env.seats.agents import Agent, name_of
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 
@@ -18,46 +22,76 @@ LEARNER = "learner"
 
 
 def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) -> Any:
-    """Wrap an environment, so that each deal that it finishes is added to a file.
+    """Return the environment, such that each deal that it finishes is added to a file.
+
+    A single environment is wrapped. A batch or a vector environment itself starts to record.
+    Either way, `close()` finishes the file.
 
     Args:
-        env: The PettingZoo environment, or the Gymnasium one.
+        env: Any of this package's environments.
         path: The file of records.
-        players: A name for each seat. In the Gymnasium environment, whose seat rotates, it names
+        players: A name for each seat. With opponents, where the learner's seat rotates, it names
             the learner and then the opponents in playing order.
 
-    >>> env = record_games(gymnasium.make("RedPoint-v0"), "games.jsonl")
+    >>> env = record_games(gymnasium.make("RedPoint-v1"), "games.jsonl")
     >>> env.close()
     """
-    inner = getattr(env, "unwrapped", None)
-    if not isinstance(inner, RedPointAEC | RedPointEnv):
-        raise TypeError(f"record_games wraps redpoint_v0.env() or RedPoint-v0, not {shown(env)}")
+    inner = getattr(env, "unwrapped", env)
+    inner = getattr(getattr(inner, "_rows", None), "batch", inner)
+    if not isinstance(inner, RedPointAEC | RedPointEnv | BatchEnv):
+        raise TypeError(f"record_games wraps an environment of redpoint_env, not {shown(env)}")
     names = None if players is None else checked_names(players, inner.rules)
-    wrapper = _RecordedAEC if isinstance(inner, RedPointAEC) else _RecordedSeat
-    return wrapper(env, RecordWriter(path), names)
+    if not isinstance(inner, BatchEnv):
+        wrapper = _RecordedAEC if isinstance(inner, RedPointAEC) else _RecordedSeat
+        return wrapper(env, _Recorder(path, names))
+    with inner._exclusive:
+        if inner._recorder is not None:
+            raise ValueError(
+                f"this batch already records to {inner._recorder.path}; close it first"
+            )
+        inner._keep_ended()
+        inner._recorder = _Recorder(path, names)
+    return env
+
+
+class _Recorder(RecordWriter):
+    def __init__(self, path: StrPath, names: Sequence[str] | None) -> None:
+        super().__init__(path)
+        self._names = names
+
+    def add(self, game: Game, seated: tuple[list[Agent], np.ndarray] | None = None) -> None:
+        """`seated` has the opponents and their line-up, where there is one learner."""
+        names, seats = self._names, range(game.rules.players)
+        if seated is not None:
+            (agents, lineup), learner = seated, caller_seat(seated[1])
+            if names is None:
+                names = [LEARNER if s == learner else name_of(agents[lineup[s]]) for s in seats]
+            else:
+                names = [names[seat - learner] for seat in seats]
+        self.write(Record.from_game(game, names))
 
 
 class _RecordedAEC(BaseWrapper):
-    def __init__(self, env: Any, writer: RecordWriter, names: tuple[str, ...] | None) -> None:
+    def __init__(self, env: Any, recorder: _Recorder) -> None:
         super().__init__(env)
-        self._writer, self._names, self._inner = writer, names, env.unwrapped
+        self._recorder, self._inner = recorder, env.unwrapped
 
     def step(self, action: Any) -> None:
         game = self._inner._live_game()
         was_over = game.is_over
         super().step(action)
         if game.is_over and not was_over:
-            self._writer.write(Record.from_game(game, self._names))
+            self._recorder.add(game)
 
     def close(self) -> None:
-        self._writer.close()
+        self._recorder.close()
         super().close()
 
 
 class _RecordedSeat(gymnasium.Wrapper[Any, Any, Any, Any]):
-    def __init__(self, env: Any, writer: RecordWriter, names: tuple[str, ...] | None) -> None:
+    def __init__(self, env: Any, recorder: _Recorder) -> None:
         super().__init__(env)
-        self._writer, self._names, self._inner = writer, names, env.unwrapped
+        self._recorder, self._inner = recorder, env.unwrapped
 
     @property
     def spec(self) -> Any:  # type: ignore[override]
@@ -66,17 +100,10 @@ class _RecordedSeat(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         result = super().step(action)
-        if self._inner._live_game().is_over:
-            self._writer.write(Record.from_game(self._inner.game, self._seated_names()))
+        if (game := self._inner._live_game()).is_over:
+            self._recorder.add(game, (self._inner._driver.agents, self._inner._driver.lineups[0]))
         return result
 
-    def _seated_names(self) -> list[str]:
-        learner, seats = self._inner.seat, range(self._inner.rules.players)
-        if self._names is not None:
-            return [self._names[seat - learner] for seat in seats]
-        agents, lineup = self._inner._driver.agents, self._inner._driver.lineups[0]
-        return [LEARNER if seat == learner else name_of(agents[lineup[seat]]) for seat in seats]
-
     def close(self) -> None:
-        self._writer.close()
+        self._recorder.close()
         super().close()

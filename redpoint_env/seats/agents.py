@@ -54,6 +54,7 @@ class CompiledAgent:
 
     name = "compiled"
     cheats = False  # If so, it is handed the whole deal, and `act` needs a `Game`.
+    epsilon = 0.0  # The chance that it plays any legal card instead.
 
     def __init__(self, _settings: np.ndarray | None = None) -> None:
         self._settings = np.zeros(1) if _settings is None else np.ascontiguousarray(_settings)
@@ -63,10 +64,11 @@ class CompiledAgent:
     def policy(view: Any, mind: Any) -> int:
         raise NotImplementedError
 
-    def entry(self) -> tuple[int, int, bool, bool]:
+    def entry(self) -> tuple[int, int, float, bool, bool]:
         """This agent as a POLICY record, good in this process for as long as the agent lives."""
         address, settings = address_of(self.policy, DEAL, MIND), self._settings.ctypes.data
-        return address, settings, self.cheats, self.policy is play_greedily
+        is_greedy = self.policy is play_greedily and not self.epsilon
+        return address, settings, self.epsilon, self.cheats, is_greedy
 
     def reset(self, rng: np.random.Generator) -> None:
         self._rng = rng

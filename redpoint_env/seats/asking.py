@@ -38,16 +38,29 @@ class Adviser:
         self._agent, self._rules = agent, rules
 
     def actions(self, deals: np.ndarray, layout: Layout, threads: int = 1) -> np.ndarray:
+        return as_actions(layout, deals, self.cards(deals, threads))
+
+    def cards(self, deals: np.ndarray, threads: int = 1) -> np.ndarray:
         if runs_compiled(self._agent):
-            return as_actions(layout, deals, self._ask_compiled(deals, _NO_VALUES, threads))
-        return as_actions(layout, deals, self._ask_in_python(deals))
+            return self._ask_compiled(deals, _NO_VALUES, threads)
+        return self._ask_in_python(deals)
 
     def values(self, deals: np.ndarray, layout: Layout, threads: int = 1) -> np.ndarray:
-        agent, values = self._agent, np.empty((len(deals), DECK_SIZE), np.float32)
+        return self._rate(deals, layout, threads)[1]
+
+    def cards_and_values(self, deals: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+        cards, values = self._rate(deals, layout, 1)
+        return self.cards(deals) if cards is None else cards, values
+
+    def _rate(
+        self, deals: np.ndarray, layout: Layout, threads: int
+    ) -> tuple[np.ndarray | None, np.ndarray]:
+        """The values; and before them the cards, of an agent that gives both at once."""
+        agent, cards, values = self._agent, None, np.empty((len(deals), DECK_SIZE), np.float32)
         if not hasattr(agent, "values"):
             raise TypeError(f"{name_of(agent)} has no values(view); name one that has")
         if runs_compiled(agent):
-            self._ask_compiled(deals, values, threads)
+            cards = self._ask_compiled(deals, values, threads)
         elif isinstance(agent, LogitAgent):
             values[:] = agent.card_values(self._rules, deals)
         else:
@@ -57,8 +70,8 @@ class Adviser:
                 values[row, list(valued)] = list(valued.values())
         if layout.encoding == MENU:
             menus = menus_of(deals, layout.actions)
-            return np.where(menus == NO_CARD, -np.inf, np.take_along_axis(values, menus, axis=1))
-        return values
+            values = np.where(menus == NO_CARD, -np.inf, np.take_along_axis(values, menus, axis=1))
+        return cards, values
 
     def _ask_compiled(self, deals: np.ndarray, values: np.ndarray, threads: int) -> np.ndarray:
         policies = np.array([self._agent.entry()], POLICY)  # type: ignore[attr-defined]

@@ -91,7 +91,7 @@ class Driver:
 
     def _link(self) -> None:
         entries = [
-            agent.entry() if runs_compiled(agent) and not self._plainly else (0, 0, False, False)
+            agent.entry() if runs_compiled(agent) and not self._plainly else (0, 0, 0, False, False)
             for agent in self.agents
         ]
         self._in_python = [not entry[0] for entry in entries]

@@ -1,6 +1,7 @@
 """Checks for the arguments that many functions share."""
 
 import difflib
+import numbers
 import reprlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -35,6 +36,15 @@ def whole_number(name: str, value: Any, low: int = 0, high: int | None = None) -
         expected = f"at least {low}" if high is None else f"from {low} to {high}"
         raise ValueError(f"{name} must be {expected}, not {shown(int(value))}")
     return int(value)
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    """The value as a float, if it is a number from `low` to `high` inclusive."""
+    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {shown(value)}")
+    if not low <= float(value) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {shown(value)}")
+    return float(value)
 
 
 def flag(name: str, value: Any) -> bool:

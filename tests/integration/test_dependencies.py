@@ -36,7 +36,10 @@ def test_the_dependencies_are_what_the_packages_import():
             needed.add(DISTRIBUTIONS.get(module, top.replace("_", "-")))
     project = CONFIG["project"]
     declared = project["dependencies"] + project["optional-dependencies"]["ray"]
-    assert needed == {re.match(r"[\w-]+", requirement)[0] for requirement in declared}
+    # pandas needs tabulate for Markdown.
+    assert needed | {"tabulate"} == {
+        re.match(r"[\w-]+", requirement)[0] for requirement in declared
+    }
 
 
 def test_the_citation_names_this_version():

@@ -11,8 +11,8 @@ import pytest
 
 import arena_bots as bots
 from redpoint_training import compare, evaluate, tournament
-from redpoint_training.arena import schedule
 from redpoint_training.cli import main
+from redpoint_training.results import progress
 
 
 @pytest.fixture
@@ -76,9 +76,10 @@ def test_eval_writes_each_games_score(redpoint):
 
 
 def test_progress_goes_to_stderr_in_a_long_run_unless_quiet(redpoint, monkeypatch):
-    monkeypatch.setattr(schedule, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     _, out, err = redpoint("eval counter --deals 600 --json")
-    assert "600/600" in err
+    assert "scoring: 100% 600/600" in err
+    assert "\r" not in err
     assert json.loads(out)["deals"] == 600
     assert redpoint("eval counter --deals 600 --quiet")[2] == ""
 

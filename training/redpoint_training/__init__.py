@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from redpoint_training.arena import compare, evaluate, tournament
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.exploit import exploit
+    from redpoint_training.learning.generation import generate
     from redpoint_training.learning.network import CardNetwork
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
@@ -29,6 +30,7 @@ _HOMES = {
     "compare": "arena",
     "evaluate": "arena",
     "exploit": "learning.exploit",
+    "generate": "learning.generation",
     "play": "table.terminal",
     "replay": "table.replay_page",
     "review": "analysis",
@@ -47,6 +49,7 @@ __all__ = [
     "compare",
     "evaluate",
     "exploit",
+    "generate",
     "play",
     "replay",
     "review",

@@ -4,8 +4,12 @@ A card's partners are the cards that it matches. The weights are round figures f
 of paired rollouts on these terms.
 """
 
+from typing import Any
+
+import numpy as np
+
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import count, lowest
+from redpoint_env.compiler.intrinsics import array_at, count, lowest
 from redpoint_env.core.cards import (
     FIRST_MATCH,
     MATCHES,
@@ -30,12 +34,9 @@ from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, Deal, peeked
 from redpoint_env.core.turn import legal_cards
 from redpoint_env.core.values import best_valued
 
-OWN_POINTS_LATER = 0.9
-PARTNERS_LATER = 0.6
-PATIENCE = 0.6
-GIVEN_AWAY = 0.55
-BAIT = 0.2
-SPLIT_RED_FIVES = 20.0
+WEIGHTS = {"keep": 0.9, "partners": 0.6, "patience": 0.6, "gift": 0.55, "bait": 0.2, "fives": 20.0}
+KEEP, PARTNERS, PATIENCE, GIFT, BAIT, FIVES = range(len(WEIGHTS))
+USUAL_WEIGHTS = tuple(WEIGHTS.values())
 
 
 @compiled(inline=True)
@@ -47,25 +48,25 @@ def _partner_points(view: Deal, cards: Cards, card: Card) -> tuple[int, int]:
 
 
 @compiled(inline=True)
-def _value_of_playing(view: Deal, card: Card, hidden: Cards) -> float:
+def _value_of_playing(view: Deal, card: Card, hidden: Cards, weights: Any) -> float:
     hand, points = view.hands[view.player] & ~only(card), POINTS[view.players, card]
     appealing = appeal(view, card)
     gain = gain_of(appealing)
     to_come, best_to_come = _partner_points(view, hidden, card)
     rivals = (hidden | hand) & same_rank(card)
     # A card that is kept may still win its own points, and its share of its partners'.
-    value = gain - OWN_POINTS_LATER * points * count(hand) / (count(hand) + 1)
-    value -= PARTNERS_LATER * to_come / (count(rivals) + 1)
+    value = gain - weights[KEEP] * points * count(hand) / (count(hand) + 1)
+    value -= weights[PARTNERS] * to_come / (count(rivals) + 1)
     # A red five is worth keeping while the other one could yet be taken with it.
     other_five = RED_FIVES & ~only(card) if only(card) & RED_FIVES else NO_CARDS
     if other_five & (hidden | hand) and view.double_red_five != NO_FIVE_BONUS:
-        value -= SPLIT_RED_FIVES
+        value -= weights[FIVES]
     if appealing >= CAPTURE_APPEAL:
         # A capture that nobody else can make will still be there next turn.
         can_wait = hand != NO_CARDS and not hidden & same_rank(card)
-        return value - PATIENCE * gain * can_wait
+        return value - weights[PATIENCE] * gain * can_wait
     # A card on the table is there for the taking, and lets its taker cash a partner.
-    value -= GIVEN_AWAY * points + BAIT * best_to_come
+    value -= weights[GIFT] * points + weights[BAIT] * best_to_come
     # Unless all its partners are this seat's own, in the hand or at the bottom of the stock.
     own = (hand | maybe(peeked(view, view.player))) & MATCHES[card]
     if own and not hidden & MATCHES[card]:
@@ -74,13 +75,18 @@ def _value_of_playing(view: Deal, card: Card, hidden: Cards) -> float:
 
 
 @compiled
-def count_cards(view: Deal, mind: Mind) -> Card:
+def count_cards(view: Deal, mind: Mind, weights: Any) -> Card:
     cards, hidden = legal_cards(view), unseen(view, view.player)
     while cards:
         card = lowest(cards)
         if view.phase == PLAY:
-            mind.values[card] = _value_of_playing(view, card, hidden)
+            mind.values[card] = _value_of_playing(view, card, hidden, weights)
         else:
             mind.values[card] = gain_of(appeal(view, card)) - (card == view.pending)
         cards = without_lowest(cards)
     return best_valued(legal_cards(view), mind)
+
+
+@compiled
+def count_by_settings(view: Deal, mind: Mind) -> Card:
+    return count_cards(view, mind, array_at(mind.settings, len(USUAL_WEIGHTS), np.float64))

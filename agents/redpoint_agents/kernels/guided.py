@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.kernels.counter import count_cards
+from redpoint_agents.kernels.counter import USUAL_WEIGHTS, count_cards
 from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, score_cards
 from redpoint_agents.kernels.pimc import draw_world
 from redpoint_env.compiler import compiled
@@ -67,7 +67,9 @@ def _rollout_choice(
 ) -> Card:
     """`counter` plays for opponents who are not greedy. `credit` adds up the network's edge."""
     is_own = deal.player == seat
-    card = greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind)
+    card = (
+        greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind, USUAL_WEIGHTS)
+    )
     if network and is_own:
         credit[0] += advantage_over(deal, network, card)
     return card

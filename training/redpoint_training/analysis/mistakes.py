@@ -66,7 +66,7 @@ class CostlyMove(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Review:
+class Review(reports.Result):
     """What `review` returns. Print it for a table.
 
     Attributes:
@@ -102,12 +102,18 @@ class Review:
             "moves": [_move_dict(move) for move in self.moves],
         }
 
-    def __str__(self) -> str:
+    def _rows(self) -> list[dict[str, Any]]:
+        return [_move_dict(move) | {"player": printable(move.player)} for move in self.moves]
+
+    def _caption(self) -> str:
         who = f"seat {self.player}" if isinstance(self.player, int) else self.player
-        title = (
+        return (
             f"Costliest moves of {'all players' if who is None else printable(who)}: "
             f"{reports.counted(self.decisions, 'choice')} in {reports.counted(self.games, 'game')}"
         )
+
+    def __str__(self) -> str:
+        title = self._caption()
         if not self.moves:
             return f"{title}\n\nNo better card was found for any of them."
         header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost", "")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from redpoint_env import AgentLike, Card, View
 from redpoint_env.game.facts import seat_name
+from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.position.notation import read_fields
 from redpoint_env.position.snapshot import snapshot_of
@@ -47,7 +48,7 @@ class CardValue(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class Analysis(reports.Result):
     """What `analyze` returns. Print it for a table.
 
     Attributes:
@@ -83,7 +84,7 @@ class Analysis:
             "position": self.position,
             "snapshot": self.snapshot,
             "best": self.best.name,
-            "cards": [{**each._asdict(), "card": each.card.name} for each in self.cards],
+            "cards": self._rows(),
         }
 
     def __str__(self) -> str:
@@ -102,8 +103,16 @@ class Analysis:
         # The last moves of a snapshot are made up.
         lines = str(self.view).splitlines()
         lines = [line for line in lines if not (self.snapshot and line.startswith("Last:"))]
-        method = f"{self.worlds:,} worlds, played out by {printable(self.rollout)}; 95% intervals"
-        return "\n".join([*lines, "", reports.table(rows, "<>>><"), "", method])
+        return "\n".join([*lines, "", reports.table(rows, "<>>><"), "", self._caption()])
+
+    def _caption(self) -> str:
+        return f"{self.worlds:,} worlds, played out by {printable(self.rollout)}; 95% intervals"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{**each._asdict(), "card": each.card.name} for each in self.cards]
+
+    def _picture(self) -> bytes:
+        return to_svg(self.view).encode()
 
     def __repr__(self) -> str:
         return f"<Analysis of {len(self.cards)} cards: {self.best} is best>"

@@ -45,7 +45,7 @@ _METHODS = {
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(reports.Result):
     """What `compare` returns: side A's strength less side B's. Print it for a report.
 
     Attributes:
@@ -113,11 +113,28 @@ class Comparison:
         rows.append(("A − B", str(estimate_of(self)), interval))
         if is_about_rules:
             rows += [(f"  playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
-        against = " or ".join(dict.fromkeys(map(opponents_label, (first, self.b[0]))))
-        decks = "decks that both rules allow" if is_about_rules else f"{first.rules} rules"
-        played = f"{reports.counted(self.deals, 'deal')} from every seat, {seed_text(first)}"
-        table = reports.table(rows, "<><")
-        return f"Against {against}\n{played}, {decks}\n\n{table}\n\n{self._verdict()}"
+        return f"{self._setting()}\n\n{reports.table(rows, '<><')}\n\n{self._verdict()}"
+
+    def _setting(self) -> str:
+        first, other = self.a[0], self.b[0]
+        against = " or ".join(dict.fromkeys(map(opponents_label, (first, other))))
+        decks = (
+            f"{first.rules} rules" if first.rules == other.rules else "decks that both rules allow"
+        )
+        played = f"{reports.counted(self.deals, 'deal')} from every seat"
+        return f"Against {against}\n{played}, {seed_text(first)}, {decks}"
+
+    def _caption(self) -> str:
+        return f"{self._setting()}\n95% intervals, {_METHODS[self.method]}. {self._verdict()}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        rows = [
+            {"side": side, "agent": agent_label(each), "rules": str(each.rules)}
+            | estimate_of(each)._asdict()
+            for side, evaluations in (("A", self.a), ("B", self.b))
+            for each in evaluations
+        ]
+        return [*rows, {"side": "A - B", "agent": "", "rules": ""} | estimate_of(self)._asdict()]
 
     def _verdict(self) -> str:
         if self.better is not None:

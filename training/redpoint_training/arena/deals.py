@@ -1,14 +1,17 @@
 """The numbered deals of a seed."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from redpoint_env import Game, Rules
 from redpoint_env.core import batch
+from redpoint_env.core.rewards import FINAL
+from redpoint_env.core.starts import start_from
 from redpoint_env.game.deal import game_of
+from redpoint_env.game.rewards import ledgers_for
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
@@ -21,11 +24,15 @@ MOST_DEALS = 10**12
 
 @dataclass(frozen=True)
 class Deals:
-    """An endless list of deals. With `shared`, only decks that both of those rules allow."""
+    """An endless list of deals. With `shared`, only decks that both of those rules allow.
+
+    With `starts`, the deals take those positions in turn.
+    """
 
     seed: int
     stream: str = EVALUATION
     shared: tuple[Rules, Rules] | None = None
+    starts: np.ndarray | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, seed: Seed, stream: str, shared: tuple[Rules, Rules] | None = None) -> "Deals":
@@ -47,15 +54,27 @@ class Deals:
         if self.shared is None:
             deals = blank_deals(rules, count)
             batch.start_rows(deals, key, first)
+            if self.starts is not None:
+                start_from(
+                    self.starts, first, deals, np.arange(count), FINAL, ledgers_for(FINAL, 0)
+                )
             return deals
         deals, twins = (blank_deals(each, count) for each in self.shared)
         kernel.start_shared_rows(deals, twins, key, first)
         return (deals, twins)[self.shared.index(rules)]
 
+    def seats(self, rules: Rules, first: int, count: int) -> np.ndarray:
+        """For each deal, the seats that the scored agent plays it from."""
+        if self.starts is None:
+            return np.tile(np.arange(rules.players), (count, 1))
+        return self.starts["player"][(first + np.arange(count)) % len(self.starts), None].astype(
+            int
+        )
+
     def recipe(self, rules: Rules, deal: int) -> str:
         """Python that makes one of these deals."""
         house = "" if rules == Rules() else f", rules='{rules}'"
-        if self.shared is not None:
+        if self.shared is not None or self.starts is not None:
             game = game_of(rules, self.rows(rules, deal, 1))
             deck = [str(card) for card in game.deck]
             return f"redpoint_env.Game(deck={deck}, leader={game.leader}{house})"

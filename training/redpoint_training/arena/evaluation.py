@@ -1,6 +1,7 @@
 """An agent's strength against a line-up."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import AgentLike, Rules
+from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.records.reader import spare_records
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
@@ -26,11 +28,20 @@ from redpoint_training.results import reports
 from redpoint_training.results.statistics import Estimate, Moments, Width, estimate_of, fixed_width
 
 ORDINALS = ("1st", "2nd", "3rd", "4th")
+FIGURES = (
+    "mean",
+    "ci95",
+    "raw_mean",
+    "raw_ci95",
+    "win_rate",
+    "double_red_five_rate",
+    "no_points_rate",
+)
 _DEALS_TO_JUDGE_LUCK, _TOO_LUCKY = 100, 2.6  # In half-widths: five standard errors.
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(reports.Result):
     """What `evaluate` returns, in points a game. Print it for a report.
 
     Attributes:
@@ -55,6 +66,8 @@ class Evaluation:
         scores: If kept, each game's score, by deal and seat.
         orders: If kept, the agent's order of play in each game.
         adjusted: If kept, each deal's mean, net of the control variate.
+        starts: How many chosen positions the deals took in turn; 0 for fresh deals.
+        seats: If kept, the agent's seat in each game.
 
     >>> evaluate("counter", deals=10).scores.shape
     (10, 4)
@@ -81,11 +94,13 @@ class Evaluation:
     orders: np.ndarray | None = field(default=None, compare=False)
     adjusted: np.ndarray | None = field(default=None, compare=False)
     shares: tuple[float, ...] = (1.0,)
+    starts: int = 0
+    seats: np.ndarray | None = field(default=None, compare=False)
 
     @property
     def games(self) -> int:
-        """How many were played: each deal from every seat."""
-        return self.deals * self.rules.players
+        """How many were played: each deal from every seat, or from its mover's alone."""
+        return self.deals * (1 if self.starts else self.rules.players)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the kept arrays, ready for `json.dumps`."""
@@ -98,6 +113,7 @@ class Evaluation:
             "vs": list(self.vs),
             "shares": list(self.shares),
             "cheating": list(self.cheating),
+            "starts": self.starts,
             "games": self.games,
             **estimate_of(self).to_dict(),
             "raw_mean": raw["mean"],
@@ -112,10 +128,10 @@ class Evaluation:
 
     def save_scores(self, path: StrPath) -> None:
         """Write each game's score as CSV, with its deal's number and the agent's seat and order."""
-        if self.scores is None or self.orders is None:
+        if self.scores is None or self.orders is None or self.seats is None:
             raise ValueError("the scores were not kept; evaluate with keep_scores=True")
         spare_records(path)
-        deal, seat = np.indices(self.scores.shape).reshape(2, -1)
+        deal, seat = np.indices(self.scores.shape)[0].ravel(), self.seats.ravel()
         columns = {"order": self.orders.ravel(), "score": self.scores.ravel()}
         save_table({"deal": deal, "seat": seat, **columns}, path)
 
@@ -132,11 +148,19 @@ class Evaluation:
             ("No-points bonus", f"{self.no_points_rate:.1%}", ""),
             ("Time a decision", reports.duration(self.seconds_per_decision), ""),
         ]
-        played = f"{reports.counted(self.deals, 'deal')} from every seat"
+        return f"{self._caption()}\n\n{reports.table(rows, '<><')}"
+
+    def _caption(self) -> str:
+        where = reports.counted(self.starts, "chosen position") if self.starts else "every seat"
         return (
             f"{agent_label(self)} against {opponents_label(self)}\n"
-            f"{played}, {seed_text(self)}, {self.rules} rules\n\n{reports.table(rows, '<><')}"
+            f"{reports.counted(self.deals, 'deal')} from {where}, {seed_text(self)}, "
+            f"{self.rules} rules"
         )
+
+    def _rows(self) -> list[dict[str, Any]]:
+        figures = {name: getattr(self, name) for name in ("deals", *FIGURES)}
+        return [{"agent": agent_label(self), "vs": opponents_label(self), **figures}]
 
     def __repr__(self) -> str:
         result = (
@@ -167,7 +191,7 @@ class Tally:
         self._seconds, self._decisions = 0.0, 0
         self._keeps = flag("keep_scores", keep_scores)
         # A bytearray grows in place, so the kept scores are never in memory twice.
-        self._scores, self._orders, self._adjusted = bytearray(), bytearray(), bytearray()
+        self._scores, self._orders, self._seats, self._adjusted = (bytearray() for _ in range(4))
 
     def add(self, block: Block) -> None:
         self.moments.add(block.outcomes)
@@ -176,9 +200,11 @@ class Tally:
         self._decisions += block.decisions
         if self._keeps:
             outcomes, players = block.outcomes, self._match.rules.players
-            orders = (np.arange(players) - outcomes[:, [kernel.LEADER]].astype(int)) % players
+            seats = self._match.deals.seats(self._match.rules, block.first, len(outcomes))
+            orders = (seats - outcomes[:, [kernel.LEADER]].astype(int)) % players
             self._scores += np.take_along_axis(outcomes, kernel.BY_ORDER + orders, 1).tobytes()
             self._orders += orders.astype(np.int8).tobytes()
+            self._seats += seats.astype(np.int8).tobytes()
             self._adjusted += outcomes[:, kernel.ADJUSTED].tobytes()
 
     def _too_lucky(self) -> list[Entrant]:
@@ -199,7 +225,8 @@ class Tally:
         raw = moments.estimate(kernel.RAW, width)
         adjusted = raw if suspects else moments.estimate(kernel.ADJUSTED, width)
         cheats = (each.name for each in match.entrants if each.cheats or each in suspects)
-        orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
+        starts = 0 if match.deals.starts is None else min(len(match.deals.starts), moments.count)
+        orders = () if starts else range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
         return Evaluation(
             agent=match.agent.name,
             vs=tuple(each.name for table in match.opponents.tables for each in table),
@@ -219,6 +246,7 @@ class Tally:
             no_points_rate=float(moments.means[kernel.NO_POINTS]),
             by_order=tuple(moments.estimate(column, width) for column in orders),
             seconds_per_decision=self._seconds / max(self._decisions, 1),
+            starts=starts,
             **self._arrays(),
         )
 
@@ -228,6 +256,7 @@ class Tally:
         return {
             "scores": np.frombuffer(self._scores).reshape(self.moments.count, -1),
             "orders": np.frombuffer(self._orders, np.int8).reshape(self.moments.count, -1),
+            "seats": np.frombuffer(self._seats, np.int8).reshape(self.moments.count, -1),
             "adjusted": np.frombuffer(self._adjusted),
         }
 
@@ -243,6 +272,7 @@ def evaluate(
     keep_scores: bool = True,
     record: StrPath | None = None,
     stream: str = EVALUATION,
+    starts: Iterable[Position] | None = None,
     workers: int | None = None,
     ray: str | None = None,
     progress: bool | None = None,
@@ -260,6 +290,8 @@ def evaluate(
         control_variate: Subtract the luck of the stock, for a narrower interval.
         keep_scores: Keep each game's score in the result.
         stream: Each name has its own deals for a seed. Tune on one and report another.
+        starts: Positions that the deals take in turn, with the agent in the mover's seat alone.
+            A `Game` is played as it is, and a `View` or its text gets hidden cards afresh.
         workers: How many cores to use. It never changes the result.
         ray: The address of a Ray cluster to run on.
         progress: Whether to show a progress bar. By default, only for a long run.
@@ -270,6 +302,8 @@ def evaluate(
     rules, schedule = as_rules(rules), Schedule("scoring", workers, ray, progress)
     deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
     adjusts = flag("control_variate", control_variate)
+    if starts is not None:
+        source = replace(source, starts=checked_starts(starts, rules))
     admit = partial(screened, rules=rules, deals=deals)
     match = Match(
         admit(agent), Lineup(vs, rules, admit), rules, source, adjusts, record is not None

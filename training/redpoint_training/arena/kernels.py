@@ -73,14 +73,19 @@ def luck_of(deal: Deal, seat: int, key: Any, reshuffles: int) -> float:
 
 @compiled
 def judge_rows(
-    games: np.ndarray, key: np.uint64, first: int, reshuffles: int, outcomes: np.ndarray
+    games: np.ndarray,
+    seats: np.ndarray,
+    key: np.uint64,
+    first: int,
+    reshuffles: int,
+    outcomes: np.ndarray,
 ) -> None:
-    """Add up each deal's outcome from its finished games, the agent in seat 0, 1, ... in turn."""
-    players = games[0].players
+    """Add up each deal's outcome from its finished games, one for each of its `seats`."""
+    seatings = seats.shape[1]
     for index in range(len(outcomes)):
         outcome, luck = outcomes[index], 0.0
-        for seat in range(players):
-            game = games[index * players + seat]
+        for seating in range(seatings):
+            game, seat = games[index * seatings + seating], seats[index, seating]
             if reshuffles:  # One key for all seatings, so that equal games cancel.
                 luck += luck_of(game, seat, branch(key, first + index), reshuffles)
             outcome[BY_ORDER + order_of(game, seat)] = score(game, seat)
@@ -92,7 +97,7 @@ def judge_rows(
         outcome[ADJUSTED] = outcome[RAW] - luck
         for column in range(BY_ORDER):
             # Thirds that cancel leave a rounding error, which must not pass for a result.
-            outcome[column] = outcome[column] / players if abs(outcome[column]) > 1e-9 else 0.0
+            outcome[column] = outcome[column] / seatings if abs(outcome[column]) > 1e-9 else 0.0
 
 
 @compiled(inline=True)

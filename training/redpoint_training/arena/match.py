@@ -58,6 +58,11 @@ class Match:
         return (self.agent, *self.opponents.members)
 
     @property
+    def seatings(self) -> int:
+        """How many games each deal makes."""
+        return self.rules.players if self.deals.starts is None else 1
+
+    @property
     def is_compiled(self) -> bool:
         return all(entrant.is_compiled for entrant in self.entrants)
 
@@ -75,8 +80,9 @@ class Match:
 
     @property
     def reshuffles(self) -> int:
-        """Zero where anyone cheats: the control variate needs the stock to be a secret."""
-        if not self.control_variate or any(entrant.cheats for entrant in self.entrants):
+        """Zero unless the stock's order is both a secret and a matter of chance."""
+        is_fair = self.deals.starts is None and not any(each.cheats for each in self.entrants)
+        if not (self.control_variate and is_fair):
             return 0
         is_instant = all(entrant.is_instant for entrant in self.entrants)
         return _FEW_RESHUFFLES if is_instant else _MANY_RESHUFFLES
@@ -87,14 +93,14 @@ class Match:
         A line-up has an index into `entrants` for each seat. A deal's games share their dice, and
         so their draw from a mix.
         """
-        players, dice = self.rules.players, np.empty(count, np.uint64)
+        seats, dice = self.deals.seats(self.rules, first, count).ravel(), np.empty(count, np.uint64)
         batch.branch_rows(dice, self.deals.key("bots"), first)
-        games = np.repeat(self.deals.rows(self.rules, first, count), players)
-        dice, seats = np.repeat(dice, players), np.tile(np.arange(players), count)
+        games = np.repeat(self.deals.rows(self.rules, first, count), self.seatings)
+        dice = np.repeat(dice, self.seatings)
         return games, self.opponents.draw(games, dice, seats) + (SCORED - CALLER), dice
 
     def play(self, first: int, count: int) -> Block:
-        """Play these deals, each once from every seat."""
+        """Play these deals, each once from every one of the agent's seats."""
         games, lineups, dice = self.set_up(first, count)
         agents = [entrant.fresh_agent() for entrant in self.entrants]
         at_once = self._games_at_once(len(games))
@@ -107,7 +113,8 @@ class Match:
             except AgentError as error:
                 raise self._located(error, first, lineups) from error.__cause__
         outcomes = np.zeros((count, kernel.COLUMNS))
-        kernel.judge_rows(games, self.deals.key("luck"), first, self.reshuffles, outcomes)
+        seats = self.deals.seats(self.rules, first, count)
+        kernel.judge_rows(games, seats, self.deals.key("luck"), first, self.reshuffles, outcomes)
         kept = games if self.keep_games else None
         return Block(first, outcomes, driver.seconds, driver.decisions, kept)
 
@@ -119,7 +126,7 @@ class Match:
 
     def _located(self, error: AgentError, first: int, lineups: np.ndarray) -> AgentError:
         """The error again, with all that it takes to meet it once more."""
-        view, deal = error.view, first + error.row // self.rules.players
+        view, deal = error.view, first + error.row // self.seatings
         assert view is not None
         entrant = self.entrants[lineups[error.row, view.seat]]
         lines = [

@@ -9,7 +9,7 @@ from redpoint_env.util.files import StrPath, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena.deals import seed_text
 from redpoint_training.arena.entrants import label
-from redpoint_training.arena.evaluation import Evaluation
+from redpoint_training.arena.evaluation import FIGURES, Evaluation
 from redpoint_training.arena.plan import Entry, Plan
 from redpoint_training.arena.ranking import Standing
 from redpoint_training.results import reports
@@ -24,20 +24,11 @@ RESULTS, CROSS_TABLE, RANKING, PLOT = FILES = (
     "ranking.csv",
     "tournament.png",
 )
-_CELL_KEYS = (
-    "mean",
-    "ci95",
-    "raw_mean",
-    "raw_ci95",
-    "win_rate",
-    "double_red_five_rate",
-    "no_points_rate",
-    "seconds_per_decision",
-)
+_CELL_KEYS = (*FIGURES, "seconds_per_decision")
 
 
 @dataclass(frozen=True, repr=False)
-class Tournament:
+class Tournament(reports.Result):
     """What `tournament` returns. Print it for the ranking and the cross table.
 
     Attributes:
@@ -81,8 +72,6 @@ class Tournament:
 
     def save(self, folder: StrPath) -> None:
         """Write the JSON, the two CSV files and the plot."""
-        from redpoint_training.arena.plot import to_png
-
         folder, data = Path(folder), self.to_dict()
         folder.mkdir(parents=True, exist_ok=True)
         origin = {key: data[key] for key in ("deals", "seed", "stream", "package_version")}
@@ -92,7 +81,20 @@ class Tournament:
             with unless_held():
                 save_table([row | origin for row in data[key]], folder / name)
         with unless_held():
-            write_atomically(folder / PLOT, to_png(self.plot()))
+            write_atomically(folder / PLOT, self._picture())
+
+    def _picture(self) -> bytes:
+        from redpoint_training.arena.plot import to_png
+
+        return to_png(self.plot())
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"rank": each.rank, "agent": each.label}
+            | estimate_of(each)._asdict()
+            | {"best_rank": each.best_rank, "worst_rank": each.worst_rank}
+            for each in self.ranking
+        ]
 
     def _field(self) -> list[Entry]:
         places = {standing.agent: place for place, standing in enumerate(self.ranking)}

@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "the paired difference between two agents, rule sets or groups of runs",
     "tournament": "a cross table and ranking of several agents",
     "exploit": "train a best response to an agent, and report its gain",
+    "generate": "write an agent's games as arrays to learn from",
     "play": "play against the bots in the terminal",
     "analyze": "rank the cards of a position",
     "review": "list a player's costliest moves in recorded games",

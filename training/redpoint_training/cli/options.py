@@ -37,6 +37,12 @@ def add_quiet(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--quiet", dest="progress", action="store_false", default=None, help=about)
 
 
+def whole(text: str) -> int | float:
+    """A count, which may be written as 2e6. Whoever takes it refuses a fraction."""
+    number = int(text) if text.lstrip("-").isdecimal() else float(text)
+    return int(number) if number % 1 == 0 else number
+
+
 def mix_of(words: list[str]) -> str | dict[str, float]:
     """Agents that are drawn by weight, as in `greedy@3 counter`; or the only one."""
     mix: dict[str, float] = {}

@@ -5,7 +5,7 @@ from typing import Any
 
 from redpoint_env import Rules
 from redpoint_training.cli.arena_options import bots_print_to_stderr, show
-from redpoint_training.cli.options import add_json, add_quiet, add_rules, mix_of
+from redpoint_training.cli.options import add_json, add_quiet, add_rules, mix_of, whole
 from redpoint_training.learning.config import SETTINGS, default_text
 from redpoint_training.learning.run import train
 
@@ -40,11 +40,6 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ray", metavar="ADDRESS", help="make the data on this Ray cluster")
     add_quiet(parser)
     add_json(parser)
-
-
-def whole(text: str) -> int | float:
-    """A count, which may be written as 2e6; the configuration refuses a fraction."""
-    return int(text) if text.lstrip("-").isdecimal() else float(text)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -26,10 +26,12 @@ from redpoint_training.learning.folder import RunFolder
 from redpoint_training.learning.history import Checkpoint, best_of
 from redpoint_training.learning.league import League
 from redpoint_training.parallel.workers import Workers
+from redpoint_training.results.reports import Result
+from redpoint_training.results.statistics import estimate_of
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Result):
     """What `train` returns. Print it for a report.
 
     Attributes:
@@ -59,9 +61,24 @@ class Run:
         }
 
     def __str__(self) -> str:
+        return f"{self._summary()}\n\n{self.evaluation}"
+
+    def _summary(self) -> str:
         last, best = self.history[-1], best_of(self.history)
-        summary = f"Trained on {last.steps:,} decisions in {last.seconds:,.0f} s"
-        return f"{summary}; round {best.round} of {last.round} was best.\n\n{self.evaluation}"
+        trained = f"Trained on {last.steps:,} decisions in {last.seconds:,.0f} s"
+        return f"{trained}; round {best.round} of {last.round} was best."
+
+    def _caption(self) -> str:
+        score = f"Its strength is {estimate_of(self.evaluation)}: {self.evaluation._caption()}"
+        return f"{self._summary()}\n{score}\nEach round, on the validation deals:"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(map(asdict, self.history))
+
+    def _picture(self) -> bytes:
+        from redpoint_training.learning.curve import plot_curves
+
+        return plot_curves({"": self.history}, str(self.config.to_dict()["eval_opponent"]))
 
 
 def train(

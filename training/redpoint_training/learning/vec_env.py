@@ -131,4 +131,5 @@ class RedPointVecEnv(VecEnv):
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Finish the file that `record_games` adds to, if there is one."""
+        self._rows.batch.close()

@@ -1,15 +1,55 @@
-"""What all of the arena's results share, as text and as JSON."""
+"""What all results share: as text, as JSON, as a pandas table and in a notebook."""
 
+import base64
 import dataclasses
+import html
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wcwidth import wcswidth
 
 from redpoint_env import Rules, __version__
 from redpoint_env.util.formats import Format
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 RESULTS = Format("results")
+
+
+class Result:
+    """A subclass gives its `_rows` and its `_caption`, and may have a `_picture`."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The result as a pandas table, whose `to_latex` and `to_markdown` suit a paper."""
+        import pandas as pd
+
+        return pd.DataFrame(self._rows())
+
+    def _rows(self) -> list[dict[str, Any]]:
+        raise NotImplementedError
+
+    def _caption(self) -> str:
+        raise NotImplementedError
+
+    def _picture(self) -> bytes | None:
+        """A PNG or an SVG."""
+        return None
+
+    def _repr_html_(self) -> str:
+        frame, caption = self.to_frame(), html.escape(self._caption()).replace("\n", "<br>")
+        parts = [f"<p>{caption}</p>"]
+        if len(frame):
+            figures = {name: "{:.1%}".format for name in frame if name.endswith("_rate")}
+            options: dict[str, Any] = {"index": False, "border": 0, "na_rep": ""}
+            parts.append(frame.to_html(float_format="{:.2f}".format, formatters=figures, **options))
+        if picture := self._picture():
+            kind, data = "png" if picture[1:4] == b"PNG" else "svg+xml", base64.b64encode(picture)
+            source = f"data:image/{kind};base64,{data.decode()}"
+            size = "width:760px;max-width:100%"
+            parts.append(f'<img src="{source}" alt="The result as a picture" style="{size}">')
+        # Or a notebook would take what stands between two dollar signs for mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def heading(kind: str, **origin: Any) -> dict[str, Any]:

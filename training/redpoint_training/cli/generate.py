@@ -1,0 +1,46 @@
+"""`redpoint generate AGENT --out DIR`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from redpoint_env.game.observation import ENCODINGS
+from redpoint_env.game.rewards import REWARDS
+from redpoint_env.util.text import printable
+from redpoint_training.cli.arena_options import bots_print_to_stderr
+from redpoint_training.cli.options import AGENT_HELP, add_json, add_quiet, add_rules, whole
+from redpoint_training.learning.generation import DESCRIPTION, generate
+
+_SWITCHES = {
+    "values": "add the agent's value for each action",
+    "state": "add the whole deal, hidden cards included",
+    "history": "add every play and flip to the observation",
+    "features": "add a row of features for each legal card",
+    "planes": "add the card planes to the menu",
+}
+_OTHERS = ("decisions", "epsilon", "seed", "out", "rules", "reward", "encoding", "workers")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder for the pieces")
+    parser.add_argument("--decisions", type=whole, metavar="N", help="at least (default: 100000)")
+    parser.add_argument("--epsilon", type=float, metavar="P", help="the chance of a random card")
+    parser.add_argument("--seed", type=int, metavar="S", help="which deals to play (default: 0)")
+    parser.add_argument("--encoding", choices=ENCODINGS, help="default: cards")
+    parser.add_argument("--reward", choices=REWARDS, help="default: final")
+    for name, about in _SWITCHES.items():
+        parser.add_argument(f"--{name}", action="store_true", help=about)
+    add_rules(parser)
+    parser.add_argument("--workers", type=int, metavar="N", help="cores to use")
+    add_quiet(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    options = {name: getattr(args, name) for name in (*_SWITCHES, *_OTHERS, "progress")}
+    with bots_print_to_stderr():
+        generate(args.agent, **{name: each for name, each in options.items() if each is not None})
+    about = json.loads(text := Path(args.out, DESCRIPTION).read_text())
+    summary = f"Wrote {about['decisions']:,} decisions of {about['games']:,} games to {args.out}"
+    print(text.strip() if args.json else printable(summary))

@@ -1,0 +1,192 @@
+"""Games of one agent against itself, as arrays to learn from."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from redpoint_env import AgentLike, Layout, Rules
+from redpoint_env.core import batch, showing
+from redpoint_env.core.compiled_agents import slip_rows
+from redpoint_env.core.generator import branch
+from redpoint_env.core.state import OVER, TURNS
+from redpoint_env.game.observation import CARDS, STATE_LAYOUT
+from redpoint_env.game.rewards import reward_code
+from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.records.arrays import OfflineArrays, arrays_of, by_episode
+from redpoint_env.records.decisions import unfolded
+from redpoint_env.seats.asking import Adviser
+from redpoint_env.util.checks import flag, real_number, whole_number
+from redpoint_env.util.files import StrPath, open_atomically, write_atomically
+from redpoint_env.util.seeding import Seed
+from redpoint_training.arena.deals import MOST_DEALS, Deals
+from redpoint_training.arena.entrants import Entrant, enter
+from redpoint_training.arena.supervision import supervised
+from redpoint_training.parallel.workers import Workers
+from redpoint_training.results import reports
+from redpoint_training.results.progress import progress_bar
+
+DESCRIPTION = "dataset.json"
+_PIECE_ROWS = 1 << 16
+_GAMES_AT_ONCE, _SLOW_GAMES_AT_ONCE = 512, 32
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    agent: Entrant
+    rules: Rules
+    deals: Deals
+    layout: Layout
+    reward: int
+    epsilon: float
+    values: bool
+    state: bool
+
+    def arrays(self, games: range) -> Arrays:
+        deals, values = self._play(games)
+        positions, facts = unfolded(deals, self.reward)
+        rows = by_episode(positions, facts)
+        positions = positions[rows]
+        arrays = arrays_of(positions, facts[rows], games.start + 1, self.layout)._asdict()
+        if values is not None:
+            arrays["values"] = values[rows]
+        if self.state:
+            arrays["states"] = np.empty((len(rows), STATE_LAYOUT.size), STATE_LAYOUT.dtype)
+            showing.show_states(positions, arrays["states"])
+        return arrays
+
+    def _play(self, games: range) -> tuple[np.ndarray, np.ndarray | None]:
+        """The finished deals; and on request the values of their decisions, game by game."""
+        deals, agent = (
+            self.deals.rows(self.rules, games.start, len(games)),
+            self.agent.fresh_agent(),
+        )
+        dice, adviser = np.empty(len(games), np.uint64), Adviser(agent, self.rules)
+        batch.branch_rows(dice, self.deals.key("slips"), games.start)
+        owners, values = [], []
+        with supervised(int(branch(self.deals.key("globals"), games.start)), [agent]):
+            while len(rows := np.flatnonzero(deals["phase"] != OVER)):
+                live = deals.take(rows)
+                if self.values:
+                    cards, rated = adviser.cards_and_values(live, self.layout)
+                    owners.append(rows)
+                    values.append(rated)
+                else:
+                    cards = adviser.cards(live)
+                slip_rows(live, dice[rows], self.epsilon, cards)
+                batch.act_rows(live, cards)
+                deals.put(rows, live)
+        if not self.values:
+            return deals, None
+        return deals, np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
+
+
+def generate(
+    agent: AgentLike,
+    decisions: int = 100_000,
+    *,
+    epsilon: float = 0.0,
+    seed: Seed = 0,
+    out: StrPath | None = None,
+    values: bool = False,
+    state: bool = False,
+    rules: RulesLike = None,
+    reward: str = "final",
+    encoding: str = CARDS,
+    history: bool = False,
+    features: bool = False,
+    planes: bool = False,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Any:
+    """Let an agent play every seat of new deals, each once, and return `OfflineArrays` of it.
+
+    Args:
+        agent: An agent, its class, its name, or the path of a stored one.
+        decisions: Whole games are added until there are at least so many rows.
+        epsilon: The chance that any legal card is played in place of the agent's.
+        seed: Which deals. They are never those of training or of the arena.
+        out: A new folder. The arrays then go there in `.npz` pieces, whose paths are returned.
+        values: Add `values`: the agent's value for each action, and -inf where one is illegal.
+        state: Add `states`, as `BatchEnv(state=True)` gives them.
+        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        reward: As in the environments.
+        encoding: "cards" or "menu".
+        history: Add every play and flip so far to the observation.
+        features: Add a row of features for each legal card.
+        planes: Add the card planes to the menu.
+        workers: How many cores to use. It never changes the result.
+        progress: Whether to show a progress bar. By default, only for a long run.
+
+    >>> generate("counter", decisions=100, encoding="menu", values=True).values.shape[1]
+    6
+    """
+    rules, decisions = as_rules(rules), whole_number("decisions", decisions, 1, MOST_DEALS)
+    extras = {"history": history, "features": features, "planes": planes}
+    layout = Layout(players=rules.players, encoding=encoding, **extras)
+    options = real_number("epsilon", epsilon, 0, 1), flag("values", values), flag("state", state)
+    source = Deals.of(seed, "generation")
+    recipe = _Recipe(enter(agent), rules, source, layout, reward_code(reward), *options)
+    blocks = _blocks(recipe, decisions, workers, progress)
+    if out is None:
+        arrays = _joined(list(blocks))
+        result = OfflineArrays(*map(arrays.pop, OfflineArrays._fields))
+        vars(result).update(arrays)
+        return result
+    about = reports.heading("dataset", rules=rules, seed=source.seed, agent=recipe.agent.name)
+    about |= {"epsilon": recipe.epsilon, "reward": reward, **asdict(layout)}
+    return _write(blocks, Path(out), about, decisions)
+
+
+def _blocks(
+    recipe: _Recipe, decisions: int, workers: int | None, progress: bool | None
+) -> Iterator[Arrays]:
+    agent, most = recipe.agent, -(-decisions // TURNS)  # A game has a decision in each turn.
+    size = _SLOW_GAMES_AT_ONCE if agent.is_plain or agent.searches else _GAMES_AT_ONCE
+    tasks = (range(first, min(first + size, most)) for first in range(0, most, size))
+    if workers is None and not agent.is_compiled:  # It stays where its owner can watch it.
+        workers = 1
+    with (
+        Workers(workers, None, not agent.is_compiled) as pool,
+        progress_bar("generating", decisions, progress, unit=" decisions") as bar,
+    ):
+        for arrays in pool.map(recipe.arrays, tasks):
+            games = arrays["games"]
+            wanted = min(decisions, len(games))
+            rows = int(np.searchsorted(games, games[wanted - 1], "right"))
+            yield {name: array[:rows] for name, array in arrays.items()}
+            bar.update(wanted)
+            if not (decisions := decisions - wanted):
+                return
+
+
+def _joined(blocks: list[Arrays]) -> Arrays:
+    """This empties the blocks, so that no more than one array is in memory twice."""
+    return {name: np.concatenate([each.pop(name) for each in blocks]) for name in list(blocks[0])}
+
+
+def _write(blocks: Iterator[Arrays], folder: Path, about: dict[str, Any], least: int) -> list[Path]:
+    """The description lists the pieces so far, so an interrupted run leaves a smaller whole set."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileExistsError(f"{folder} is not a new or empty folder; choose another")
+    folder.mkdir(parents=True, exist_ok=True)
+    pieces: list[Path] = []
+    waiting, rows, written = [], 0, 0
+    for block in blocks:
+        waiting.append(block)
+        rows += len(block["games"])
+        if rows >= min(written + _PIECE_ROWS, least):
+            arrays: Any = _joined(waiting)
+            pieces.append(folder / f"part-{len(pieces):05}.npz")
+            with open_atomically(pieces[-1]) as file:
+                np.savez(file, **arrays)
+            sizes = {"decisions": rows, "games": int(arrays["games"][-1])}
+            text = json.dumps(about | sizes | {"pieces": [p.name for p in pieces]}, indent=2)
+            write_atomically(folder / DESCRIPTION, text + "\n")
+            waiting, written = [], rows
+    return pieces

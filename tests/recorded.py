@@ -1,19 +1,14 @@
 """Games for the tests of records, positions, analysis and play."""
 
-import itertools
 import random
 from pathlib import Path
 
+import reference
 from redpoint_env import Game, Rules
-from redpoint_env.game.rules import CHOICES
 from redpoint_env.records import Record, RecordWriter
 
 VERSION_1 = Path(__file__).parent / "env" / "data" / "records_v1.jsonl"
-_VALUES = {**CHOICES, "no_points_bonus": (True, False), "peek": (True, False), "players": (2, 3, 4)}
-EVERY_RULES = [
-    Rules(**dict(zip(_VALUES, values, strict=True)))
-    for values in itertools.product(*_VALUES.values())
-]
+EVERY_RULES = [Rules(**values) for values in reference.EVERY_RULES]
 
 
 def random_game(seed, rules=None, actions=100):

@@ -12,9 +12,10 @@ NUMBER = {card: number for number, card in enumerate(DECK)}
 RANK = {card: RANKS.index(card[:-1]) + 1 for card in DECK}
 SELF_MATCHING = (5, 10, 11, 12, 13)
 RED_FIVES = {"5H", "5D"}
-BASE = {4: 70, 3: 80, 2: 105}
+BLACK_ACES = {"both": {"AS": 30, "AC": 40}, "spade": {"AS": 30}, "none": {}}
+ACES_BY_PLAYERS = {4: "both", 3: "spade", 2: "none"}
 
-HOUSE_RULES = {
+FIRST_RULES = {
     "capture": ("if_matching", "compulsory", "optional"),
     "double_red_five": ("together", "in_pile", "off"),
     "no_points_bonus": (True, False),
@@ -22,21 +23,27 @@ HOUSE_RULES = {
     "redeal": ("standard", "any_three", "four_only"),
     "players": (4, 3, 2),
 }
+HOUSE_RULES = FIRST_RULES | {
+    "black_aces": ("by_players", "both", "spade", "none"),
+    "red_five_payment": (10, 30, 1),
+}
 DEFAULT_RULES = {field: values[0] for field, values in HOUSE_RULES.items()}
-EVERY_RULES = [dict(zip(HOUSE_RULES, row, strict=True)) for row in product(*HOUSE_RULES.values())]
+# Every combination of the first six. The last two take their values in turn, and as the turns are
+# of 5 and 7, each value meets every value of every other rule.
+_ACES, _PAYMENTS = ("by_players", *HOUSE_RULES["black_aces"]), (10, 10, 10, 30, 1, 5, 20)
+EVERY_RULES = [
+    dict(zip(HOUSE_RULES, (*row, _ACES[number % 5], _PAYMENTS[number % 7]), strict=True))
+    for number, row in enumerate(product(*FIRST_RULES.values()))
+]
 
 
 def is_red(card):
     return card[-1] in "HD"
 
 
-def card_points(card, players):
-    if card == "AC":
-        return 40 if players == 4 else 0
-    if card == "AS":
-        return 30 if players >= 3 else 0
+def card_points(card, aces):
     if not is_red(card):
-        return 0
+        return BLACK_ACES[aces].get(card, 0)
     if RANK[card] == 1:
         return 20
     return RANK[card] if RANK[card] <= 8 else 10
@@ -48,8 +55,13 @@ def matches(card, other):
     return RANK[card] + RANK[other] == 10
 
 
-POINTS = {players: {card: card_points(card, players) for card in DECK} for players in BASE}
+POINTS = {aces: {card: card_points(card, aces) for card in DECK} for aces in BLACK_ACES}
 PARTNERS = {card: {other for other in DECK if matches(card, other)} for card in DECK}
+
+
+def worth_under(rules):
+    aces = rules["black_aces"]
+    return POINTS[ACES_BY_PLAYERS[rules["players"]] if aces == "by_players" else aces]
 
 
 def table_is_refused(table, redeal):
@@ -66,20 +78,22 @@ def table_is_refused(table, redeal):
 
 def is_refused(deck, rules):
     """Whether the rules reshuffle this deck."""
+    rules = DEFAULT_RULES | rules
     players = rules["players"]
     if table_is_refused(deck[24:28], rules["redeal"]):
         return True
     if rules["redeal"] == "four_only":
         return False
     hands = [deck[order:24:players] for order in range(players)]
-    return any(not any(POINTS[players][card] for card in hand) for hand in hands)
+    return any(not any(worth_under(rules)[card] for card in hand) for hand in hands)
 
 
 class Referee:
     """One deal, played an action at a time."""
 
     def __init__(self, deck, leader=0, rules=DEFAULT_RULES):
-        self.rules = rules
+        self.rules = rules = DEFAULT_RULES | rules
+        self.worth = worth_under(rules)
         self.players = players = rules["players"]
         self.hands = [
             list(deck[(seat - leader) % players : 24 : players]) for seat in range(players)
@@ -155,8 +169,7 @@ class Referee:
         self.captures.append((self.player, [card, *taken]))
 
     def points(self):
-        value = POINTS[self.players]
-        return [sum(value[card] for card in pile) for pile in self.piles]
+        return [sum(self.worth[card] for card in pile) for pile in self.piles]
 
     def double_red_five_owner(self):
         groups = {"together": self.captures, "in_pile": enumerate(self.piles), "off": []}
@@ -167,7 +180,7 @@ class Referee:
 
     def scores(self):
         points = self.points()
-        base = BASE[self.players]
+        base = sum(self.worth.values()) / self.players
         par = sum(points) / self.players if self.rules["capture"] == "optional" else base
         scores = [pile - par for pile in points]
 
@@ -179,7 +192,7 @@ class Referee:
 
         owner = self.double_red_five_owner()
         if owner is not None:
-            collect(owner, 10)
+            collect(owner, self.rules["red_five_payment"])
         if self.rules["no_points_bonus"]:
             for seat in range(self.players):
                 if points[seat] == 0:
@@ -196,8 +209,10 @@ def gain(referee, card, target):
         "in_pile": (cards | pile) >= RED_FIVES and not pile >= RED_FIVES,
         "off": False,
     }[referee.rules["double_red_five"]]
-    points = sum(POINTS[referee.players][each] for each in cards)
-    return points + (10 * (referee.players - 1) if earns_bonus else 0)
+    points = sum(referee.worth[each] for each in cards)
+    return points + (
+        referee.rules["red_five_payment"] * (referee.players - 1) if earns_bonus else 0
+    )
 
 
 def greedy(referee):
@@ -208,5 +223,5 @@ def greedy(referee):
     hand = sorted(referee.legal_actions(), key=NUMBER.get)
     takers = [card for card in hand if referee.targets(card)]
     if not takers:
-        return min(hand, key=POINTS[referee.players].get)
+        return min(hand, key=referee.worth.get)
     return max(takers, key=lambda card: max(gain(referee, card, t) for t in referee.targets(card)))

@@ -218,6 +218,7 @@ def _write_files():
         _stopping("redpoint_training.arena.schedule._play_block", 2),
     ):
         tournament(**TOURNAMENT, out="half_tournament", record="half_tournament.jsonl", workers=1)
+    tournament(["expert:worlds=0"], 6, vs="greedy", rules="players=2", out="expert_tournament")
     for logs in Path().glob("*/tensorboard"):  # They name the machine.
         shutil.rmtree(logs)
 

@@ -12,10 +12,23 @@ import pytest
 import release_pins as pins
 
 PACKAGES = ("redpoint_env", "redpoint_agents", "redpoint_training")
+
+
+def is_importable(module):
+    """Those of an extra are tested where it is installed."""
+    try:
+        return bool(importlib.import_module(module))
+    except ImportError as error:
+        if "pip install" not in str(error):
+            raise
+        return False
+
+
 MODULES = [*PACKAGES] + [
     module.name
     for package in PACKAGES
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+    if is_importable(module.name)
 ]
 PUBLIC = {
     thing: None

@@ -1,7 +1,5 @@
 """Trained networks as agents. They play in compiled code, without torch."""
 
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from redpoint_agents.bots import LARGEST_BUDGET, Searcher
@@ -12,8 +10,6 @@ from redpoint_env import Rules
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import whole_number
 
-EXPERT_FILE = Path(__file__).with_name("expert.safetensors")
-EXPERT_WORLDS = 1024
 _KEPT = ("_rng", "_notice", "epsilon")
 
 
@@ -34,16 +30,10 @@ class NetworkAgent(CompiledAgent):
     def check_rules(self, rules: Rules) -> None:
         self._notice.give(self.name, rules)
 
+    def weights_for(self, rules: Rules) -> Weights:
+        """The network that it plays these rules with."""
+        return self.weights
+
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.weights, self.name, self._worlds, self._worlds)
         return type(self), arguments, {name: getattr(self, name) for name in _KEPT}
-
-
-@cache
-def _expert_weights() -> Weights:
-    return Weights.load(EXPERT_FILE)
-
-
-def expert(worlds: int = EXPERT_WORLDS) -> NetworkAgent:
-    """The strongest shipped agent; with `worlds=0`, its network alone."""
-    return NetworkAgent(_expert_weights(), "expert", worlds, EXPERT_WORLDS)

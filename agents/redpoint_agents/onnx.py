@@ -1,10 +1,7 @@
 """A network as one ONNX file, which holds no code and plays without torch."""
 
-import importlib
 import io
 import warnings
-from dataclasses import asdict
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,31 +11,23 @@ from redpoint_agents.trained import ARGUMENTS, TrainedAgent
 from redpoint_agents.weights import DESCRIPTION, CheckpointError, described, read_description
 from redpoint_env import BatchEnv, Layout, Rules
 from redpoint_env.game.observation import CARDS, ENCODINGS
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike, as_rules, rule_fields
+from redpoint_env.util.extras import require
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_env.util.formats import Format
 
 EXPORTED = Format("exported agent")
 _INPUT, _OUTPUT = "observations", "logits"
 _TRIAL_ROWS, _TRIAL_STEPS = 16, 8
-
-
-def _extra(name: str) -> ModuleType:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        advice = "install redpoint-env with its onnx extra: pip install '.[onnx]' in its folder"
-        raise ImportError(f"{name} is not installed; {advice}") from None
+_ONLY_FATAL = 4
 
 
 class OnnxAgent(TrainedAgent):
     def __init__(self, content: bytes, name: str) -> None:
-        runtime = _extra("onnxruntime")
+        runtime = require("onnxruntime", "onnx")
         settings = runtime.SessionOptions()
-        settings.intra_op_num_threads, settings.log_severity_level = (
-            1,
-            4,
-        )  # The arena uses the cores.
+        settings.intra_op_num_threads = 1  # The arena uses the cores.
+        settings.log_severity_level = _ONLY_FATAL
         try:
             self._session = runtime.InferenceSession(content, settings, ["CPUExecutionProvider"])
         except Exception as error:  # Its errors have no common class.
@@ -112,7 +101,7 @@ def export(
     steps = [batch.reset(), *(batch.step(batch.random_actions()) for _ in range(_TRIAL_STEPS))]
     seen, masks = (np.concatenate(column) for column in list(zip(*steps, strict=True))[:2])
     model, expected = _converted(module, rate, batch.layout, seen)
-    facts = {"rules": asdict(rules), "observation_version": ENCODINGS[batch.layout.encoding]}
+    facts = {"rules": rule_fields(rules), "observation_version": ENCODINGS[batch.layout.encoding]}
     model.metadata_props.add(key=DESCRIPTION, value=described(EXPORTED, **options, **facts))
     content = model.SerializeToString()
     logits = OnnxAgent(content, str(path))._masked(seen, masks)
@@ -125,7 +114,7 @@ def _converted(module: Any, rate: Any, layout: Layout, seen: np.ndarray) -> tupl
     """The ONNX model of a module, or of a policy and its `rate`; and torch's own logits."""
     import torch
 
-    onnx = _extra("onnx")
+    onnx = require("onnx", "onnx")
 
     class Whole(torch.nn.Module):
         def __init__(self) -> None:
@@ -148,7 +137,13 @@ def _converted(module: Any, rate: Any, layout: Layout, seen: np.ndarray) -> tupl
     given = torch.tensor(seen, dtype=torch.float32, device=device)
     try:
         with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-            expected = whole.eval()(given)
+            try:
+                expected = whole.eval()(given)
+            except RuntimeError as error:
+                advice = "is that the encoding that it learned?"
+                raise ValueError(
+                    f"the module fails on {layout.size} values ({error}); {advice}"
+                ) from error
             if getattr(expected, "shape", None) != (len(seen), layout.actions):
                 raise ValueError(
                     f"the module must return one tensor, of {layout.actions} logits a row"

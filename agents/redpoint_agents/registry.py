@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from redpoint_agents import bots, network_agent, onnx, sb3
+from redpoint_agents import bots, expert, network_agent, onnx, sb3
 from redpoint_agents.weights import Weights
 from redpoint_env import Rules
 from redpoint_env.game.rules import as_rules
@@ -28,7 +28,8 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "counter": bots.Counter,
     "pimc": bots.Pimc,
     "ismcts": bots.Ismcts,
-    "expert": network_agent.expert,
+    "expert": expert.Expert,
+    "expert_v0": expert.expert_v0,
     "oracle": bots.Oracle,
 }
 NAMES = tuple(_BUILT_IN)

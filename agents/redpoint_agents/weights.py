@@ -1,7 +1,7 @@
 """A trained network on disk: safetensors, with a JSON description under the key "redpoint"."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from redpoint_agents.kernels import network
 from redpoint_env import FEATURE_NAMES, Rules, __version__
 from redpoint_env.compiler.intrinsics import LANES
 from redpoint_env.game.observation import CARDS, ENCODINGS
-from redpoint_env.game.rules import as_rules
+from redpoint_env.game.rules import as_rules, rule_fields
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_env.util.formats import Format
@@ -121,7 +121,7 @@ class Weights:
 
     def save(self, path: StrPath) -> None:
         reads = {"encoding": CARDS, "observation_version": ENCODINGS[CARDS]}
-        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads)
+        save_tensors(path, self.tensors, POLICY, rules=rule_fields(self.rules), **reads)
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":

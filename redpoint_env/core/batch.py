@@ -239,5 +239,5 @@ def restart_rows(
 def results(deals: np.ndarray, seats: np.ndarray, points: np.ndarray, scores: np.ndarray) -> None:
     """One seat's points and score in each finished deal."""
     for row in range(len(deals)):
-        points[row] = points_of(deals[row].piles[seats[row]], deals[row].players)
+        points[row] = points_of(deals[row].piles[seats[row]], deals[row].black_aces)
         scores[row] = score(deals[row], seats[row])

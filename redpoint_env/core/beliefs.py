@@ -79,15 +79,15 @@ NOTES = np.dtype(
 )
 Notes = Any
 
-# Indexed by the number of players and a card: the cards that `greedy` would lay down before it.
+# By how many black aces score, and a card: the cards that `greedy` would lay down before it.
 _LAYING_ORDER = POINTS * DECK_SIZE + np.arange(DECK_SIZE)
 _LAID_BEFORE = (_LAYING_ORDER[:, None, :] < _LAYING_ORDER[:, :, None]) @ (1 << np.arange(DECK_SIZE))
 # A target is of one of these classes, and a card that can take it gains at least so much: by the
-# number of players, the class, and the card.
+# black aces, the class, and the card.
 _TARGET_CLASSES = (ALL_CARDS, RED_CARDS, 1 << SPADES, 1 << CLUBS)
 _BLACK_ACES = [POINTS[:, [ace]] for ace in (SPADES, CLUBS)]
 _GAINS = np.stack([POINTS + each for each in (0, POINTS[:, FIRST_MATCH + HEARTS], *_BLACK_ACES)], 1)
-# By the number of players, some points plus one, and the class: the cards that gain more.
+# By the black aces, some points plus one, and the class: the cards that gain more.
 _MOST = int(_GAINS.max())
 _GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
     1 << np.arange(DECK_SIZE)
@@ -95,11 +95,11 @@ _GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
 
 
 @compiled(inline=True)
-def _gaining_more(players: int, takers: tuple[Cards, ...], points: int) -> Cards:
+def _gaining_more(aces: int, takers: tuple[Cards, ...], points: int) -> Cards:
     """Those of each class's takers whose capture is worth more than some points."""
     cards, row = NO_CARDS, np.uint64(min(max(points + 1, 0), _MOST + 1))
     for kind in range(len(_TARGET_CLASSES)):
-        cards |= takers[kind] & _GAIN_MORE[np.uint64(players), row, kind]
+        cards |= takers[kind] & _GAIN_MORE[np.uint64(aces), row, kind]
     return cards
 
 
@@ -116,10 +116,12 @@ def _passed_up(past: Deal, mover: int, card: Card, irregular: Cards) -> tuple[Ca
         MATCHES[SPADES] if past.table & _TARGET_CLASSES[2] else NO_CARDS,
         MATCHES[CLUBS] if past.table & _TARGET_CLASSES[3] else NO_CARDS,
     )
-    richer = _gaining_more(past.players, takers, gain_of(chosen))
-    preferred = _gaining_more(past.players, takers, chosen - CAPTURE_APPEAL)
-    preferred |= _gaining_more(past.players, takers, chosen - CAPTURE_APPEAL - 1) & (only(card) - 1)
-    preferred |= _LAID_BEFORE[past.players, card] * (chosen < CAPTURE_APPEAL)
+    richer = _gaining_more(past.black_aces, takers, gain_of(chosen))
+    preferred = _gaining_more(past.black_aces, takers, chosen - CAPTURE_APPEAL)
+    preferred |= _gaining_more(past.black_aces, takers, chosen - CAPTURE_APPEAL - 1) & (
+        only(card) - 1
+    )
+    preferred |= _LAID_BEFORE[past.black_aces, card] * (chosen < CAPTURE_APPEAL)
     rivals = irregular & takers[0] & ~past.table
     rivals *= past.table & irregular != NO_CARDS
     while rivals:

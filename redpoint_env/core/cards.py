@@ -24,21 +24,21 @@ FIVES = ALL_SUITS << SUITS * (FIVE - 1)
 RED_FIVES = FIVES & RED_CARDS
 
 
-def _points(card: Card, players: int) -> int:
+def _points(card: Card, black_aces: int) -> int:
     rank, suit = card // SUITS + 1, card % SUITS
     if suit in (HEARTS, DIAMONDS):
         return 20 if rank == ACE else 10 if rank >= NINE else rank
-    if rank == ACE and suit == CLUBS and players == 4:
+    if rank == ACE and suit == CLUBS and black_aces == 2:
         return 40
-    if rank == ACE and suit == SPADES and players >= 3:
+    if rank == ACE and suit == SPADES and black_aces >= 1:
         return 30
     return 0
 
 
-# Indexed by the number of players, then by card.
-POINTS = np.array([[_points(c, n) for c in range(DECK_SIZE)] for n in range(MAX_PLAYERS + 1)])
+# Indexed by how many black aces score, then by card.
+POINTS = np.array([[_points(card, aces) for card in range(DECK_SIZE)] for aces in range(3)])
 SCORING_CARDS = (POINTS > 0) @ (1 << np.arange(DECK_SIZE))
-BASE = POINTS.sum(axis=1) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)
+DECK_POINTS = POINTS.sum(axis=1)
 
 # Indexed by card: the first card of the rank that it matches, and all four of that rank.
 _RANK = np.arange(DECK_SIZE) // SUITS + 1
@@ -50,10 +50,10 @@ _BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 _BYTE_MATCHES = np.bitwise_or.reduce(
     np.pad(MATCHES, (0, 4)).reshape(-1, 1, 8) * _BYTE_BITS, axis=-1
 )
-# The same, after the number of players: what those cards are worth.
+# The same, after how many black aces score: what those cards are worth.
 _BYTE_POINTS = (np.pad(POINTS, [(0, 0), (0, 4)]).reshape(-1, 7, 8) @ _BYTE_BITS.T).astype(np.int8)
 
-# Indexed by the number of players, rank - 1, and the suits of that rank that a set holds.
+# Indexed by how many black aces score, rank - 1, and the suits of that rank that a set holds.
 _HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
 _HELD_POINTS = POINTS.reshape(-1, RANKS, 1, SUITS) * _HELD
 RANK_POINTS = _HELD_POINTS.sum(axis=-1).astype(np.int8)
@@ -110,10 +110,10 @@ def matching_any(cards: Cards) -> Cards:
 
 
 @compiled(inline=True)
-def points_of(cards: Cards, players: int) -> int:
+def points_of(cards: Cards, black_aces: int) -> int:
     total = 0
     for byte in range(len(_BYTE_MATCHES)):
-        total += _BYTE_POINTS[players, byte, cards >> 8 * byte & 0xFF]
+        total += _BYTE_POINTS[black_aces, byte, cards >> 8 * byte & 0xFF]
     return total
 
 

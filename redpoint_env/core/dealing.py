@@ -119,7 +119,7 @@ def lay_out(deal: Deal, deck: np.ndarray, leader: int) -> None:
 @compiled(inline=True)
 def is_worthless(deal: Deal, hand: Cards) -> bool:
     """Whether these rules redeal such a starting hand."""
-    return deal.redeal != FOUR_ONLY and not hand & SCORING_CARDS[deal.players]
+    return deal.redeal != FOUR_ONLY and not hand & SCORING_CARDS[deal.black_aces]
 
 
 @compiled

@@ -159,21 +159,21 @@ _LANES = lanes.WIDTH
 
 
 @compiled(inline=True)
-def _write_place(cards: Cards, card: Card, players: int, row: np.ndarray, at: int) -> None:
+def _write_place(cards: Cards, card: Card, aces: int, row: np.ndarray, at: int) -> None:
     suits = suits_held(cards, card)
     row[at] = count(suits)
-    row[at + 1] = RANK_POINTS[players, rank_of(card) - 1, suits]
-    row[at + 2] = RANK_BEST_POINTS[players, rank_of(card) - 1, suits]
+    row[at + 1] = RANK_POINTS[aces, rank_of(card) - 1, suits]
+    row[at + 2] = RANK_BEST_POINTS[aces, rank_of(card) - 1, suits]
 
 
 @compiled(inline=True)
-def _write_holdings(beliefs: Beliefs, card: Card, players: int, row: np.ndarray, at: int) -> None:
+def _write_holdings(beliefs: Beliefs, card: Card, aces: int, row: np.ndarray, at: int) -> None:
     """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
     cards = points = lanes.spread(0)
     for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
         each = card & -SUITS | suit
         chances = chances_of(beliefs, each) * lanes.spread(beliefs.unseen >> each & 1)
-        cards, points = cards + chances, points + chances * lanes.spread(POINTS[players, each])
+        cards, points = cards + chances, points + chances * lanes.spread(POINTS[aces, each])
     _write_pairs(_sensible_pairs(cards, points), row, at)
     _write_pairs(_greedy_pairs(cards, points), row, at + _LANES)
 
@@ -204,7 +204,7 @@ def _write_situation(deal: Deal, beliefs: Beliefs, row: np.ndarray) -> None:
             row[NO_POINTS + places] = has_no_points(deal, seat_after(deal, seat, places))
             taken |= deal.piles[places]
     row[RED_FIVES_LEFT] = count(RED_FIVES & ~taken)
-    row[UNSEEN_POINTS] = min(points_of(beliefs.unseen, deal.players) // 2, LARGEST)
+    row[UNSEEN_POINTS] = min(points_of(beliefs.unseen, deal.black_aces) // 2, LARGEST)
     for reading in range(READINGS):
         for other in range(OPPONENTS):
             row[SURPRISES + reading * OPPONENTS + other] = count(beliefs.surprises[reading, other])
@@ -213,7 +213,7 @@ def _write_situation(deal: Deal, beliefs: Beliefs, row: np.ndarray) -> None:
 @compiled
 def _write_move(deal: Deal, beliefs: Beliefs, action: Card, row: np.ndarray) -> Card:
     """Describe an action and what it leaves; return the card that it moves."""
-    seat, players = deal.player, deal.players
+    seat, aces = deal.player, deal.black_aces
     card, target = deal.pending, action
     if deal.phase == PLAY:
         card, target = action, best_target(deal, seat, action)
@@ -222,23 +222,23 @@ def _write_move(deal: Deal, beliefs: Beliefs, action: Card, row: np.ndarray) -> 
         table &= ~haul(deal, card, target)
     appealing = appeal(deal, action)
     row[CARD] = action + 1
-    row[CARD_POINTS] = POINTS[players, action]
+    row[CARD_POINTS] = POINTS[aces, action]
     row[GAIN] = gain_of(appealing)
     row[CAPTURES] = appealing >= CAPTURE_APPEAL
     row[SELF_MATCHING] = MATCHES[card] == same_rank(card)
     row[IS_FIVE] = rank_of(card) == FIVE
     row[ACE_OR_NINE] = rank_of(card) == ACE or rank_of(card) == NINE
     row[TABLE_COUNT] = count(table)
-    row[TABLE_POINTS] = min(points_of(table, players), LARGEST)
+    row[TABLE_POINTS] = min(points_of(table, aces), LARGEST)
     hand, peek = deal.hands[seat] & ~only(card), maybe(peeked(deal, seat))
     for side in range(2):
         subject = FIRST_MATCH[card] if side else card
         at = PLACES + side * _PLACES_WIDTH
-        _write_place(hand, subject, players, row, at)
-        _write_place(table, subject, players, row, at + _PLACE_WIDTH)
-        _write_place(beliefs.unseen, subject, players, row, at + 2 * _PLACE_WIDTH)
-        _write_place(peek, subject, players, row, at + 3 * _PLACE_WIDTH)
-        _write_holdings(beliefs, subject, players, row, HOLDINGS + side * _HOLDINGS_WIDTH)
+        _write_place(hand, subject, aces, row, at)
+        _write_place(table, subject, aces, row, at + _PLACE_WIDTH)
+        _write_place(beliefs.unseen, subject, aces, row, at + 2 * _PLACE_WIDTH)
+        _write_place(peek, subject, aces, row, at + 3 * _PLACE_WIDTH)
+        _write_holdings(beliefs, subject, aces, row, HOLDINGS + side * _HOLDINGS_WIDTH)
     return card
 
 

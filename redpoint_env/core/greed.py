@@ -19,7 +19,6 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
-from redpoint_env.core.settlement import DOUBLE_RED_FIVE_PAYMENT
 from redpoint_env.core.state import PLAY, Deal
 from redpoint_env.core.turn import earns_double_red_five, haul, legal_cards
 
@@ -33,7 +32,8 @@ def capture_gain(deal: Deal, seat: int, card: Card, target: Card) -> int:
     """The points that a capture takes, and the double red five if it earns it."""
     taken = haul(deal, card, target)
     earns = earns_double_red_five(deal, deal.piles[seat], taken)
-    return points_of(taken, deal.players) + earns * DOUBLE_RED_FIVE_PAYMENT * (deal.players - 1)
+    bonus = earns * deal.red_five_payment * (deal.players - 1)
+    return points_of(taken, deal.black_aces) + bonus
 
 
 @compiled
@@ -52,12 +52,14 @@ def best_target(deal: Deal, seat: int, card: Card) -> Card:
 @compiled(inline=True)
 def play_appeal(deal: Deal, seat: int, card: Card) -> int:
     """How much a greedy seat would like to play a card on this table."""
-    match, points = FIRST_MATCH[card], POINTS[deal.players, card]
+    match, points = FIRST_MATCH[card], POINTS[deal.black_aces, card]
     targets = suits_held(deal.table, match)
     if (targets != 0) & ((rank_of(card) == FIVE) | (rank_of(card) == deal.sweep)):
         return CAPTURE_APPEAL + capture_gain(deal, seat, card, best_target(deal, seat, card))
     # Any other capture is worth its two cards, and a lookup finds the best without a branch.
-    capture = CAPTURE_APPEAL + points + RANK_BEST_POINTS[deal.players, rank_of(match) - 1, targets]
+    capture = (
+        CAPTURE_APPEAL + points + RANK_BEST_POINTS[deal.black_aces, rank_of(match) - 1, targets]
+    )
     return capture if targets else -points
 
 
@@ -67,7 +69,7 @@ def appeal(deal: Deal, action: Card) -> int:
     if deal.phase == PLAY:
         return play_appeal(deal, deal.player, action)
     if action == deal.pending:
-        return -POINTS[deal.players, action]
+        return -POINTS[deal.black_aces, action]
     return CAPTURE_APPEAL + capture_gain(deal, deal.player, deal.pending, action)
 
 

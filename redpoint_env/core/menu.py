@@ -113,9 +113,11 @@ def _row(
 ) -> tuple[np.float32, ...]:
     """The columns of ROW, for a choice that moves this card. `hand` is what stays in hand."""
     captures, match = np.float32(appealing >= CAPTURE_APPEAL), FIRST_MATCH[card]
-    gain, points = np.float32(gain_of(appealing)), np.float32(POINTS[deal.players, card])
+    gain, points = np.float32(gain_of(appealing)), np.float32(POINTS[deal.black_aces, card])
     partners, rivals = count(hidden & MATCHES[card]), count(hidden & same_rank(card))
-    to_come = np.float32(RANK_POINTS[deal.players, rank_of(match) - 1, suits_held(hidden, match)])
+    to_come = np.float32(
+        RANK_POINTS[deal.black_aces, rank_of(match) - 1, suits_held(hidden, match)]
+    )
     has_twin = (only(card) & RED_FIVES != NO_CARDS) & ((hand | hidden) & RED_FIVES != NO_CARDS)
     has_partner = np.float32((hand | peek) & MATCHES[card] != NO_CARDS)
     at_stake = to_come * _ONE_OVER[partners] + points - points * captures
@@ -153,10 +155,10 @@ def write_menu(deal: Deal, seat: int, out: np.ndarray, mask: np.ndarray, cards: 
             out[slot * WIDTH + column] = row[column] * _ROW_FACTORS[column]
     situation = (
         np.float32(score_so_far(deal, seat)),
-        np.float32(points_of(hand, deal.players)),
+        np.float32(points_of(hand, deal.black_aces)),
         shares,
-        np.float32(points_of(deal.table, deal.players)),
-        np.float32(points_of(hidden, deal.players)),
+        np.float32(points_of(deal.table, deal.black_aces)),
+        np.float32(points_of(hidden, deal.black_aces)),
         np.float32(has_no_points(deal, seat)),
         np.float32(deal.pending != NO_CARD),
         np.float32(deal.turn),

@@ -55,7 +55,7 @@ def unfold(deals: np.ndarray, reward: int, positions: np.ndarray, decisions: np.
             note_potentials(replay, reward, ledger)
             decision.game, decision.legal, decision.action = game, legal_cards(replay), action
             decision.gain = gain_of(appeal(replay, action))
-            decision.points = points_of(replay.piles[seat], replay.players)
+            decision.points = points_of(replay.piles[seat], replay.black_aces)
             decision.score = score(deal, seat)
             decision.to_come = payoff(deal, reward, seat) - ledger.paid[seat]
             act(replay, action)

@@ -63,17 +63,17 @@ def pay(deals: np.ndarray, kind: int, ledgers: np.ndarray, out: np.ndarray) -> N
     deal = deals[0]
     rewards.pay(deal, kind, ledgers, 0, out[0])
     for seat in range(deal.players if deal.phase == OVER else 0):
-        out[1, seat] = points_of(deal.piles[seat], deal.players)
+        out[1, seat] = points_of(deal.piles[seat], deal.black_aces)
         out[2, seat] = settlement.score(deal, seat)
 
 
 @compiled(atomic=True)
 def points(deals: np.ndarray, seat: int) -> int:
-    return points_of(deals[0].piles[seat], deals[0].players)
+    return points_of(deals[0].piles[seat], deals[0].black_aces)
 
 
 @compiled(atomic=True)
-def settle(deals: np.ndarray, seat: int) -> tuple[float, int, int, float]:
+def settle(deals: np.ndarray, seat: int) -> tuple[float, int, float, float]:
     """A seat's points over the base, its two bonus transfers, and its score."""
     deal = deals[0]
     return (

@@ -18,6 +18,8 @@ NO_SWEEP = 0
 # Phases: what the player to move is asked for.
 PLAY, PLAY_TARGET, FLIP_TARGET, OVER = range(4)
 
+USUAL_RED_FIVE_PAYMENT = 10
+
 # House rules, in the order of their names in `Rules`.
 IF_MATCHING, COMPULSORY, OPTIONAL = range(3)
 TOGETHER, IN_PILE, NO_FIVE_BONUS = range(3)
@@ -47,7 +49,8 @@ DEAL = np.dtype(
         ("no_points_bonus", np.int8),
         ("peek", np.int8),
         ("redeal", np.int8),
-        ("spare", np.int16),
+        ("black_aces", np.int8),  # How many of them score.
+        ("red_five_payment", np.int8),
         ("plays", np.int8, TURNS),
         ("stock", np.int8, TURNS),  # In the order of flipping; flipped cards stay listed.
         ("targets", np.int8, MOVES),  # What each move took; for a sweep, its lowest card.

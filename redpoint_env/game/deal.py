@@ -25,7 +25,14 @@ from redpoint_env.game.cards import (
 from redpoint_env.game.descriptions import describe
 from redpoint_env.game.facts import AT, PublicFacts, seat_name
 from redpoint_env.game.observation import CARDS, layout_for
-from redpoint_env.game.rules import Rules, RulesLike, as_rules, blank_deals, blank_record
+from redpoint_env.game.rules import (
+    Rules,
+    RulesLike,
+    as_rules,
+    blank_deals,
+    blank_record,
+    scoring_aces,
+)
 from redpoint_env.util.checks import is_whole, unboxed, whole_number
 from redpoint_env.util.seeding import Seed, draw_key, stream_key
 
@@ -34,6 +41,8 @@ _start, _conceal = Shortcut(single.start), Shortcut(single.conceal)
 _KEY = struct.Struct("=Q")
 _WORTH: list[list[int]] = POINTS.tolist()
 _BLANK = bytes(DEAL.itemsize)
+# A bot may draw its chance from a view's hash, so rules that came later stay out of it.
+_HASHED = ~(0xFFFF << 8 * (DEAL.itemsize - 1 - AT["red_five_payment"]))
 
 
 class Game(PublicFacts):
@@ -92,7 +101,7 @@ class Game(PublicFacts):
 
     def _explain_redeal(self, reason: int) -> str:
         if reason == dealing.WORTHLESS_HAND:
-            scoring = set(cards_in(int(SCORING_CARDS[self._rules.players])))
+            scoring = set(cards_in(int(SCORING_CARDS[scoring_aces(self._rules)])))
             seat = next(s for s, hand in enumerate(self.hands) if scoring.isdisjoint(hand))
             hand = symbols(self.hands[seat])
             return f"{seat_name(seat)}'s hand has no card worth points ({hand})"
@@ -254,7 +263,7 @@ class View(PublicFacts):
 
     def worth(self, card: CardLike) -> int:
         """A card's points under these rules."""
-        return _WORTH[self._rules.players][card_number(card)]
+        return _WORTH[self._bytes[AT["black_aces"]]][card_number(card)]
 
     def matches(self, card: CardLike) -> tuple[Card, ...]:
         """The table cards that a card could take."""
@@ -279,7 +288,8 @@ class View(PublicFacts):
         return self._bytes == other._bytes if isinstance(other, View) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(int.from_bytes(self._bytes))  # Unlike that of bytes, the same in any process.
+        """Unlike that of bytes, it is the same in any process."""
+        return hash(int.from_bytes(self._bytes) & _HASHED)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._rules, self._deal.tobytes())

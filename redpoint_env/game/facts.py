@@ -11,7 +11,7 @@ from redpoint_env.core.cards import NO_CARD
 from redpoint_env.core.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
 from redpoint_env.game.cards import DECK, Card, CardLike, card_number, cards_in, symbols
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import is_whole, shown, unboxed, whole_number
+from redpoint_env.util.checks import int_if_whole, is_whole, shown, unboxed, whole_number
 
 # Reading the record's bytes directly is several times quicker than asking NumPy for a field.
 AT = {name: field[1] for name, field in (DEAL.fields or {}).items()}
@@ -78,7 +78,7 @@ class Settlement(NamedTuple):
     points: int
     over_base: float
     double_red_five: int
-    no_points: int
+    no_points: float
     score: float
 
 
@@ -197,9 +197,10 @@ class PublicFacts:
     def settlement(self) -> tuple[Settlement, ...]:
         """Each seat's score, itemised; an error before the end."""
         self._require_end()
+        terms = (_settle.call(self._deal, seat) for seat in range(self._rules.players))
         return tuple(
-            Settlement(points, *_settle.call(self._deal, seat))
-            for seat, points in enumerate(self.points)
+            Settlement(points, over_base, five, int_if_whole(no_points), score)
+            for points, (over_base, five, no_points, score) in zip(self.points, terms, strict=True)
         )
 
     @property

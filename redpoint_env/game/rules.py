@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.cards import BASE, MAX_PLAYERS, MIN_PLAYERS
-from redpoint_env.core.state import DEAL, TURNS
-from redpoint_env.util.checks import flag, one_of, shown, unknown_name, whole_number
+from redpoint_env.core.cards import DECK_POINTS, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.state import DEAL, TURNS, USUAL_RED_FIVE_PAYMENT
+from redpoint_env.util.checks import flag, int_if_whole, one_of, shown, unknown_name, whole_number
 
 # The core knows each value by its place in these lists.
 CHOICES = {
     "capture": ("if_matching", "compulsory", "optional"),
     "double_red_five": ("together", "in_pile", "off"),
     "redeal": ("standard", "any_three", "four_only"),
+    "black_aces": ("none", "spade", "both", "by_players"),
 }
+MOST_RED_FIVE_PAYMENT = 30  # Any gain then fits the int8 of a feature.
+FIRST_RULES = ("capture", "double_red_five", "no_points_bonus", "peek", "redeal", "players")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,9 @@ class Rules:
         peek: Whether the last player sees the bottom card.
         redeal: Which layouts are dealt again: "standard", "any_three" or "four_only".
         players: 2, 3 or 4.
+        black_aces: Which of them score: "both", the "spade" or "none". With "by_players" that is
+            both for four players, the spade for three, and none for two.
+        red_five_payment: What each other player pays for the double red five, from 1 to 30.
 
     >>> rules = Rules(players=3)
     >>> rules.hand_size, rules.base
@@ -43,6 +49,8 @@ class Rules:
     peek: bool = True
     redeal: str = "standard"
     players: int = 4
+    black_aces: str = "by_players"
+    red_five_payment: int = USUAL_RED_FIVE_PAYMENT
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
@@ -51,6 +59,9 @@ class Rules:
         checked["no_points_bonus"] = flag("no_points_bonus", self.no_points_bonus)
         checked["peek"] = flag("peek", self.peek)
         checked["players"] = whole_number("players", self.players, MIN_PLAYERS, MAX_PLAYERS)
+        checked["red_five_payment"] = whole_number(
+            "red_five_payment", self.red_five_payment, 1, MOST_RED_FIVE_PAYMENT
+        )
         for name, value in checked.items():
             object.__setattr__(self, name, value)
 
@@ -60,9 +71,9 @@ class Rules:
         return TURNS // self.players
 
     @property
-    def base(self) -> int:
-        """An even share of the deck's points."""
-        return int(BASE[self.players])
+    def base(self) -> float:
+        """An even share of the deck's points; an int where that is whole."""
+        return int_if_whole(int(DECK_POINTS[scoring_aces(self)]) / self.players)
 
     @classmethod
     def parse(cls, text: str) -> "Rules":
@@ -115,12 +126,26 @@ def as_rules(rules: RulesLike) -> Rules:
 _DEFAULT = Rules()
 
 
+def scoring_aces(rules: Rules) -> int:
+    """How many black aces score, which is how the core knows a card's points."""
+    if rules.black_aces == "by_players":
+        return rules.players - MIN_PLAYERS
+    return CHOICES["black_aces"].index(rules.black_aces)
+
+
+def rule_fields(rules: Rules) -> dict[str, Any]:
+    """Rules for a file. A later rule is left out at its default, so old releases read old games."""
+    values = {name: getattr(rules, name) for name in _NAMES}
+    return {k: v for k, v in values.items() if k in FIRST_RULES or v != getattr(_DEFAULT, k)}
+
+
 @cache
 def blank_record(rules: Rules) -> bytes:
     deal = np.zeros(1, DEAL)
     for name in _NAMES:
         value = getattr(rules, name)
         deal[name] = CHOICES[name].index(value) if name in CHOICES else value
+    deal["black_aces"] = scoring_aces(rules)
     return deal.tobytes()
 
 

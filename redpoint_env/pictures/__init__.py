@@ -1,27 +1,41 @@
 """A position as a picture. One scene is drawn both as SVG and as pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from redpoint_env.game.facts import PublicFacts
-from redpoint_env.pictures import svg, table
+from redpoint_env.pictures import opinions, svg, table
 
 __all__ = ["to_rgb", "to_svg"]
 
 
-def to_svg(position: PublicFacts, names: Sequence[str] | None = None) -> str:
+def to_svg(
+    position: PublicFacts,
+    names: Sequence[str] | None = None,
+    *,
+    values: Mapping[Any, float] | None = None,
+    beliefs: np.ndarray | None = None,
+) -> str:
     """A position as SVG text.
 
     Args:
         position: A `Game`, with every hand open, or a `View`, as its seat sees it.
         names: A name for each seat.
+        values: An agent's `values(view)`, to draw under the table.
+        beliefs: `expert`'s `beliefs(view)`, to draw under the table of that view.
 
     >>> from redpoint_env import Game
     >>> to_svg(Game(seed=0).view(), ["Ann", "Bo", "Cy", "Di"])[:4]
     '<svg'
     """
-    return svg.document(table.scene(position, names))
+    scene = table.scene(position, names)
+    if values:
+        scene = opinions.with_values(scene, values)
+    if beliefs is not None:
+        scene = opinions.with_beliefs(scene, position, names, beliefs)
+    return svg.document(scene)
 
 
 def to_rgb(position: PublicFacts) -> np.ndarray:

@@ -11,7 +11,7 @@ from redpoint_env.pictures.glyphs import BLACK, GOLD, RED
 from redpoint_env.pictures.shapes import Area, Paint, Shape, Text, best_grid, ems, shortened
 
 WHITE, PALE = "#ffffff", "#c4e3d2"
-_PANEL = "#0d4530"
+PANEL = "#0d4530"
 _MARGIN = 12
 _NOTES_WIDTH, _NOTES_HEIGHT = 176, 118
 _CHIP_STEP = deck.CHIP.width + 2
@@ -35,7 +35,7 @@ class Seat:
 
 def panel(seat: Seat, area: Area, card_scale: float) -> Iterator[Shape]:
     """The hand lies beside the notes in a wide area, and below them in a tall one."""
-    yield area.box(14, Paint(_PANEL, GOLD, 2) if seat.is_to_move else Paint(_PANEL))
+    yield area.box(14, Paint(PANEL, GOLD, 2) if seat.is_to_move else Paint(PANEL))
     yield from _tags(seat, area)
     inner = area.inset(_MARGIN)
     if area.width > area.height:

@@ -29,7 +29,7 @@ def scene(position: PublicFacts, names: Sequence[str] | None = None) -> Scene:
     if not isinstance(position, Game | View):
         raise TypeError(f"a picture is drawn of a Game or a View, not {shown(position)}")
     players = position.rules.players
-    labels = _labels(names, players)
+    labels = seat_labels(names, players)
     # All that is hidden comes through these views, so a View's picture holds no more than it does.
     if isinstance(position, View):
         views = {position.seat: position}
@@ -54,7 +54,7 @@ def scoring_pile(view: View, seat: int) -> list[Card]:
     return sorted(filter(view.worth, view.piles[seat]), key=view.worth, reverse=True)
 
 
-def _labels(names: Sequence[str] | None, players: int) -> list[str]:
+def seat_labels(names: Sequence[str] | None, players: int) -> list[str]:
     if names is None:
         return [seat_name(seat) for seat in range(players)]
     if isinstance(names, str) or not isinstance(names, Sequence):
@@ -97,7 +97,7 @@ def _felt(rules: Rules) -> Iterator[Shape]:
         rule for rule in str(rules).split(",") if not rule.startswith(("default", "players"))
     ]
     if changed:
-        yield Text("   ·   ".join(changed), whole.x, HEIGHT - 14.5, 10, PALE, "middle")
+        yield Text("  ·  ".join(changed), whole.x, HEIGHT - 14.5, 10, PALE, "middle")
 
 
 def _middle(views: dict[int, View], labels: list[str], area: Area) -> Iterator[Shape]:

@@ -1,6 +1,5 @@
 """A record as one line of JSON, and back through the rules."""
 
-import dataclasses
 import json
 import re
 from functools import lru_cache
@@ -15,9 +14,9 @@ from redpoint_env.core.state import OVER
 from redpoint_env.game.cards import DECK, card_number, parse_deck
 from redpoint_env.game.deal import Game, game_of
 from redpoint_env.game.facts import AT, seat_name
-from redpoint_env.game.rules import Rules, as_rules, blank_deals
+from redpoint_env.game.rules import Rules, as_rules, blank_deals, rule_fields
 from redpoint_env.records.record import Record, checked_names, record_of
-from redpoint_env.util.checks import shown, whole_number, without_repeats
+from redpoint_env.util.checks import int_if_whole, shown, whole_number, without_repeats
 from redpoint_env.util.formats import Format
 
 RECORDS = Format("records")
@@ -57,7 +56,7 @@ def format_line(record: Record) -> bytes:
     game = record.game()
     fields = {
         "version": RECORDS.version,
-        "rules": _rule_fields(record.rules),
+        "rules": rule_fields(record.rules),
         "deck": [_NAMES[card] for card in game.deck],
         "leader": game.leader,
         "players": record.players,
@@ -90,8 +89,7 @@ def _depths(line: str) -> list[int]:
 
 def _number(text: str) -> float:
     """Some tools write every number with a point, a seat's included."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
+    return int_if_whole(float(text))
 
 
 _decode = json.JSONDecoder(object_pairs_hook=without_repeats, parse_float=_number).decode
@@ -115,11 +113,6 @@ def _fields(line: str) -> dict[str, Any]:
     if missing := [key for key in _KEYS if fields.get(key) is None]:
         raise ValueError(f"the record has no {', '.join(missing)}")
     return fields
-
-
-@lru_cache(maxsize=512)
-def _rule_fields(rules: Rules) -> dict[str, Any]:
-    return dataclasses.asdict(rules)
 
 
 @lru_cache(maxsize=512, typed=True)

@@ -28,6 +28,10 @@ def is_whole(value: object) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
+def int_if_whole(number: float) -> float:
+    return int(number) if number % 1 == 0 else number
+
+
 def whole_number(name: str, value: Any, low: int = 0, high: int | None = None) -> int:
     """The value as an int, if it is one from `low` to `high` inclusive."""
     if not is_whole(value):

@@ -50,7 +50,7 @@ def submit(executor: Executor, work: Callable[..., Any], *arguments: Any) -> Fut
     try:
         return executor.submit(work, *arguments)
     except RuntimeError as error:
-        if "interpreter shutdown" not in str(error):
+        if "shutdown" not in str(error):
             raise
     done: Future[Any] = Future()
     done.set_result(work(*arguments))

@@ -12,12 +12,13 @@ import torch
 
 from positions import walk
 from redpoint_agents import OtherRulesWarning, make
-from redpoint_agents.network_agent import EXPERT_FILE
+from redpoint_agents.expert import NETWORKS
 from redpoint_agents.weights import CheckpointError, Weights
 from redpoint_env import Game, Layout, Rules
 from redpoint_training import CardNetwork, evaluate
 
 DATA = Path(__file__).with_name("data")
+EXPERT_FILE = NETWORKS / "players-4.safetensors"
 
 
 def rewritten(path, tensors=(), **facts):
@@ -55,7 +56,7 @@ def test_a_policy_of_format_version_1_still_means_the_same():
 
 
 def test_the_expert_is_small_and_plays_without_torch():
-    assert EXPERT_FILE.stat().st_size <= 2_000_000
+    assert sum(file.stat().st_size for file in NETWORKS.iterdir()) <= 2_000_000
     program = (
         "import sys, redpoint_training as t; t.evaluate('expert', deals=5);"
         "sys.exit('torch' in sys.modules)"
@@ -65,7 +66,7 @@ def test_the_expert_is_small_and_plays_without_torch():
 
 def test_a_policy_plays_under_other_rules_with_a_notice():
     with pytest.warns(OtherRulesWarning, match="learned under default rules.*players=2"):
-        result = evaluate("expert", "random", 200, rules=Rules(players=2))
+        result = evaluate("expert_v0", "random", 200, rules=Rules(players=2))
     assert result.mean - result.ci95 > 10
 
 

@@ -8,7 +8,7 @@ import pytest
 import reference
 from positions import EACH_RULE
 from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv, Game, Layout
-from reference import DECK, NUMBER, POINTS, RANK, Referee
+from reference import DECK, NUMBER, RANK, Referee, worth_under
 
 HOLDERS = ("next1", "next2", "next3", "stock")
 
@@ -16,7 +16,7 @@ HOLDERS = ("next1", "next2", "next3", "stock")
 def appeal(referee, card):
     """How `greedy` ranks a hand card: any capture by its gain, then the cheapest to lay down."""
     gains = [reference.gain(referee, card, target) for target in referee.targets(card)]
-    return 1 + max(gains) if gains else -POINTS[referee.players][card]
+    return 1 + max(gains) if gains else -referee.worth[card]
 
 
 def positions(rules, seeds=range(3)):
@@ -61,7 +61,7 @@ def ranks_of(card):
 
 def plain_columns(game, referee, action):
     """Every column that takes no inference."""
-    worth, seat, players = POINTS[referee.players], referee.player, referee.players
+    worth, seat, players = referee.worth, referee.player, referee.players
     (peek, unseen), (card, gain, table) = knowledge(referee), move(referee, action)
     hand = referee.hands[seat]
     columns = {
@@ -112,7 +112,7 @@ def passed_up(plays, seat, reading):
 
 def inferred_columns(referee, plays, action):
     """Chances by iterative scaling, card by card: each is somewhere, and each hand is full."""
-    worth, players, unseen = POINTS[referee.players], referee.players, knowledge(referee)[1]
+    worth, players, unseen = referee.worth, referee.players, knowledge(referee)[1]
     seats = [(referee.player + places) % players for places in range(1, players)]
     sizes = np.array([len(referee.hands[s]) for s in seats] + [0] * (4 - players) + [0], float)
     sizes[3] = len(unseen) - sizes.sum()
@@ -156,7 +156,7 @@ def test_every_feature_column_is_what_the_reference_works_out(rules):
 
 def menu_row(referee, action):
     """The columns of a slot, in points."""
-    worth, (peek, unseen) = POINTS[referee.players], knowledge(referee)
+    worth, (peek, unseen) = referee.worth, knowledge(referee)
     card, gain, _ = move(referee, action)
     kept = [each for each in referee.hands[referee.player] if each != card]
     partners = [worth[each] for each in unseen if reference.matches(card, each)]
@@ -177,9 +177,10 @@ def menu_row(referee, action):
 
 
 def menu_situation(game, referee, rows):
-    worth, seat, points = POINTS[referee.players].get, referee.player, referee.points()
+    worth, seat, points = referee.worth.get, referee.player, referee.points()
     owner = referee.double_red_five_owner()
-    bonus = 0 if owner is None else 10 * (referee.players - 1) if owner == seat else -10
+    shares = 0 if owner is None else referee.players - 1 if owner == seat else -1
+    bonus = shares * referee.rules["red_five_payment"]
     return {
         "score": (points[seat] - np.mean(points) + bonus) / 20,
         "hand_points": sum(map(worth, referee.hands[seat])) / 30,
@@ -200,7 +201,7 @@ def test_the_menu_is_in_greedys_order_and_every_column_is_what_the_reference_wor
 
         def liking(action, referee=referee):
             card, gain, _ = move(referee, action)
-            return -POINTS[rules.players][card] if gain is None else 1 + gain, -NUMBER[action]
+            return -worth_under(vars(rules))[card] if gain is None else 1 + gain, -NUMBER[action]
 
         menu = sorted(referee.legal_actions(), key=liking, reverse=True)
         assert [card.name for card in game.view().menu] == menu

@@ -1,6 +1,7 @@
 """pyproject.toml declares what the three packages import, and nothing else."""
 
 import ast
+import itertools
 import re
 import sys
 import tomllib
@@ -14,7 +15,12 @@ PACKAGES = [
     ROOT / path for path in CONFIG["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 ]
 # Modules that need a distribution of another name.
-DISTRIBUTIONS = {"torch.utils.tensorboard": "tensorboard"}
+DISTRIBUTIONS = {
+    "torch.utils.tensorboard": "tensorboard",
+    "pyspiel": "open-spiel",
+    "traitlets": "anywidget",
+    "IPython.display": "anywidget",
+}
 
 
 def imported_modules():
@@ -25,6 +31,8 @@ def imported_modules():
                     yield from (alias.name for alias in node.names)
                 elif isinstance(node, ast.ImportFrom) and not node.level:
                     yield node.module
+                elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "require":
+                    yield node.args[0].value
 
 
 def test_the_dependencies_are_what_the_packages_import():
@@ -35,7 +43,10 @@ def test_the_dependencies_are_what_the_packages_import():
         if top not in at_hand:
             needed.add(DISTRIBUTIONS.get(module, top.replace("_", "-")))
     project = CONFIG["project"]
-    declared = project["dependencies"] + project["optional-dependencies"]["ray"]
+    extras = [
+        project["optional-dependencies"][name] for name in ("onnx", "openspiel", "ray", "widget")
+    ]
+    declared = itertools.chain(project["dependencies"], *extras)
     # pandas needs tabulate for Markdown.
     assert needed | {"tabulate"} == {
         re.match(r"[\w-]+", requirement)[0] for requirement in declared

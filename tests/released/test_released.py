@@ -9,13 +9,17 @@ import numpy as np
 import pytest
 
 import release_pins as pins
-from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv
-from redpoint_env.records import read_records
+from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv, Game
+from redpoint_env.records import RecordWriter, read_records
 from redpoint_training import tournament, train
 from redpoint_training.arena import repeat_tournament
+from redpoint_training.learning.config import read_settings
 
 DATA = Path(__file__).with_name("data")
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
+LATER_RULES = ", black_aces='by_players', red_five_payment=10"
+# These named an agent that gave wrong advice, and now default to the judge.
+CORRECTED = {("rollout", "'counter'"), ("hints", "'expert'"), ("agent", "'expert'")}
 
 
 def pinned(name):
@@ -37,7 +41,9 @@ def assert_takes_every_call_of(released, now):
         if kind in VARIADIC:
             assert kind in [each[1] for each in now]
         else:
-            assert default in (None, defaults.pop(name))
+            today = defaults.pop(name)
+            today = today and today.replace(LATER_RULES, "")
+            assert default in (None, today) or (name, default) in CORRECTED
     assert None not in defaults.values(), "a new parameter needs a default"
 
 
@@ -161,3 +167,51 @@ def test_stored_blocks_of_a_newer_version_are_refused_and_left_alone(stored):
     with pytest.raises(ValueError, match="newer format"):
         tournament(**pins.TOURNAMENT, out="half_tournament", workers=1)
     assert path.read_bytes() == before
+
+
+@pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
+@pytest.mark.parametrize("has_results", [False, True])
+def test_expert_is_the_first_one_in_a_tournament_that_the_first_release_began(stored, has_results):
+    call = {"agents": ["expert:worlds=0"], "vs": "greedy", "deals": 6, "rules": "players=2"}
+    released = pins.numbers(json.loads(Path("expert_tournament/tournament.json").read_text()))
+    again = repeat_tournament("expert_tournament").to_dict()
+    if not has_results:
+        Path("expert_tournament/tournament.json").unlink()
+    for result in [again, *(tournament(**call, out="expert_tournament").to_dict() for _ in "12")]:
+        assert_holds(pins.numbers(result)["table"], released["table"])
+        assert result["agents"][0]["spec"] == "expert_v0:worlds=0"
+    assert (
+        tournament(**call, out="new").to_dict()["table"][0]["mean"] != released["table"][0]["mean"]
+    )
+    assert repeat_tournament("new").to_dict()["agents"][0]["spec"] == "expert:worlds=0"
+
+
+def test_expert_is_the_first_one_in_a_configuration_of_version_1(stored):
+    old = 'start_from = "expert"\n[opponents]\n"expert:worlds=0 | my/expert | Expert" = 1\n'
+    Path("old.toml").write_text("format_version = 1\n" + old)
+    Path("typed.toml").write_text(old)
+    assert read_settings("old.toml") == {
+        "start_from": "expert_v0",
+        "opponents": {"expert_v0:worlds=0 | my/expert | expert_v0": 1},
+    }
+    assert read_settings("typed.toml")["start_from"] == "expert"
+
+
+def test_the_command_that_began_a_run_against_expert_resumes_it(stored):
+    settings = pins.SMALL_RUN | {"steps": 100, "eval_opponent": "expert:worlds=0"}
+    train("run", **settings, workers=1)
+    config = Path("run/config.toml")
+    config.write_text(config.read_text().replace("format_version = 2", "format_version = 1"))
+    Path("run/agents.json").unlink()
+    assert train("run", resume=True, **settings).config.eval_opponent == "expert_v0:worlds=0"
+
+
+def test_a_game_under_the_first_rules_is_written_as_the_first_release_wrote_it(tmp_path):
+    with RecordWriter(tmp_path / "games.jsonl") as writer:
+        for record in read_records(DATA / "games.jsonl"):
+            writer.write(record)
+    assert (tmp_path / "games.jsonl").read_bytes() == (DATA / "games.jsonl").read_bytes()
+
+
+def test_a_view_keeps_its_hash():
+    assert hash(Game(seed=0).view()) == 1266657383976058027

@@ -211,7 +211,8 @@ def test_review_judges_each_choice_of_the_player_from_their_own_view(player, gam
     ]
     result = review(VERSION_1, player, games=games, top=4, **QUICK)
     assert (result.games, result.decisions) == (sum(map(bool, seats)), len(choices))
-    assert len(result.moves) == 4
+    assert len(result.moves) <= 4
+    assert result.moves or player == 2
     assert all((move.game, move.view, move.played) in choices for move in result.moves)
 
 

@@ -67,7 +67,7 @@ def test_toml_loads_as_editors_save_it(tmp_path, encoding, newline):
         ("[rules]\nplayer = 3", "player"),
         ('device = "cuda:99"', "no device cuda:99"),
         ('device = "gpu"', "device must be"),
-        ("format_version = 2", "newer format"),
+        ("format_version = 99", "newer format"),
         ("steps = ", "not valid TOML"),
     ],
 )

@@ -235,7 +235,7 @@ def test_a_bot_that_cannot_be_made_is_named():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"agent": "gredy"}, "known: random, greedy, counter, pimc, ismcts, expert, oracle"),
+        ({"agent": "gredy"}, "known: random, greedy, counter, pimc, ismcts, expert, expert_v0"),
         ({"agent": bots.first_of_masks}, "wrap a batched function in BatchAgent"),
         ({"vs": ["greedy", "random"]}, "names 3 opponents, not 2"),
         ({"vs": []}, "names 3 opponents, not 0"),

@@ -272,9 +272,16 @@ def test_a_terminal_without_suit_symbols_gets_letters(monkeypatch):
     assert "手牌  5D 6D 9H 10H 10D KD" in screen.buffer.getvalue().decode("big5")
 
 
-def test_by_default_expert_plays_and_advises_with_one_notice_of_other_rules(monkeypatch, capsys):
+@pytest.mark.filterwarnings("error")
+def test_by_default_expert_plays_and_advises_under_any_rules(monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n" + "1\n" * 40))
-    with pytest.warns(UserWarning, match="learned under") as notices:
-        (record,) = play(rules="players=2", deals=1, lang="en")
-    assert (record.players, len(notices)) == (("human", "expert"), 1)
+    (record,) = play(rules="players=2", deals=1, lang="en")
+    assert record.players == ("human", "expert")
     assert "Hint from expert" in capsys.readouterr().out
+
+
+def test_the_lead_may_pass_on(sit):
+    sitting = sit(deals=3, lead="pass")
+    first, *others = (record.leader for record in sitting.records)
+    assert others == [(first + 1) % 4, (first + 2) % 4]
+    assert sitting.text.count("Draw for the lead") == 1

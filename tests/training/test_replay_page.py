@@ -24,11 +24,17 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.links, self.text = [], [], path.read_text(encoding="utf-8")
         self.feed(self.text)
-        self.story = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])
+        self.story = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])[
+            "story"
+        ]
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
         self.links += [value for name, value in attributes if name.endswith(("href", "src"))]
+
+
+def asking(frames):
+    return [frame for frame in frames if frame["asks"]]
 
 
 class Valuer:
@@ -52,35 +58,46 @@ def out(tmp_path):
 @pytest.mark.parametrize("rules", ["default", "players=2", "players=3,capture=optional"])
 def test_each_decision_has_the_agents_value_for_each_legal_card_best_first(out, rules):
     record, counter = recorded(rules=rules), redpoint_agents.make("counter")
-    *steps, end = Page(replay(record, out, agent="counter")).story["steps"]
-    for step, (game, action) in zip(steps, record.positions(), strict=True):
-        assert dict(step["values"]) == pytest.approx(counter.values(game.view()), abs=1e-3)
+    frames = Page(replay(record, out, agent="counter")).story["frames"]
+    for step, (game, action) in zip(asking(frames), record.positions(), strict=True):
+        values = counter.values(game.view())
+        assert dict(step["values"]) == pytest.approx(values, abs=1e-3)
         assert step["values"] == sorted(step["values"], key=lambda pair: -pair[1])
-        assert step["action"] == action
-    assert end["points"] == record.game().points
+        assert (step["chosen"], step["differs"]) == (action, values[action] < max(values.values()))
+        assert (sorted(step["table"]), step["stock"]) == (list(game.table), game.stock_size)
+        assert (step["points"], step["five"]) == (game.points, game.double_red_five)
+        assert (step["hands"], step["player"]) == (list(map(list, game.hands)), game.player)
+    moves = [frame["move"] for frame in frames[1:] if not frame["move"].get("waits")]
+    assert [move["card"] for move in moves] == [move.card for move in record.game().history]
 
 
-def test_the_command_shows_the_chosen_game_with_the_experts_values(games, out, capsys):
+def test_the_command_shows_the_chosen_game_with_the_judges_values(games, out, capsys):
     assert main(["replay", str(games), "--html", str(out), "--game", "3"]) == 0
     assert str(out) in capsys.readouterr().out
     story = Page(out).story
-    assert [step["action"] for step in story["steps"][:-1]] == list(recorded(2).actions)
-    assert story["agent"] == "expert"
+    steps = asking(story["frames"])
+    assert [step["chosen"] for step in steps] == list(recorded(2).actions)
+    assert story["adviser"] == {"name": "expert", "cheats": False, "judge": True}
+    for move in review(games, progress=False).moves:
+        step = asking(Page(replay(games, out, game=move.game)).story["frames"])[
+            len(move.view.actions)
+        ]
+        assert (step["chosen"], step["differs"]) == (move.played, True)
+        assert dict(step["values"])[move.better] == 0
 
 
-def test_a_game_has_the_number_that_review_gives_it(games, out):
-    moves = review(games, worlds=100, rollout="greedy", progress=False).moves
-    assert moves
-    for move in moves:
-        steps = Page(replay(games, out, game=move.game, agent="greedy")).story["steps"]
-        assert [step["action"] for step in steps[: len(move.view.actions)]] == [*move.view.actions]
-        assert steps[len(move.view.actions)]["hands"][move.seat] == [*move.view.hand]
+def test_checkpoints_of_one_run_are_told_apart(out):
+    names = [f"runs/ppo-seed0/checkpoints/round-000{n}.safetensors" for n in (3, 4)]
+    story = Page(replay(recorded(names=[*names, "Ann", "Bo"]), out, agent="greedy")).story
+    assert story["labels"] == ["round-0003", "round-0004", "Ann", "Bo"]
 
 
 def test_the_page_is_small_and_refers_to_nothing_outside_itself(games, out):
     page = Page(replay(games, out, agent="greedy"))
-    assert {link[0] if link[0] == "#" else link for link in page.links} == {"#", "data:,"}
-    assert out.stat().st_size < 150_000
+    assert page.links == ["data:,"]
+    assert "default-src 'none'" in page.text
+    assert "connect-src" not in page.text
+    assert out.stat().st_size < 200_000
 
 
 def test_names_add_no_markup(out):
@@ -93,13 +110,13 @@ def test_names_add_no_markup(out):
 
 def test_the_oracle_is_marked_as_cheating(out):
     story = Page(replay(recorded(), out, agent="oracle:lines=8")).story
-    assert (story["agent"], story["cheats"]) == ("oracle:lines=8 (cheats)", True)
+    assert story["adviser"] == {"name": "oracle:lines=8 (cheats)", "cheats": True, "judge": False}
 
 
 def test_a_users_bot_may_name_its_cards_and_leave_some_without_a_value(out):
     bot = Valuer(lambda view: {view.legal_actions[0].name: float("nan"), view.legal_actions[-1]: 2})
     legal = Game(seed=0).legal_actions()
-    values = Page(replay(recorded(), out, agent=bot)).story["steps"][0]["values"]
+    values = Page(replay(recorded(), out, agent=bot)).story["frames"][0]["values"]
     assert values == [[legal[-1], 2], *([card, None] for card in legal[:-1])]
 
 

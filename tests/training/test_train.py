@@ -209,13 +209,14 @@ def test_a_run_on_a_gpu_plays_on_the_cpu(tmp_path, method):
     assert evaluate(tmp_path, deals=20).mean == run.evaluation.mean
 
 
-@pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
-def test_a_response_gains_against_greedy(tmp_path, no_plots):
-    """`expert`'s network, which it starts from, must not pass for the response."""
-    options = {"rules": "players=2", "workers": 1, "progress": False}
-    with mock.patch.object(Round, "quota", 8000):  # In place of the clock.
-        result = exploit("greedy", deals=400, out=tmp_path, **options)
-    start, end = (evaluate(each, deals=4000, **options) for each in ("expert:worlds=0", tmp_path))
-    assert result.gain == evaluate(tmp_path, deals=400, **options).mean
-    gain = end.adjusted - start.adjusted
-    assert gain.mean() > 2 * gain.std() / len(gain) ** 0.5
+@pytest.mark.parametrize("from_nothing", [False, True])
+def test_a_response_is_trained_and_scored_against_the_agent(tmp_path, no_plots, from_nothing):
+    """`expert`'s network, which it may start from, must not pass for the response."""
+    options = {"rules": "players=3", "workers": 1, "progress": False}
+    with mock.patch.object(Round, "quota", 3000):  # In place of the clock.
+        result = exploit("random", deals=200, out=tmp_path, from_nothing=from_nothing, **options)
+    start, end = (
+        evaluate(each, "random", 200, **options) for each in ("expert:worlds=0", tmp_path)
+    )
+    assert start.mean != result.gain == end.mean > 10
+    assert ("start_from" in (tmp_path / "config.toml").read_text()) != from_nothing

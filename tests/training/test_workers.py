@@ -96,5 +96,5 @@ def test_a_slow_bot_in_a_file_moves_to_processes_unasked_and_an_object_does_not(
 
 def test_without_ray_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(ImportError, match="its ray extra"), Workers(ray="auto"):
+    with pytest.raises(ImportError, match="'s ray extra"), Workers(ray="auto"):
         pass

@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from redpoint_training.analysis import analyze, review
+    from redpoint_training.analysis import analyze, exploitability, review
     from redpoint_training.arena import compare, evaluate, tournament
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.exploit import exploit
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from redpoint_training.learning.run import train
     from redpoint_training.learning.sb3 import ArenaCallback, CardPolicy
     from redpoint_training.learning.vec_env import RedPointVecEnv
-    from redpoint_training.table.replay_page import replay
+    from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
 _HOMES = {
@@ -30,9 +30,10 @@ _HOMES = {
     "compare": "arena",
     "evaluate": "arena",
     "exploit": "learning.exploit",
+    "exploitability": "analysis",
     "generate": "learning.generation",
     "play": "table.terminal",
-    "replay": "table.replay_page",
+    "replay": "table.page",
     "review": "analysis",
     "seat_advantages": "learning.per_seat",
     "seat_transitions": "learning.per_seat",
@@ -49,6 +50,7 @@ __all__ = [
     "compare",
     "evaluate",
     "exploit",
+    "exploitability",
     "generate",
     "play",
     "replay",

@@ -1,5 +1,5 @@
 """A released path to `replay`."""
 
-from redpoint_training.table.replay_page import replay
+from redpoint_training.table.page import replay
 
 __all__ = ["replay"]

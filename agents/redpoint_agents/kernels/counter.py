@@ -30,7 +30,7 @@ from redpoint_env.core.cards import (
 from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
 from redpoint_env.core.knowledge import unseen
-from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, Deal, peeked
+from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, USUAL_RED_FIVE_PAYMENT, Deal, peeked
 from redpoint_env.core.turn import legal_cards
 from redpoint_env.core.values import best_valued
 
@@ -43,13 +43,13 @@ USUAL_WEIGHTS = tuple(WEIGHTS.values())
 def _partner_points(view: Deal, cards: Cards, card: Card) -> tuple[int, int]:
     """The points of a card's partners in a set: of them all, and of the best."""
     match = FIRST_MATCH[card]
-    at = view.players, rank_of(match) - 1, suits_held(cards, match)
+    at = view.black_aces, rank_of(match) - 1, suits_held(cards, match)
     return RANK_POINTS[at], RANK_BEST_POINTS[at]
 
 
 @compiled(inline=True)
 def _value_of_playing(view: Deal, card: Card, hidden: Cards, weights: Any) -> float:
-    hand, points = view.hands[view.player] & ~only(card), POINTS[view.players, card]
+    hand, points = view.hands[view.player] & ~only(card), POINTS[view.black_aces, card]
     appealing = appeal(view, card)
     gain = gain_of(appealing)
     to_come, best_to_come = _partner_points(view, hidden, card)
@@ -60,7 +60,7 @@ def _value_of_playing(view: Deal, card: Card, hidden: Cards, weights: Any) -> fl
     # A red five is worth keeping while the other one could yet be taken with it.
     other_five = RED_FIVES & ~only(card) if only(card) & RED_FIVES else NO_CARDS
     if other_five & (hidden | hand) and view.double_red_five != NO_FIVE_BONUS:
-        value -= weights[FIVES]
+        value -= weights[FIVES] * (view.red_five_payment / USUAL_RED_FIVE_PAYMENT)
     if appealing >= CAPTURE_APPEAL:
         # A capture that nobody else can make will still be there next turn.
         can_wait = hand != NO_CARDS and not hidden & same_rank(card)

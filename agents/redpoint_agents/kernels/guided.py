@@ -133,7 +133,7 @@ def _still_close(cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind) 
 def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
     """The lowest of these cards that has this one's rank and points, and so is worth the same."""
     twins = cards & same_rank(card)
-    while POINTS[view.players, lowest(twins)] != POINTS[view.players, card]:
+    while POINTS[view.black_aces, lowest(twins)] != POINTS[view.black_aces, card]:
         twins = without_lowest(twins)
     return lowest(twins) if card != view.pending and lowest(twins) != view.pending else card
 

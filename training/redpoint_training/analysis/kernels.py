@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from redpoint_agents.kernels.reading import weigh_hands
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
 from redpoint_env.core.generator import branch
@@ -16,23 +17,26 @@ def try_cards(
     cards: np.ndarray,
     key: np.uint64,
     first: int,
+    reads: bool,
     deals: np.ndarray,
     dice: np.ndarray,
-) -> bool:
+) -> int:
     """Fill `deals` with worlds numbered from `first`, a row for each legal card taken in each.
 
     The rows of a world share their `dice`, so chance in the later play is paired too.
+    If it `reads` the play so far, it weighs the hands by that, and returns the `thinkers`.
     """
     sampler, holder = scratch(1, SAMPLER)[0], scratch(1, DEAL)[0]
     world = scratch(1, DEAL)[0]
     prepare_sampler(views[0], sampler)
+    shown = weigh_hands(views[0], sampler) if reads else 0
     for number in range(len(deals) // len(cards)):
         holder.rng = branch(key, first + number)
         if not sample_world(views[0], sampler, holder, world):
-            return False
+            raise ValueError("no deal under these rules could have led to this position")
         for place in range(len(cards)):
             row = number * len(cards) + place
             copy_record(world, deals[row])
             act(deals[row], cards[place])
             dice[row] = branch(holder.rng, 0)
-    return True
+    return shown

@@ -1,68 +1,27 @@
-"""The costliest moves in recorded games, each judged from what its seat knew."""
+"""A review of recorded games: the loss a game, and the costliest moves."""
 
-import heapq
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any
 
-import numpy as np
-
-from redpoint_env import AgentLike, Card, View
-from redpoint_env.core.generator import branch
+from redpoint_env import AgentLike
 from redpoint_env.position import format_position
+from redpoint_env.records import Record
 from redpoint_env.records.reader import RecordSource, records_in
 from redpoint_env.util.checks import flag, shown, unknown_name, whole_number
-from redpoint_env.util.seeding import stream_key
 from redpoint_env.util.text import printable
-from redpoint_training.analysis.rollouts import (
-    ROLLOUT,
-    checked_worlds,
-    described,
-    roll_out,
-)
-from redpoint_training.arena.entrants import Entrant, enter, marked
+from redpoint_training.analysis import costs
+from redpoint_training.analysis.costs import CostlyMove, Split
+from redpoint_training.analysis.judge import WORLDS, Judge, described
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
-from redpoint_training.results.statistics import Estimate
+from redpoint_training.results.statistics import Estimate, clustered, estimate_of
 
-WORLDS = 400
 TOP = 5
-_MEASURING = 20  # A listed move is measured on this many times the worlds that found it.
 _NAMES_SHOWN = 20
-
-
-class CostlyMove(NamedTuple):
-    """One move of a `Review`.
-
-    Attributes:
-        game: Which game of the source, from 1.
-        turn: Which turn, from 1.
-        seat: The mover's seat.
-        player: The mover's name.
-        view: What the mover knew.
-        played: The card that they chose.
-        better: The card that the search preferred.
-        cost: The expected score that they lost.
-        ci95: The half-width of its 95% interval.
-
-    >>> from redpoint_training import evaluate
-    >>> _ = evaluate("random", deals=1, record="games.jsonl")
-    >>> worst = review("games.jsonl", "random").moves[0]
-    >>> worst.better in worst.view.legal_actions
-    True
-    """
-
-    game: int
-    turn: int
-    seat: int
-    player: str
-    view: View
-    played: Card
-    better: Card
-    cost: float
-    ci95: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,10 +32,14 @@ class Review(reports.Result):
         player: Whose moves were judged.
         games: In how many games.
         decisions: How many of them had an alternative.
-        moves: The costliest, as `CostlyMove`, worst first.
+        moves: The costliest clear mistakes, as `CostlyMove`, worst first.
         rollout: Who played on.
         worlds: How many each choice was searched in.
         seed: Which worlds.
+        judge: Who judged, in a line.
+        mean: The loss a game: what the player's moves cost in all, beside the judge's.
+        ci95: The half-width of its 95% interval, over deals.
+        splits: A `Split` of the score into skill and luck, for each of the player's seats.
 
     >>> from redpoint_training import evaluate
     >>> _ = evaluate("random", deals=1, record="games.jsonl")
@@ -91,6 +54,15 @@ class Review(reports.Result):
     rollout: str
     worlds: int
     seed: int
+    judge: str = ""
+    mean: float = 0.0
+    ci95: float = 0.0
+    splits: tuple[Split, ...] = ()
+
+    @property
+    def loss(self) -> Estimate:
+        """The loss a game, with its interval."""
+        return estimate_of(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The result, ready for `json.dumps`."""
@@ -99,6 +71,9 @@ class Review(reports.Result):
             "player": self.player,
             "games": self.games,
             "decisions": self.decisions,
+            "judge": self.judge,
+            **self.loss.to_dict(),
+            "splits": [split._asdict() for split in self.splits],
             "moves": [_move_dict(move) for move in self.moves],
         }
 
@@ -107,23 +82,28 @@ class Review(reports.Result):
 
     def _caption(self) -> str:
         who = f"seat {self.player}" if isinstance(self.player, int) else self.player
+        score, skill, luck = (
+            fmean(getattr(split, part) for split in self.splits)
+            for part in ("score", "skill", "luck")
+        )
+        loss = f"{self.loss:.2f}" if self.ci95 < float("inf") else f"{self.mean:.2f}"
         return (
-            f"Costliest moves of {'all players' if who is None else printable(who)}: "
+            f"Review of {'all players' if who is None else printable(who)}: "
             f"{reports.counted(self.decisions, 'choice')} in {reports.counted(self.games, 'game')}"
+            f"\n{self.judge}\nLoss a game: {loss} points"
+            f"\nScore a game: {score:+.2f}, of which skill {skill:+.2f} and luck {luck:+.2f}"
         )
 
     def __str__(self) -> str:
         title = self._caption()
         if not self.moves:
-            return f"{title}\n\nNo better card was found for any of them."
-        header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost", "")
+            return f"{title}\n\nNo move was a clear mistake."
+        header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost")
         rows = [header, *(_move_row(place, move) for place, move in enumerate(self.moves, 1))]
-        method = (
-            f"Cost is expected score lost, with its 95% interval, over "
-            f"{self.worlds * _MEASURING:,} worlds played out by {printable(self.rollout)}."
-        )
+        worlds = self.worlds * costs.MEASURING
+        method = f"Cost is expected score lost, with its 95% interval, over {worlds:,} worlds."
         positions = [f"{n}. {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
-        table = reports.table(rows, ">>><<<><")
+        table = reports.table(rows, ">>><<<>")
         return "\n".join([title, "", table, "", method, "The positions, to analyze:", *positions])
 
     def __repr__(self) -> str:
@@ -143,7 +123,6 @@ def _move_row(place: int, move: CostlyMove) -> tuple[str, ...]:
         described(move.view, move.played),
         described(move.view, move.better),
         f"{Estimate(move.cost, move.ci95):.2f}",
-        "not clear" * (move.cost <= move.ci95),
     )
 
 
@@ -153,21 +132,22 @@ def review(
     *,
     games: int | None = None,
     top: int = TOP,
-    rollout: AgentLike = ROLLOUT,
+    rollout: AgentLike | None = None,
     worlds: int = WORLDS,
     seed: int = 0,
     progress: bool = True,
 ) -> Review:
-    """List a player's costliest moves, each judged from what its seat knew.
+    """Rate a player by what their moves cost, and list the clear mistakes.
 
-    The moves that look worst in a search look worse than they are, so they are measured again.
+    Each move is judged from what its seat knew. The better card is chosen on some worlds and
+    priced on others, so the cost is free of the bias of picking the best of noisy values.
 
     Args:
         source: A file of records, one `Record`, or several.
         player: A name or a seat. By default, everyone.
         games: Stop after so many of the player's games.
         top: How many moves to list.
-        rollout: The agent that plays all seats after a card.
+        rollout: An agent to play all seats after a card. By default `expert` judges.
         worlds: How many deals to search each choice in.
         seed: Which worlds.
         progress: Whether a long run shows a progress bar.
@@ -180,37 +160,30 @@ def review(
     if not isinstance(player, str | None):
         player = whole_number("a player's seat", player)
     games = None if games is None else whole_number("games", games, 1, sys.maxsize)
-    top, seed = whole_number("top", top, 1), whole_number("seed", seed)
-    worlds, progress = checked_worlds(worlds), flag("progress", progress)
-    judge, keys = enter(rollout), stream_key(seed, "review")
-    suspects: list[tuple[float, int, CostlyMove]] = []
-    reviewed = decisions = 0
-    chosen = islice(_choices_by_game(source, player), games)
+    top, progress = whole_number("top", top, 1), flag("progress", progress)
+    judge, decisions, reviewed = Judge(rollout, worlds, seed), 0, 0
+    suspects: list[CostlyMove] = []
+    splits: list[Split] = []
+    losses: dict[int, list[float]] = {}  # By deal, since a deal's seatings are not independent.
     with progress_bar("reviewing", games, None if progress else False, unit=" games") as bar:
-        for choices in chosen:
-            for move in choices:
-                decisions += 1
-                found = _search(move, judge, worlds, _key(keys, 2 * decisions))
-                if found.cost > 0:
-                    keep = heapq.heappush if len(suspects) < top else heapq.heappushpop
-                    keep(suspects, (found.cost, decisions, found))
-            reviewed += 1
+        for number, record, seats in islice(_games_of(source, player), games):
+            moves = costs.judged_moves(judge, record, number)
+            own = [move for move in moves if move.seat in seats]
+            suspects = costs.suspects_among(suspects + own, top)
+            parts = [each for each in costs.splits_of(record, number, moves) if each.seat in seats]
+            losses.setdefault(hash(record.deck), []).extend(each.loss for each in parts)
+            splits += parts
+            decisions, reviewed = decisions + len(own), reviewed + 1
             bar.update()
-    moves = [
-        _measure(move, judge, worlds * _MEASURING, _key(keys, 2 * number + 1))
-        for _, number, move in suspects
-    ]
-    moves.sort(key=lambda move: (-move.cost, move.game, move.turn))
-    name = marked(judge.name, judge.cheats)
-    return Review(player, reviewed, decisions, tuple(moves), name, worlds, seed)
+    mistakes, loss = tuple(costs.clear_mistakes(judge, suspects)), clustered(list(losses.values()))
+    how = judge.rollout, judge.worlds, judge.seed, judge.method
+    return Review(player, reviewed, decisions, mistakes, *how, *loss, tuple(splits))
 
 
-def _key(key: np.uint64, number: int) -> np.uint64:
-    return np.uint64(branch(key, number))
-
-
-def _choices_by_game(source: RecordSource, player: str | int | None) -> Iterator[list[CostlyMove]]:
-    """For each game that the player is in, the moves that had an alternative, not yet judged."""
+def _games_of(
+    source: RecordSource, player: str | int | None
+) -> Iterator[tuple[int, Record, list[int]]]:
+    """Each game that the player is in, after its number and before the player's seats."""
     others: set[str] = set()
     found = False
     for number, record in enumerate(records_in(source), 1):
@@ -220,29 +193,10 @@ def _choices_by_game(source: RecordSource, player: str | int | None) -> Iterator
             others.update(names)
         if seats:
             found = True
-            yield [
-                CostlyMove(
-                    number, g.turn + 1, g.player, names[g.player], g.view(), card, card, 0, 0
-                )
-                for g, card in record.positions()
-                if g.player in seats and len(g.legal_actions()) > 1
-            ]
+            yield number, record, seats
     if not others:
         raise ValueError("there are no games to review")
     if isinstance(player, int) and not found:
         raise ValueError(f"no game has a seat {shown(player)}")
     if not found:
         raise unknown_name("player", player, map(printable, sorted(others)))
-
-
-def _search(move: CostlyMove, judge: Entrant, worlds: int, key: np.uint64) -> CostlyMove:
-    cards = move.view.legal_actions
-    means = roll_out(move.view, cards, judge, worlds, key)[0].means
-    cost = float(means.max() - means[cards.index(move.played)])
-    return move._replace(better=cards[means.argmax()], cost=cost)
-
-
-def _measure(move: CostlyMove, judge: Entrant, worlds: int, key: np.uint64) -> CostlyMove:
-    differences = roll_out(move.view, (move.better, move.played), judge, worlds, key)[1]
-    cost, ci95 = differences.estimate((0, 1))
-    return move._replace(cost=cost, ci95=ci95)

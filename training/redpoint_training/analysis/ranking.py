@@ -10,16 +10,9 @@ from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.position.notation import read_fields
 from redpoint_env.position.snapshot import snapshot_of
-from redpoint_env.util.checks import shown, whole_number
+from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import stream_key
-from redpoint_env.util.text import printable
-from redpoint_training.analysis.rollouts import (
-    ROLLOUT,
-    checked_worlds,
-    described,
-    roll_out,
-)
-from redpoint_training.arena.entrants import enter, marked
+from redpoint_training.analysis.judge import Judge, described
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
 
@@ -59,6 +52,7 @@ class Analysis(reports.Result):
         rollout: Who played on.
         worlds: How many each card was tried in.
         seed: Which worlds.
+        judge: Who judged, in a line.
 
     >>> len(analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", worlds=100).cards)
     6
@@ -71,6 +65,7 @@ class Analysis(reports.Result):
     rollout: str
     worlds: int
     seed: int
+    judge: str = ""
 
     @property
     def best(self) -> Card:
@@ -81,6 +76,7 @@ class Analysis(reports.Result):
         """The result, ready for `json.dumps`."""
         return {
             **reports.heading("analysis", rollout=self.rollout, worlds=self.worlds, seed=self.seed),
+            "judge": self.judge,
             "position": self.position,
             "snapshot": self.snapshot,
             "best": self.best.name,
@@ -106,13 +102,13 @@ class Analysis(reports.Result):
         return "\n".join([*lines, "", reports.table(rows, "<>>><"), "", self._caption()])
 
     def _caption(self) -> str:
-        return f"{self.worlds:,} worlds, played out by {printable(self.rollout)}; 95% intervals"
+        return f"{self.judge}\n{self.worlds:,} worlds; 95% intervals"
 
     def _rows(self) -> list[dict[str, Any]]:
         return [{**each._asdict(), "card": each.card.name} for each in self.cards]
 
     def _picture(self) -> bytes:
-        return to_svg(self.view).encode()
+        return to_svg(self.view, values={each.card: -each.gap for each in self.cards}).encode()
 
     def __repr__(self) -> str:
         return f"<Analysis of {len(self.cards)} cards: {self.best} is best>"
@@ -121,19 +117,19 @@ class Analysis(reports.Result):
 def analyze(
     position: str | View,
     *,
-    rollout: AgentLike = ROLLOUT,
+    rollout: AgentLike | None = None,
     worlds: int = WORLDS,
     seed: int = 0,
     progress: bool | None = None,
 ) -> Analysis:
     """Rank the legal cards of a position by the score that each leads to.
 
-    Every card is tried in the same worlds: deals drawn evenly from those that the seat cannot
-    rule out.
+    Every card is tried in the same worlds: whole deals that the seat cannot rule out.
 
     Args:
         position: A `View` of the seat to move, or a position as text.
-        rollout: The agent that plays all seats after the card.
+        rollout: An agent to play all seats after the card, in worlds that are drawn evenly. By
+            default `expert` judges, and reads the opponents from their moves.
         worlds: How many to try each card in.
         seed: Which worlds.
         progress: Whether to show a progress bar. By default, only for a long run.
@@ -141,7 +137,6 @@ def analyze(
     >>> analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", rollout="greedy").best
     KS
     """
-    worlds, seed = checked_worlds(worlds), whole_number("seed", seed)
     if not isinstance(position, str | View):
         raise TypeError(f"analyze takes a View or a typed position, not {shown(position)}")
     view = parse_position(position) if isinstance(position, str) else position
@@ -150,9 +145,11 @@ def analyze(
     if view.seat != view.player:
         mover, viewer = seat_name(view.player), seat_name(view.seat)
         raise ValueError(f"{mover} is to move, but this is what {viewer} knows")
-    cards, player = view.legal_actions, enter(rollout)
-    scores, differences = roll_out(
-        view, cards, player, worlds, stream_key(seed, "analysis"), progress
+    snapshot = isinstance(position, str) and read_fields(position).table is not None
+    cards, judge = view.legal_actions, Judge(rollout, worlds, seed, reads=not snapshot)
+    worlds, seed = judge.worlds, judge.seed
+    scores, differences = judge.roll_out(
+        view, cards, worlds, stream_key(seed, "analysis"), progress
     )
     order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
     # The same worlds choose the best card, so the gaps' intervals must hold for all pairs at once.
@@ -166,7 +163,5 @@ def analyze(
         )
         for place in order
     )
-    snapshot = isinstance(position, str) and read_fields(position).table is not None
     text = snapshot_of(view) if snapshot else format_position(view)
-    name = marked(player.name, player.cheats)
-    return Analysis(view, text, snapshot, tuple(values), name, worlds, seed)
+    return Analysis(view, text, snapshot, tuple(values), judge.rollout, worlds, seed, judge.method)

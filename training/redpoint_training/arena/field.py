@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from redpoint_agents.contents import contents_digest
+from redpoint_agents.expert import as_first_released
 from redpoint_agents.registry import NAMES, stored_at
 from redpoint_env import AgentLike, Rules
 from redpoint_env.seats.lineup import Lineup
@@ -15,7 +16,7 @@ from redpoint_env.util.checks import shown
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.entrants import Entrant, enter
 from redpoint_training.arena.match import Match
-from redpoint_training.arena.plan import Entry
+from redpoint_training.arena.plan import Entry, Plan
 
 _PROBE_DEALS = 4
 
@@ -47,6 +48,15 @@ def enrol(agents: Field, known: list[Entrant]) -> list[Entrant]:
                 name = f"{base} #{number}"
             enrolled.append(replace(entrant, name=name))
     return enrolled
+
+
+def as_stored(entrant: Entrant, plan: Plan | None) -> Entrant:
+    """In a folder that the first release began, `expert` goes on as `expert_v0`."""
+    first = as_first_released(entrant.spec)
+    for entry in plan.agents + plan.vs if plan else ():
+        if entry.name == entrant.name and entry.spec == first != entrant.spec:
+            return replace(enter(first), name=entrant.name)
+    return entrant
 
 
 def entry_for(entrant: Entrant, rules: Rules) -> Entry:

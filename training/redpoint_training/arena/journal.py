@@ -91,6 +91,21 @@ def refuse_another(plan: Plan, old: Plan, folder: Path) -> None:
         raise ValueError(f"{folder} holds another tournament ({changes}); choose another folder")
 
 
+def stored_plan(folder: Path) -> Plan | None:
+    """The plan of a folder's journal. Whatever is wrong with that, `open_journal` reports."""
+    path = folder / FILE
+    if not path.is_file():
+        return None
+    with (
+        contextlib.suppress(sqlite3.Error, ValueError),
+        contextlib.closing(sqlite3.connect(path, timeout=0.2)) as database,
+    ):
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        for (stored,) in database.execute("SELECT json FROM plan").fetchall():
+            return Plan.parse(stored, str(path))
+    return None
+
+
 def _prepare(database: sqlite3.Connection, plan: Plan, path: Path) -> None:
     """Lock the journal and make it this plan's, in the newest version, or else change nothing."""
     database.executescript(_LOCK)

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
 import msgspec
 
+from redpoint_agents.expert import as_first_released
 from redpoint_env import Rules, __version__
-from redpoint_env.game.rules import as_rules
+from redpoint_env.game.rules import FIRST_RULES, as_rules
 from redpoint_env.util.checks import without_repeats
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.deals import MOST_DEALS
@@ -16,10 +17,6 @@ from redpoint_training.results import reports
 
 FORMAT = "redpoint-tournament"
 _LARGEST_FILE = 64 << 20
-# Every file has these, and one that is missing must not quietly take its default. A rule that came
-# later is missing from older files, and its default is what they were played under.
-_FIRST_RULES = ("capture", "double_red_five", "no_points_bonus", "peek", "redeal", "players")
-
 Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -65,6 +62,7 @@ class Plan:
                 "tournament", rules=self.rules, seed=self.seed, stream=self.stream, deals=self.deals
             ),
             "package_version": self.package_version,
+            "expert_version": 1,
             "control_variate": self.control_variate,
             "agents": [asdict(entry) for entry in self.agents],
             "vs": [asdict(entry) for entry in self.vs],
@@ -88,12 +86,19 @@ class Plan:
         try:
             data = reports.RESULTS.upgraded(data, data.get("format_version"))
             plan = msgspec.convert(data, cls)
-            if missing := [name for name in _FIRST_RULES if name not in data["rules"]]:
+            # Every file has these, so one that is missing must not quietly take its default.
+            if missing := [name for name in FIRST_RULES if name not in data["rules"]]:
                 raise ValueError(f"its rules lack {missing[0]!r}")
             as_rules(data["rules"])  # A rule that this release lacks must not be passed over.
         except (ValueError, TypeError) as error:
             raise ValueError(f"{where}: {error}") from None
-        return plan
+        if "expert_version" in data:
+            return plan
+        agents, vs = (
+            tuple(replace(entry, spec=as_first_released(entry.spec)) for entry in entries)
+            for entries in (plan.agents, plan.vs)
+        )
+        return replace(plan, agents=agents, vs=vs)
 
     def changes_from(self, old: "Plan") -> Iterator[str]:
         """Each way in which this is another tournament than an older plan, in words."""

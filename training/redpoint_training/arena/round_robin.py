@@ -20,8 +20,8 @@ from redpoint_training.arena import standings
 from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals
 from redpoint_training.arena.entrants import enter
 from redpoint_training.arena.evaluation import Tally
-from redpoint_training.arena.field import Field, enrol, entry_for
-from redpoint_training.arena.journal import FILE, Journal, open_journal, refuse_another
+from redpoint_training.arena.field import Field, as_stored, enrol, entry_for
+from redpoint_training.arena.journal import FILE, Journal, open_journal, refuse_another, stored_plan
 from redpoint_training.arena.kernels import ADJUSTED
 from redpoint_training.arena.match import Match
 from redpoint_training.arena.plan import Entry, Plan
@@ -82,9 +82,10 @@ def tournament(
         raise ValueError("vs is empty; list the opponents, or leave it out")
     if not rows or len({*rows, *field}) < 2:
         raise ValueError("a tournament needs at least two agents, or one and a field in vs")
-    admitted, entries = {}, {}
+    admitted, entries, begun = {}, {}, None if out is None else _begun_in(Path(out))
     for each in dict.fromkeys(rows + field):
-        entry, admitted[each] = entry_for(each, rules), screened(each, rules, deals)
+        entrant = as_stored(each, begun)
+        entry, admitted[each] = entry_for(entrant, rules), screened(entrant, rules, deals)
         entries[admitted[each]] = replace(entry, cheats=admitted[each].cheats)
     rows, field = ([admitted[each] for each in group] for group in (rows, field))
     named_rows, named_field = (tuple(entries[each] for each in group) for group in (rows, field))
@@ -113,6 +114,11 @@ def tournament(
         if out is not None:
             result.save(out)
     return result
+
+
+def _begun_in(folder: Path) -> Plan | None:
+    results = folder / standings.RESULTS
+    return Plan.read(results) if results.is_file() else stored_plan(folder)
 
 
 @contextlib.contextmanager

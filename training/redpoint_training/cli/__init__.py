@@ -21,9 +21,9 @@ COMMANDS = {
     "tournament": "a cross table and ranking of several agents",
     "exploit": "train a best response to an agent, and report its gain",
     "generate": "write an agent's games as arrays to learn from",
-    "play": "play against the bots in the terminal",
+    "play": "play against the bots, in the terminal or the browser",
     "analyze": "rank the cards of a position",
-    "review": "list a player's costliest moves in recorded games",
+    "review": "rate a player's moves in recorded games, and list the mistakes",
     "replay": "step through a recorded deal in a web page",
 }
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

@@ -2,16 +2,14 @@
 
 import argparse
 
-from redpoint_training.analysis.rollouts import ROLLOUT
 from redpoint_training.cli.options import add_json, add_quiet
 
 
 def add_rollouts(parser: argparse.ArgumentParser, worlds: int, about_worlds: str) -> None:
     parser.add_argument(
         "--rollout",
-        default=ROLLOUT,
         metavar="AGENT",
-        help="who plays every seat after the card (default: %(default)s)",
+        help="an agent to play every seat after the card (default: expert judges)",
     )
     about_worlds += " (default: %(default)s)"
     parser.add_argument("--worlds", type=int, default=worlds, metavar="N", help=about_worlds)

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from redpoint_env import Rules
+from redpoint_env.util.checks import int_if_whole
 
 AGENT_HELP = (
     "a built-in bot (greedy, counter, pimc:worlds=512, expert, ...), a run folder or checkpoint, "
@@ -39,8 +40,7 @@ def add_quiet(parser: argparse.ArgumentParser) -> None:
 
 def whole(text: str) -> int | float:
     """A count, which may be written as 2e6. Whoever takes it refuses a fraction."""
-    number = int(text) if text.lstrip("-").isdecimal() else float(text)
-    return int(number) if number % 1 == 0 else number
+    return int(text) if text.lstrip("-").isdecimal() else int_if_whole(float(text))
 
 
 def mix_of(words: list[str]) -> str | dict[str, float]:

@@ -4,7 +4,7 @@ import argparse
 
 from redpoint_env.util.text import printable
 from redpoint_training.cli.options import AGENT_HELP
-from redpoint_training.table.replay_page import replay
+from redpoint_training.table.page import replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--game", type=int, default=1, metavar="N", help="which game, from 1 (default: 1)"
     )
     parser.add_argument(
-        "--agent", default="expert", help=f"whose values are shown (default: expert): {AGENT_HELP}"
+        "--agent", help=f"whose values are shown (default: expert judges): {AGENT_HELP}"
     )
 
 

@@ -2,7 +2,8 @@
 
 import argparse
 
-from redpoint_training.analysis.mistakes import TOP, WORLDS, review
+from redpoint_training.analysis.judge import WORLDS
+from redpoint_training.analysis.mistakes import TOP, review
 from redpoint_training.cli.analysis_options import add_rollouts
 from redpoint_training.cli.arena_options import bots_print_to_stderr, show
 

@@ -6,7 +6,7 @@ import inspect
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,18 +15,27 @@ import numpy as np
 import tomli_w
 from msgspec import Meta
 
+from redpoint_agents.expert import as_first_released
 from redpoint_agents.kernels.network import MAX_WIDTH
 from redpoint_env import Rules
 from redpoint_env.game.observation import CARDS, ENCODINGS, MENU
 from redpoint_env.game.rewards import REWARDS
-from redpoint_env.game.rules import as_rules
+from redpoint_env.game.rules import as_rules, rule_fields
 from redpoint_env.seats.agents import name_of
 from redpoint_env.seats.lineup import BETWEEN_SEATS
 from redpoint_env.util.checks import is_whole, shown, unknown_name
 from redpoint_env.util.files import StrPath, decode
 from redpoint_env.util.formats import Format
 
-CONFIG = Format("configuration")
+AGENT_SETTINGS = ("opponents", "start_from", "eval_opponent")
+
+
+def _name_first_expert(settings: dict[str, Any]) -> dict[str, Any]:
+    """In version 1, `expert` was today's `expert_v0`."""
+    return {k: as_first_released(v) if k in AGENT_SETTINGS else v for k, v in settings.items()}
+
+
+CONFIG = Format("configuration", (_name_first_expert,))
 EXPERT_ITERATION, PPO = METHODS = ("expert_iteration", "ppo")
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
@@ -169,7 +178,7 @@ def _checked(name: str, value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Rules):
-        return asdict(value)
+        return rule_fields(value)
     if isinstance(value, Mapping):
         return {_plain_key(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -39,10 +39,11 @@ class Examples(NamedTuple):
     counts: np.ndarray  # int64 (positions,): how many rows each has
 
 
-def _roller(agent: Agent, network_rollouts: bool) -> CompiledAgent:
+def _roller(agent: Agent, lesson: Lesson) -> CompiledAgent:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
     if isinstance(agent, NetworkAgent):  # Without its search.
-        return NetworkAgent(agent.weights, agent.name) if network_rollouts else Counter()
+        weights = agent.weights_for(lesson.rules)
+        return NetworkAgent(weights, agent.name) if lesson.network_rollouts else Counter()
     return agent if runs_compiled(agent) and not getattr(agent, "searches", False) else Counter()
 
 
@@ -76,7 +77,7 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     step = batch.reset()
     driver = batch._driver
     assert driver is not None
-    rollers = [_roller(agent, lesson.network_rollouts) for agent in driver.agents]
+    rollers = [_roller(agent, lesson) for agent in driver.agents]
     policies = np.array([roller.entry() for roller in rollers], POLICY)
     network = 0 if lesson.learner is None else lesson.learner.entry()[1]
     settings = np.array([(network, lesson.rollouts, lesson.learned_rollouts, EXPLORATION)], LESSON)

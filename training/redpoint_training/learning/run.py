@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import redpoint_agents
+from redpoint_agents.expert import as_first_released
 from redpoint_agents.network_agent import NetworkAgent
 from redpoint_agents.weights import Weights
+from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
@@ -16,6 +18,7 @@ from redpoint_training.arena import Evaluation, evaluate
 from redpoint_training.arena.entrants import enter
 from redpoint_training.arena.field import entry_for
 from redpoint_training.learning.config import (
+    AGENT_SETTINGS,
     PPO,
     TrainConfig,
     make_config,
@@ -112,6 +115,9 @@ def train(
         folder.check_unused()
     # A resumed run's weights are in its state, so what it started from need no longer exist.
     stored = read_settings(folder.config) if resumes else {}
+    for name in given.keys() & stored.keys() & set(AGENT_SETTINGS):
+        if as_first_released(given[name]) == stored[name]:  # The command that started an old run.
+            given[name] = stored[name]
     wanted = overridden(stored, given)
     start = None if resumes and folder.state.exists() else _starting_weights(wanted)
     size = {} if start is None else {"width": start.width, "blocks": start.blocks}
@@ -157,7 +163,7 @@ def _starting_weights(settings: Mapping[str, Any]) -> Weights | None:
     agent = redpoint_agents.make(source)
     if not isinstance(agent, NetworkAgent):
         raise ValueError(f"start_from must be a card-shared policy, and {shown(source)} is not")
-    return agent.weights
+    return agent.weights_for(as_rules(settings.get("rules")))
 
 
 def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig) -> None:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from redpoint_env import __version__
 from redpoint_env.util.checks import shown
+from redpoint_env.util.extras import require
 from redpoint_training.parallel.packing import TASKS_AHEAD, pack, run_packed
 
 _RETRIES = 5  # After a worker or its node dies. A task that raises is not tried again.
@@ -24,11 +25,7 @@ _FROM_OUTSIDE = f"\nOn a machine that is no node of the cluster, give ray://HOST
 
 class RayPool:
     def __init__(self, address: str, limit: int | None) -> None:
-        try:
-            import ray
-        except ImportError:
-            advice = "install redpoint-env with its ray extra: pip install '.[ray]' in its folder"
-            raise ImportError(f"Ray is not installed; {advice}") from None
+        ray = require("ray", "ray")
         if not isinstance(address, str):
             raise TypeError(f"ray must be an address, not {shown(address)}; {_ADVICE}")
         if address != "auto":

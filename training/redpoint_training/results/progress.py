@@ -31,5 +31,7 @@ class _LoggedBar(tqdm):
 
     def display(self, *_: Any, **__: Any) -> bool:
         self.mininterval: float = min(1.5 * self.mininterval, _LONGEST_GAP)
-        print(self.format_meter(**self.format_dict | {"ncols": 0}), file=sys.stderr, flush=True)
+        layout = {"bar_format": self.bar_format.replace("|{bar}|", "")} if self.bar_format else {}
+        line = self.format_meter(**self.format_dict | (layout or {"ncols": 0}))
+        print(line, file=sys.stderr, flush=True)
         return True

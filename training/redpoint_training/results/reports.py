@@ -1,7 +1,6 @@
 """What all results share: as text, as JSON, as a pandas table and in a notebook."""
 
 import base64
-import dataclasses
 import html
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from wcwidth import wcswidth
 
 from redpoint_env import Rules, __version__
+from redpoint_env.game.rules import rule_fields
 from redpoint_env.util.formats import Format
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Result:
 
 def heading(kind: str, **origin: Any) -> dict[str, Any]:
     """The keys that say what a result is, and then those that say how to get it again."""
-    plain = {k: dataclasses.asdict(v) if isinstance(v, Rules) else v for k, v in origin.items()}
+    plain = {k: rule_fields(v) if isinstance(v, Rules) else v for k, v in origin.items()}
     kept = {"format": f"redpoint-{kind}", "format_version": RESULTS.version}
     return kept | {"package_version": __version__} | plain
 

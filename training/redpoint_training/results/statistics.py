@@ -104,6 +104,14 @@ class Moments:
         return Estimate(float(self.means[column]), width(variance, self.count))
 
 
+def clustered(groups: Sequence[Sequence[float]]) -> Estimate:
+    """The mean of some values, of which only those in different groups are independent."""
+    totals, sizes = (np.array(list(map(measure, groups))) for measure in (sum, len))
+    mean = float(totals.sum() / sizes.sum())
+    errors = (totals - mean * sizes) / sizes.mean()
+    return Estimate(mean, fixed_width(errors @ errors / max(len(groups) - 1, 1), len(groups)))
+
+
 def group_width(groups: Sequence[np.ndarray], variance: float, count: int) -> float:
     """The half-width for a difference between groups of runs, given each run's mean.
 

@@ -1,1 +1,1 @@
-"""Where a person meets the game: the terminal and the replay page."""
+"""Where a person meets the game: the terminal, the browser and the replay page."""

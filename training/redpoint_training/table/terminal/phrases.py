@@ -51,6 +51,7 @@ class Phrases:
     queen_or_quit: str
     hint: str
     hint_values: str
+    judged: str
     no_hint: str
     settlement: str
     columns: tuple[str, ...]
@@ -111,6 +112,7 @@ ENGLISH = Phrases(
     queen_or_quit="For the queen, type {}. To leave, type quit.",
     hint="Hint from {agent}: {card}",
     hint_values="Its values, higher for better",
+    judged="Those are points behind the best card, with expert playing on for you.",
     no_hint="{agent} could give no hint ({fault}).",
     settlement="Settlement of deal {}",
     columns=("", "Points", "Less {base}", "Double red five", "No points", "Score", "Total"),
@@ -172,6 +174,7 @@ CHINESE = Phrases(
     queen_or_quit="要出 Q 請輸入 {}；要離開請輸入「離開」或 quit。",
     hint="{agent} 建議：{card}",
     hint_values="各張牌的評分（越高越好）",
+    judged="數字是比最好的牌少幾分，假設之後由 expert 替你打完。",
     no_hint="{agent} 無法提供提示（{fault}）。",
     settlement="第 {} 局結算",
     columns=("", "吃到的分數", "扣底分 {base}", "雙紅五", "零分獎勵", "本局輸贏", "累計"),
@@ -199,6 +202,11 @@ def phrases_for(lang: str | None) -> Phrases:
     if tag.partition("-")[0] == "en":
         return ENGLISH
     raise ValueError(f"lang must be en or zh-TW, not {shown(lang)}")
+
+
+def language_of(lang: str | None) -> str | None:
+    """The front end's name for a language. Without one, the browser's is taken."""
+    return None if lang is None else "zh-TW" if phrases_for(lang) is CHINESE else "en"
 
 
 def _tag(name: str) -> str:

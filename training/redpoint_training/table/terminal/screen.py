@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from redpoint_env import Card, Move, Rules, View
 from redpoint_env.core import single
-from redpoint_env.core.cards import POINTS, RED_CARDS, RED_FIVES, SCORING_CARDS
+from redpoint_env.core.cards import POINTS, RED_CARDS, SCORING_CARDS
 from redpoint_env.core.state import TURNS
 from redpoint_env.game.cards import SUIT_LETTERS, SUIT_SYMBOLS, cards_in, symbols
+from redpoint_env.game.rules import scoring_aces
 from redpoint_training.results.reports import table
+from redpoint_training.table.frames import last_red_five
 from redpoint_training.table.terminal.answers import listed
 from redpoint_training.table.terminal.phrases import Phrases
 
@@ -36,8 +38,8 @@ class Screen:
         self.say(label + self.phrases.colon + self.phrases.comma.join(items))
 
     def help(self, rules: Rules) -> None:
-        aces = cards_in(int(SCORING_CARDS[rules.players]) & ~RED_CARDS)
-        worth = [f"{ace.symbol} {POINTS[rules.players, ace]}" for ace in aces]
+        aces = cards_in(int(SCORING_CARDS[scoring_aces(rules)]) & ~RED_CARDS)
+        worth = [f"{ace.symbol} {POINTS[scoring_aces(rules), ace]}" for ace in aces]
         black = self.phrases.comma.join([*worth, self.phrases.other_black] if worth else ["0"])
         self.say(self.phrases.help.format(black=black))
 
@@ -71,7 +73,7 @@ class Screen:
             return text
         points = sum(map(view.worth, (move.card, *move.captured)))
         text = phrases.takes.format(move=text, cards=symbols(move.captured), points=points)
-        earns = view.double_red_five is not None and number == _last_red_five(history)
+        earns = view.double_red_five is not None and number == last_red_five(history)
         return phrases.double_red_five.format(text) if earns else text
 
     def question(self, view: View) -> None:
@@ -152,15 +154,6 @@ class Screen:
 
 def _in_order(view: View) -> list[int]:
     return sorted(range(view.rules.players), key=view.order_of)
-
-
-def _last_red_five(history: Sequence[Move]) -> int | None:
-    """The move that took the second red five, if it is in this history."""
-    left = set(cards_in(RED_FIVES))
-    for number, move in enumerate(history):
-        if move.captured and not (left := left - {move.card, *move.captured}):
-            return number
-    return None
 
 
 def _signed(score: float) -> str:

@@ -1,4 +1,4 @@
-"""One person's sitting: deal after deal, until they stop."""
+"""The terminal's side of a sitting: asking, until the person stops."""
 
 import contextlib
 import os
@@ -6,29 +6,21 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-import numpy as np
-
-from redpoint_agents.reseeding import seeded_chance
-from redpoint_env import AgentError, AgentLike, Card, Game, Rules, View
-from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.core.generator import branch
-from redpoint_env.game.deal import next_game
+from redpoint_env import AgentError, AgentLike, Card, Rules, View
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.records import Record, RecordWriter
-from redpoint_env.records.record import checked_names
-from redpoint_env.seats.agents import announce_rules, own_copy, reset_agent
-from redpoint_env.seats.driver import Driver
-from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.files import StrPath
-from redpoint_env.util.seeding import Seed, stream_key
+from redpoint_env.util.seeding import Seed
 from redpoint_env.util.text import printable
-from redpoint_training.arena.entrants import Entrant, enter, marked
+from redpoint_training.analysis.judge import Judge
+from redpoint_training.arena.entrants import Entrant
+from redpoint_training.table.sitting import PERSON, Sitting
 from redpoint_training.table.terminal.answers import NO, YES, card_in, cleaned, command_in, listed
 from redpoint_training.table.terminal.phrases import Phrases, phrases_for
 from redpoint_training.table.terminal.screen import Screen
 
-PERSON = 0  # The person's seat. The draw for the lead decides the order of play.
 _QUEEN = 12
 
 
@@ -42,10 +34,11 @@ def play(
     deals: int | None = None,
     rules: RulesLike = None,
     lang: str | None = None,
-    hints: AgentLike = "expert",
+    hints: AgentLike | None = None,
     record: StrPath | None = None,
     name: str = "human",
     seed: Seed = None,
+    lead: str = "draw",
 ) -> list[Record]:
     """Play against bots on standard input and output, and return the finished deals.
 
@@ -57,10 +50,11 @@ def play(
         deals: Stop after so many. By default it asks.
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         lang: "en" or "zh-TW". By default, the locale's.
-        hints: The agent that gives hints.
+        hints: An agent to give hints. By default `expert` judges, as in `review`.
         record: A file to add each deal to as it ends.
         name: Your name in the records.
         seed: Which cards.
+        lead: "draw" for it in each deal, or "pass" it on to the next seat.
 
     >>> records = play("counter", deals=1)  # doctest: +SKIP
     """
@@ -68,37 +62,22 @@ def play(
     deals = None if deals is None else whole_number("deals", deals, 1)
     if sys.stdin is None:
         raise ValueError("play reads your cards from standard input, which is closed")
-    opponents = Lineup(vs, rules, enter)
-    # One agent in both roles gives its notice about other rules once.
-    seated = [each for each in opponents.members if isinstance(hints, str) and each.spec == hints]
-    adviser = seated[0] if seated else enter(hints)
-    if adviser.cheats:
-        raise ValueError(f"{adviser.name} cheats, so its hints would give hidden cards away")
-    for table in opponents.tables:
-        checked_names(_recorded_names(name, table), rules)
-    sitting = _Sitting(rules, opponents, adviser, Screen(phrases, []), seed)
-    finished: list[Record] = []
+    sitting = Sitting(vs, rules, hints, name, seed, lead)
+    prompt = _Prompt(sitting, Screen(phrases, []))
     with contextlib.nullcontext() if record is None else RecordWriter(record) as writer:
-        sitting.welcome()
+        if writer is not None:
+            sitting.keep = writer.write
+        prompt.welcome()
         try:
-            while len(finished) != deals:
-                game = sitting.play_deal(len(finished) + 1)
-                kept = Record.from_game(game, _recorded_names(name, sitting.seated))
-                if writer is not None:
-                    writer.write(kept)
-                finished.append(kept)
-                sitting.settle(game, finished)
+            while len(sitting.finished) != deals:
+                prompt.play_deal()
         except (_Leaving, EOFError, KeyboardInterrupt):
             pass
         except AgentError:
-            sitting.farewell(finished, record)
+            prompt.farewell(record)
             raise
-    sitting.farewell(finished, record)
-    return finished
-
-
-def _recorded_names(name: str, opponents: Sequence[Entrant]) -> list[str]:
-    return [name, *(marked(each.name, each.cheats) for each in opponents)]
+    prompt.farewell(record)
+    return sitting.finished
 
 
 def _labels(opponents: Sequence[Entrant], phrases: Phrases) -> list[str]:
@@ -111,30 +90,10 @@ def _labels(opponents: Sequence[Entrant], phrases: Phrases) -> list[str]:
     return labels
 
 
-def _totals(finished: Sequence[Record]) -> list[float]:
-    return [sum(scores) for scores in zip(*(record.scores for record in finished), strict=True)]
-
-
-class _Sitting:
-    def __init__(
-        self,
-        rules: Rules,
-        opponents: Lineup[Entrant],
-        adviser: Entrant,
-        screen: Screen,
-        seed: Seed,
-    ) -> None:
-        self._rules, self._screen, self._phrases = rules, screen, screen.phrases
-        announce_rules(adviser.agent, rules)
-        self._adviser_name, self._adviser = printable(adviser.name), own_copy(adviser.agent)
-        self._chance = stream_key(seed, "bots")
-        self._game = next_game(rules, None, seed)
-        self._in_play = False
-        self._opponents, self.seated = opponents, opponents.tables[0]
-        lineups, dice = np.zeros((1, MAX_PLAYERS), np.int8), np.zeros(1, np.uint64)
-        agents = [each.fresh_agent() for each in opponents.members]
-        # Asked plainly, a slow bot's turn is shown as soon as it is made.
-        self._driver = Driver(rules, self._game._deal, lineups, dice, agents, plainly=True)
+class _Prompt:
+    def __init__(self, sitting: Sitting, screen: Screen) -> None:
+        self._sitting, self._rules = sitting, sitting.rules
+        self._screen, self._phrases = screen, screen.phrases
 
     def welcome(self) -> None:
         if sys.stdin.isatty():
@@ -145,42 +104,28 @@ class _Sitting:
             self._screen.say(self._phrases.house_rules.format(self._rules))
         self._screen.help(self._rules)
 
-    def play_deal(self, number: int) -> Game:
-        if number > 1:
+    def play_deal(self) -> None:
+        sitting, screen = self._sitting, self._screen
+        if sitting.number:
             self._wait_for_next_deal()
-            self._game = next_game(self._rules, self._game, None)
-        game, self._in_play = self._game, True
-        driver, screen = self._driver, self._screen
-        driver.deals, driver.dice[0] = game._deal, branch(self._chance, number)
-        driver.lineups = self._opponents.draw(driver.deals, driver.dice, [PERSON])
-        driver.begin_games(0)
-        self.seated = tuple(
-            self._opponents.members[index] for index in driver.lineups[0, 1 : self._rules.players]
-        )
-        screen.names = _labels(self.seated, self._phrases)
-        screen.opening(number, game.lead_draw, game.view(PERSON))
-        with seeded_chance(int(driver.dice[0]), [*driver.agents, self._adviser]):
-            reset_agent(self._adviser, number)
-            while not game.is_over:
-                screen.moves(game.view(PERSON))
-                if game.player == PERSON:
-                    game.step(self._choose(game.view(PERSON)))
-                else:
-                    driver.run(watch=lambda: screen.moves(game.view(PERSON)))
-        self._in_play = False
-        return game
+        sitting.deal()
+        screen.names = _labels(sitting.seated, self._phrases)
+        screen.opening(sitting.number, sitting.lead_draw, sitting.view)
+        while True:
+            sitting.advance(lambda: screen.moves(sitting.view))
+            if not sitting.is_open:
+                break
+            sitting.move(self._choose(sitting.view))
+            screen.moves(sitting.view)
+        screen.settlement(sitting.number, sitting.view, sitting.totals)
 
-    def settle(self, game: Game, finished: Sequence[Record]) -> None:
-        self._screen.moves(game.view(PERSON))
-        self._screen.settlement(len(finished), game.view(PERSON), _totals(finished))
-
-    def farewell(self, finished: Sequence[Record], path: StrPath | None) -> None:
-        screen, phrases = self._screen, self._phrases
+    def farewell(self, path: StrPath | None) -> None:
+        screen, phrases, finished = self._screen, self._phrases, self._sitting.finished
         screen.say()
-        if self._in_play:
+        if self._sitting.is_open:
             screen.say(phrases.dropped)
         if finished:
-            screen.totals(len(finished), _totals(finished))
+            screen.totals(len(finished), self._sitting.totals)
         if finished and path is not None:
             screen.say(phrases.saved.format(printable(os.fspath(path))))
             command = shlex.join(["redpoint", "review", os.fspath(path), "--seat", str(PERSON)])
@@ -202,7 +147,7 @@ class _Sitting:
             if command_in(answer) == "help":
                 self._screen.help(self._rules)
             if command_in(answer) == "piles":
-                self._screen.piles(self._game.view(PERSON))
+                self._screen.piles(self._sitting.view)
 
     def _choose(self, view: View) -> Card:
         phrases, legal = self._phrases, listed(view)
@@ -232,7 +177,7 @@ class _Sitting:
         elif command == "quit":
             raise _Leaving
         elif command == "hint":
-            self._hint(view)
+            self._hint()
         elif command == "piles":
             self._screen.piles(view)
         elif command == "help":
@@ -240,13 +185,14 @@ class _Sitting:
         else:
             self._screen.say(self._phrases.not_understood.format(shown(answer)))
 
-    def _hint(self, view: View) -> None:
+    def _hint(self) -> None:
+        adviser = self._sitting.adviser
         try:
-            asked = self._adviser.values(view) if hasattr(self._adviser, "values") else {}
-            values = {Card(card): float(value) for card, value in asked.items()}
-            best = max(values, key=values.__getitem__) if values else Card(self._adviser.act(view))
-        except Exception as error:  # A user's adviser must not cost the person their deal.
-            fault = printable(f"{type(error).__name__}: {error}")
-            self._screen.say(self._phrases.no_hint.format(agent=self._adviser_name, fault=fault))
+            best, values = self._sitting.hint()
+        except AgentError as error:
+            fault = printable(error)
+            self._screen.say(self._phrases.no_hint.format(agent=adviser.label, fault=fault))
         else:
-            self._screen.hint(self._adviser_name, best, values)
+            self._screen.hint(adviser.label, best, values)
+            if isinstance(adviser.agent, Judge):
+                self._screen.say(self._phrases.judged)

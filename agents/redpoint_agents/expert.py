@@ -1,0 +1,79 @@
+"""The strongest shipped agent, and the one that the first release shipped under its name."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from redpoint_agents.bots import LARGEST_BUDGET
+from redpoint_agents.kernels import reading, tables
+from redpoint_agents.network_agent import NetworkAgent
+from redpoint_agents.weights import Weights
+from redpoint_env import Rules, View
+from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.seats.agents import CompiledAgent
+from redpoint_env.util.checks import shown, whole_number
+
+NETWORKS = Path(__file__).with_name("networks")
+WORLDS = 1024
+_BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
+_EXPERT = re.compile(r"(^\s*|(?<= \| ))expert(?=\s*$|:| \| )", re.IGNORECASE)
+
+
+@cache
+def _weights(players: int, may_decline: bool) -> Weights:
+    return Weights.load(NETWORKS / f"players-{players}{'-optional' * may_decline}.safetensors")
+
+
+@lru_cache(maxsize=4)
+def _packed(worlds: int) -> list[np.ndarray]:
+    """In the order of `table_of`."""
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    return [_weights(n, declines).packed(worlds) for n in sizes for declines in (False, True)]
+
+
+class Expert(NetworkAgent):
+    """A network for each number of players, with and without optional capture, and a search."""
+
+    def __init__(self, worlds: int = WORLDS) -> None:
+        self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
+        self._networks = _packed(self._worlds)
+        CompiledAgent.__init__(self, np.array([n.ctypes.data for n in self._networks], np.int64))
+        self.weights, self.searches = self.weights_for(Rules()), worlds > 0
+        self.name = "expert" if worlds == WORLDS else f"expert:worlds={worlds}"
+        self.policy = tables.search_while_greedy if worlds else tables.follow_tables_network  # type: ignore[method-assign]
+
+    def check_rules(self, rules: Rules) -> None:
+        """It plays under any."""
+
+    def weights_for(self, rules: Rules) -> Weights:
+        return _weights(rules.players, rules.capture == "optional")
+
+    def beliefs(self, view: View) -> np.ndarray:
+        """The chance that each seat holds each card, by `[seat, card]`, given the play so far."""
+        if not isinstance(view, View):
+            raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
+        counts = np.zeros((MAX_PLAYERS, DECK_SIZE))
+        if not reading.count_holders(view._deal, _BELIEF_WORLDS, counts):
+            raise ValueError("no deal under these rules could have led to this position")
+        return counts[: view.rules.players] / _BELIEF_WORLDS
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        kept = {name: getattr(self, name) for name in ("_rng", "epsilon", "name")}
+        return type(self), (self._worlds,), kept
+
+
+def expert_v0(worlds: int = WORLDS) -> NetworkAgent:
+    """The four-player network at every table, with a search against any opponent."""
+    return NetworkAgent(_weights(MAX_PLAYERS, False), "expert_v0", worlds, WORLDS)
+
+
+def as_first_released(agents: Any) -> Any:
+    """A name, a line-up or a mix that the first release stored, as it is spelt today."""
+    if isinstance(agents, dict):
+        return {as_first_released(key): weight for key, weight in agents.items()}
+    if isinstance(agents, list | tuple):
+        return type(agents)(map(as_first_released, agents))
+    return _EXPERT.sub("expert_v0", agents) if isinstance(agents, str) else agents

@@ -1,0 +1,38 @@
+"""A policy with a network for each table. Its settings are their addresses, by `table_of`."""
+
+import numpy as np
+
+from redpoint_agents.kernels.guided import search_guided
+from redpoint_agents.kernels.network import follow_network
+from redpoint_agents.kernels.reading import thinkers
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import array_at
+from redpoint_env.core.cards import MAX_PLAYERS, MIN_PLAYERS, Card
+from redpoint_env.core.compiled_agents import Mind
+from redpoint_env.core.state import OPTIONAL, Deal
+
+TABLES = 2 * (MAX_PLAYERS - MIN_PLAYERS + 1)
+
+
+@compiled(inline=True)
+def table_of(players: int, may_decline: bool) -> int:
+    return 2 * (players - MIN_PLAYERS) + may_decline
+
+
+@compiled(inline=True)
+def _sit_down(view: Deal, mind: Mind) -> None:
+    table = table_of(view.players, view.capture == OPTIONAL)
+    mind.settings = array_at(mind.settings, TABLES, np.int64)[table]
+
+
+@compiled
+def follow_tables_network(view: Deal, mind: Mind) -> Card:
+    _sit_down(view, mind)
+    return follow_network(view, mind)
+
+
+@compiled
+def search_while_greedy(view: Deal, mind: Mind) -> Card:
+    """Rollouts model no other opponent well enough to be worth their time."""
+    _sit_down(view, mind)
+    return follow_network(view, mind) if thinkers(view) else search_guided(view, mind)

@@ -1,0 +1,13 @@
+"""Libraries that few users need."""
+
+import importlib
+from types import ModuleType
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module, or say which extra installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        advice = f"install redpoint-env's {extra} extra: pip install '.[{extra}]' in its folder"
+        raise ImportError(f"{module} is not installed ({error}); {advice}") from None

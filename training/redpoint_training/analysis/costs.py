@@ -1,0 +1,114 @@
+"""What each move of a game cost, and what that says of the score."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from redpoint_env import Card, View
+from redpoint_env.records import Record
+from redpoint_training.analysis.judge import Judge
+
+MEASURING = 5  # A listed move is measured on this many times the worlds that found it.
+CLEAR = 1.0  # A mistake surely costs this many points: the judge itself errs by some tenths.
+
+
+class CostlyMove(NamedTuple):
+    """One move of a `Review`.
+
+    Attributes:
+        game: Which game of the source, from 1.
+        turn: Which turn, from 1.
+        seat: The mover's seat.
+        player: The mover's name.
+        view: What the mover knew.
+        played: The card that they chose.
+        better: The card that the judge preferred.
+        cost: The expected score that they lost.
+        ci95: The half-width of its 95% interval.
+
+    >>> from redpoint_training import evaluate, review
+    >>> _ = evaluate("random", deals=1, record="games.jsonl")
+    >>> worst = review("games.jsonl", "random").moves[0]
+    >>> worst.better in worst.view.legal_actions
+    True
+    """
+
+    game: int
+    turn: int
+    seat: int
+    player: str
+    view: View
+    played: Card
+    better: Card
+    cost: float
+    ci95: float
+
+
+class Split(NamedTuple):
+    """One seat's score in one game of a `Review`, as skill and luck.
+
+    Attributes:
+        game: Which game of the source, from 1.
+        seat: The seat.
+        player: Its name.
+        score: Its settlement.
+        loss: What all its moves cost. Each cost is an estimate, so this can be a little below 0.
+        skill: The other seats' mean loss, less its own.
+        luck: The rest of the score.
+
+    >>> from redpoint_training import evaluate, review
+    >>> _ = evaluate("random", deals=1, record="games.jsonl")
+    >>> split = review("games.jsonl", "random", games=1).splits[0]
+    >>> round(split.skill + split.luck, 6) == split.score
+    True
+    """
+
+    game: int
+    seat: int
+    player: str
+    score: float
+    loss: float
+    skill: float
+    luck: float
+
+
+def judged_moves(judge: Judge, record: Record, number: int) -> list[CostlyMove]:
+    """Every move of a game that had an alternative, with its cost."""
+    moves = []
+    for game, played in record.positions():
+        view = game.view()
+        if len(view.legal_actions) > 1:
+            values = judge.values(view)
+            better = played if values[played] == 0 else max(values, key=values.__getitem__)
+            cost = (0.0, 0.0) if better == played else judge.price(view, better, played)
+            mover = view.seat, record.players[view.seat]
+            moves.append(CostlyMove(number, view.turn + 1, *mover, view, played, better, *cost))
+    return moves
+
+
+def splits_of(record: Record, number: int, moves: Sequence[CostlyMove]) -> list[Split]:
+    seats = range(record.rules.players)
+    losses = [math.fsum(move.cost for move in moves if move.seat == seat) for seat in seats]
+    splits = []
+    for seat, (name, score) in enumerate(zip(record.players, record.scores, strict=True)):
+        skill = (sum(losses) - losses[seat]) / (len(seats) - 1) - losses[seat]
+        splits.append(Split(number, seat, name, score, losses[seat], skill, score - skill))
+    return splits
+
+
+def suspects_among(moves: Iterable[CostlyMove], top: int) -> list[CostlyMove]:
+    return sorted((move for move in moves if move.cost > CLEAR), key=_worst_first)[:top]
+
+
+def clear_mistakes(judge: Judge, suspects: Iterable[CostlyMove]) -> list[CostlyMove]:
+    """The moves that look worst look worse than they are, so they are measured again."""
+    measured = (
+        move._replace(cost=price.mean, ci95=price.ci95)
+        for move in suspects
+        for price in [judge.price(move.view, move.better, move.played, MEASURING)]
+    )
+    return sorted((m for m in measured if m.cost - m.ci95 > CLEAR), key=_worst_first)
+
+
+def _worst_first(move: CostlyMove) -> tuple[float, int, int]:
+    return -move.cost, move.game, move.turn

@@ -1,0 +1,91 @@
+// What both playing and replaying say beside the cards.
+
+const WIDE_GAP = 10; // A value this far behind the best has no bar, unless another is further still.
+
+const panel = (title, ...content) => h("section", { class: "panel" }, h("h2", {}, title), content);
+const aside = (...content) => h("p", { class: "aside" }, content);
+
+function moveInWords(t, move) {
+  if (!move) return phrase(t, "leads", who(t, t.deal.leader));
+  return [
+    phrase(t, move.flipped ? "flips" : "plays", who(t, move.seat), chip(t, move.card)),
+    move.captured.length > 0 &&
+      phrase(
+        t,
+        "takes",
+        move.captured.map((card) => chip(t, card)),
+        move.points,
+      ),
+    move.five && [say(t, "comma"), say(t, "five")],
+    move.waits && say(t, "waits"),
+  ];
+}
+
+// The latest first. `mark` may add to a step's line.
+function moveList(t, mark = () => null) {
+  const lines = t.deal.frames
+    .slice(0, t.step + 1)
+    .map(({ move }, step) => h("li", {}, moveInWords(t, move), mark(step)));
+  return panel(say(t, "moves"), h("ol", { class: "log", reversed: "" }, lines.reverse()));
+}
+
+function valueList(t, values, chosen) {
+  const known = values.map(([, value]) => value).filter(isShown);
+  const best = Math.max(...known);
+  const span = Math.max(best - Math.min(...known), WIDE_GAP);
+  const pending = frameOf(t).move?.waits && frameOf(t).move.card;
+  const row = ([card, value]) =>
+    h(
+      "li",
+      { class: classes(card === chosen && "chosen", card === pending && "declines") },
+      chip(t, card),
+      h("span", { class: "value" }, value === null ? say(t, "noValue") : signed(value, 2)),
+      h("span", {
+        class: classes("bar", value === best && "best"),
+        "--share": value === null ? 0 : 1 - (0.97 * (best - value)) / span,
+      }),
+      h(
+        "span",
+        { class: "remark" },
+        listed(t, card === pending && say(t, "layDown"), card === chosen && say(t, "chosen")),
+      ),
+    );
+  const { judge, name } = t.deal.adviser;
+  return [
+    h("ol", { class: "values" }, values.map(row)),
+    aside(judge ? say(t, "byJudge") : say(t, "byAgent", name)),
+  ];
+}
+
+function settlement(t) {
+  const results = t.deal.settlement;
+  const bonuses = ["double_red_five", "no_points"].filter((bonus) =>
+    results.some((seat) => seat[bonus]),
+  );
+  const head = ["player", "points", "base", ...bonuses, "score"].map((key) => say(t, key));
+  const rows = results.map((terms, seat) => [
+    who(t, seat),
+    terms.points,
+    signed(-terms.base),
+    ...bonuses.map((bonus) => signed(terms[bonus])),
+    h("b", { class: classes("score", terms.score > 0 && "won") }, signed(terms.score)),
+  ]);
+  const left = frameOf(t).table.map((card) => chip(t, card));
+  return [
+    grid("settlement", say(t, "settlement"), head, rows),
+    left.length > 0 && h("p", {}, phrase(t, "leftOver", left)),
+  ];
+}
+
+function houseRules(t) {
+  const { rules, usual } = t.deal;
+  const changed = Object.keys(rules).filter(
+    (rule) => rule !== "players" && rules[rule] !== usual[rule],
+  );
+  const line = (rule) =>
+    h("li", {}, say(t, "rule", ruleName(t, rule), choiceName(t, rule, rules[rule])));
+  return (
+    changed.length > 0 &&
+    panel(say(t, "houseRules"), h("ul", { class: "rules" }, changed.map(line)))
+  );
+}

@@ -126,18 +126,20 @@ class _Tree:
             self._lines.append(f't "" {len(self._lines)} "" {{ {first} {second} }}')
             return
         elif len(cards := game.legal_actions()) > 1:
-            self._lines.append(self._choice(game.view()))
+            for card in cards:
+                self.action_ids.setdefault(card, len(self.action_ids))
+            # OpenSpiel sorts a node's actions by their numbers, and leaves its children in place.
+            cards.sort(key=self.action_ids.__getitem__)
+            self._lines.append(self._choice(game.view(), cards))
         for card in cards:
             self._walk(node.child(card))
 
-    def _choice(self, view: View) -> str:
+    def _choice(self, view: View, cards: list[Card]) -> str:
         if view not in self._choices:
             self._sizes[view.seat] += 1
             self.sets[view] = number = self._sizes[view.seat]
-            for card in view.legal_actions:
-                self.action_ids.setdefault(card, len(self.action_ids))
-            cards, name = " ".join(f'"{c}"' for c in view.legal_actions), format_position(view)
-            self._choices[view] = f'p "" {view.seat + 1} {number} "{name}" {{ {cards} }} 0'
+            listed, name = " ".join(f'"{card}"' for card in cards), format_position(view)
+            self._choices[view] = f'p "" {view.seat + 1} {number} "{name}" {{ {listed} }} 0'
         return self._choices[view]
 
 

@@ -161,7 +161,8 @@ def test_the_values_and_the_whole_settlement_are_in_sight(show, width, height):
 
 def test_close_values_draw_nearly_equal_bars(show):
     class Close:
-        act = None
+        def act(self, view):
+            return view.legal_actions[0]
 
         def values(self, view):
             return {card: 0.1 + 0.002 * place for place, card in enumerate(view.legal_actions)}

@@ -4,6 +4,8 @@ A flat network has to learn the matching rule once for each card. This one score
 with the same weights, from that card's row of features, with the mean of the rows as context.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -72,12 +74,25 @@ class CardNetwork(nn.Module):
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Logits (n, 52), hugely negative for illegal cards, and a summary (n, width)."""
         legal = features[..., CARD] > 0
+        if torch.jit.is_tracing():
+            return self._dense(features, legal)
         owners, places = legal.nonzero(as_tuple=True)
         rows, counts = features[owners, places], legal.sum(dim=1)
         units = self.units(rows, owners, counts)
         logits = units.new_full((len(features), DECK_SIZE), ILLEGAL_LOGIT)
         logits[owners, rows[:, CARD].long() - 1] = self.head(units)[:, 0]
         return logits, pool(units, owners, counts)
+
+    def _dense(self, features: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+        """`forward` over the empty rows too. It is slower, but has the fixed shapes of ONNX."""
+        shares = (legal / legal.sum(dim=1, keepdim=True).clamp(min=1))[:, None]
+        units = self.first(features.float() / self.scales).relu()
+        block: Any
+        for block in self.blocks:
+            units = (block.card(units) + block.context(shares @ units)).relu()
+        places = features[..., CARD, None] == torch.arange(1, DECK_SIZE + 1, device=features.device)
+        logits = (places * self.head(units)).sum(dim=1)
+        return logits.where(places.any(dim=1), ILLEGAL_LOGIT), (shares @ units)[:, 0]
 
     def weights(self, rules: RulesLike = None) -> Weights:
         """A copy of the weights that needs no torch."""

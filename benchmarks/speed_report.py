@@ -20,8 +20,10 @@ US = "redpoint"
 # For each kind of loop and its unit: the library and the path.
 ROWS = {
     ("One game, stepped from Python", "steps"): {
-        "aec": (US, "AEC `last()` and `step()`"),
-        "one_seat": (US, "`RedPoint-v0`; a step includes three `greedy`"),
+        "aec_menu": (US, "`redpoint_v1`"),
+        "aec": (US, "`redpoint_v0`"),
+        "one_seat_menu": (US, "`RedPoint-v1`, with three `greedy`"),
+        "one_seat": (US, "`RedPoint-v0`, with three `greedy`"),
         "hearts_in_place": ("OpenSpiel", "`hearts`, observer in place"),
         "hearts_list": ("OpenSpiel", "`hearts`, tensor as a list"),
         "zoo_leduc": ("PettingZoo", "`leduc_holdem`"),
@@ -30,10 +32,15 @@ ROWS = {
         "rlcard_gin": ("RLCard", "`gin-rummy`"),
     },
     ("Many games at once", "steps"): {
-        "batch_two": (US, "`BatchEnv`, two threads"),
-        "batch": (US, "`BatchEnv`, one thread"),
-        "batch_fresh": (US, "`BatchEnv`, one thread, without `out=`"),
-        "batch_features": (US, "`BatchEnv`, one thread, `features=True`"),
+        "batch_menu": (US, "`BatchEnv`, menu"),
+        "batch_learner": (US, "`BatchEnv`, menu, with three `greedy`"),
+        "batch": (US, "`BatchEnv`, cards"),
+        "batch_two": (US, "`BatchEnv`, cards, two threads"),
+        "batch_fresh": (US, "`BatchEnv`, cards, without `out=`"),
+        "batch_state": (US, "`BatchEnv`, cards, `state=True`"),
+        "batch_features": (US, "`BatchEnv`, cards, `features=True`"),
+        "batch_luck": (US, "`BatchEnv`, cards, luck-cancelled"),
+        "advice": (US, '`actions_of("counter")`'),
         "pgx_two": ("Pgx", "`leduc_holdem`, two cores"),
         "pgx": ("Pgx", "`leduc_holdem`, one core"),
     },
@@ -43,15 +50,14 @@ ROWS = {
     },
 }
 _LABELS = {name: " ".join(row) for rows in ROWS.values() for name, row in rows.items()}
-_TARGETS = (
-    ("aec", "zoo_leduc", 10),
-    ("aec", "hearts_list", 3),
-    ("aec", "hearts_in_place", 3),
-    ("batch", "hearts_list", 400),
-    ("batch", "hearts_in_place", 400),
-    ("batch", "pgx", 5),
-    ("batch_two", "batch", 1.6),
-    ("playouts", "hearts_playouts", 25),
+_RATIOS = (
+    ("batch_menu", "pgx"),
+    ("batch_learner", "pgx"),
+    ("batch", "pgx"),
+    ("aec_menu", "zoo_leduc"),
+    ("aec_menu", "hearts_in_place"),
+    ("aec", "hearts_in_place"),
+    ("playouts", "hearts_playouts"),
 )
 
 
@@ -89,34 +95,31 @@ def _rates(speeds: dict[str, Speed]) -> str:
     return _table(("library", "path", "observation", "batch", "per second"), *rows)
 
 
-def _targets(results: Results) -> str:
-    speeds, start, rows = results.speeds, results.startup, []
-    for name, other, target in _TARGETS:
-        if name in speeds:
-            ratio = speeds[name].rate / speeds[other].rate
-            what = f"{_LABELS[name]} ÷ {_LABELS[other]}".replace(f"{US} ", "")
-            rows.append((what, f"{target}×", f"{_rounded(ratio)}×", ratio >= target))
-    memory = f"memory a deal, {results.deals:,} at once"
-    limits = (
-        ("share of MaskablePPO's time in the `VecEnv`", 100 * results.ppo_share, 10, "%"),
-        (memory, results.bytes_a_deal, 256, " bytes"),
-        (f"{memory}, with `greedy` opponents", results.bytes_with_opponents, 256, " bytes"),
-        ("first `reset`, warm, beyond the imports", start.warm - start.libraries, 1, " s"),
-        ("first `reset`, cold", start.cold, 15, " s"),
-    )
-    rows += [(w, f"≤ {top}{u}", f"{_rounded(v)}{u}", v <= top) for w, v, top, u in limits]
-    judged = [(*row, "yes" if met else "**no**") for *row, met in rows]
-    return _table(("measure", "target", "measured", "met"), *judged)
+def _ratios(speeds: dict[str, Speed]) -> str:
+    rows = [
+        (_LABELS[ours].removeprefix(f"{US} "), _LABELS[peer], f"{ratio:.3g}")
+        for ours, peer in _RATIOS
+        for ratio in [speeds[ours].rate / speeds[peer].rate]
+    ]
+    return _table(("ours", "beside", "times as fast"), *rows)
 
 
 def markdown(results: Results, command: str) -> str:
     step, floor = (1e9 / results.speeds[name].rate for name in ("batch", "write_only"))
-    versions = ", ".join(f"{name} {version(name)}" for name in _VERSIONS)
+    start, versions = results.startup, ", ".join(f"{name} {version(name)}" for name in _VERSIONS)
+    facts = (
+        f"- A plain batch step takes {step:.0f} ns a row, of which filling its arrays needs "
+        f"{floor:.0f}.",
+        f"- `train --method ppo` spends {results.ppo_share:.0%} of its time in the environment.",
+        f"- With {results.deals:,} deals at once, each takes {results.bytes_a_deal:.0f} bytes, or "
+        f"{results.bytes_with_opponents:.0f} with `greedy` opponents.",
+        f"- The first `reset` takes {start.cold:.1f} s with an empty compile cache. With a full "
+        f"one, it adds {start.warm - start.libraries:.1f} s to the imports.",
+    )
     paragraphs = (
+        _ratios(results.speeds),
         _rates(results.speeds),
-        _targets(results),
-        f"On one thread a row of `BatchEnv` takes {step:.0f} ns a step, {step / floor:.1f} times "
-        f"the {floor:.1f} ns that merely filling its output arrays takes.",
+        "\n".join(facts),
         f"Measured by `{command}` on {available_cores()} cores of {_processor()}, with Python "
         f"{platform.python_version()}, {versions}.",
     )
@@ -127,7 +130,7 @@ def _plot(speeds: dict[str, Speed], path: Path) -> None:
     from matplotlib.figure import Figure
 
     groups = {kind: [name for name in rows if name in speeds] for kind, rows in ROWS.items()}
-    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    figure = Figure(figsize=(9, 8), layout="constrained")
     panels = figure.subplots(
         len(groups), sharex=True, height_ratios=list(map(len, groups.values()))
     )

@@ -13,7 +13,7 @@ from redpoint_training.table.server import LOOPBACK, listen
 
 
 def move_seconds(rules: str, deals: int) -> list[float]:
-    """Moves are `greedy`'s, since `expert` searches against nobody else. The first deal warms up."""
+    """It moves as `greedy`, which makes `expert` search. The first deal only warms up."""
     host, seconds = Host("expert", rules=rules, seed=0), []
     with listen(host, LOOPBACK, 0, None) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

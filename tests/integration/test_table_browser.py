@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import chain
 
 import pytest
 
@@ -261,7 +262,7 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
     assert len(states) >= 12
     for state in states:
         for frame in state["frames"]:
-            named = {*sum(frame["hands"], []), *frame["table"], (frame["peek"] or {}).get("card")}
+            named = {*chain(*frame["hands"]), *frame["table"], (frame["peek"] or {}).get("card")}
             assert named.isdisjoint(state["unseen"])
             assert set(frame["hands"][1]) <= {None}
 
@@ -356,7 +357,8 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, tmp_p
 
 
 def test_the_command_prints_its_address_opens_it_and_records(visit, tmp_path):
-    line = "-m redpoint_training play --browser --port 0 --vs greedy --lang zh-TW --deals 1 --record mine"
+    line = "-m redpoint_training play --browser --port 0 --vs greedy --lang zh-TW --deals 1"
+    line += " --record mine"
     opener = f"{sys.executable} -c \"import sys; open('opened', 'w').write(sys.argv[1])\" %s"
     options = {
         "cwd": tmp_path,
@@ -370,6 +372,7 @@ def test_the_command_prints_its_address_opens_it_and_records(visit, tmp_path):
             page = visit(address)
             play_deal(page, lambda control: control.click())
             assert "最後一局" in page.inner_text(".caption")
+            page.close()
         finally:
             process.terminate()
     assert (tmp_path / "opened").read_text() == address
@@ -399,16 +402,17 @@ def test_a_deal_is_played_and_replayed_in_jupyterlab_and_the_notebook_keeps_a_pi
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "table.ipynb")
-    options = "--no-browser --allow-root --ip 127.0.0.1 --port 0 --LabApp.news_url= --LabApp.extension_manager=readonly"
-    options += (
-        " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate --expose-app-in-browser"
-    )
+    options = """
+        --no-browser --allow-root --ip 127.0.0.1 --port 0
+        --LabApp.news_url= --LabApp.extension_manager=readonly
+        --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
+    """
     environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path / "run")}
     command = [sys.executable, "-m", "jupyterlab", *options.split()]
     with subprocess.Popen(command, cwd=tmp_path, env=environment) as lab:
         page = browser.new_page(viewport={"width": 1400, "height": 1000})
         try:
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(90_000)
             page.add_init_script("localStorage['redpoint-table'] = '{\"speed\": \"instant\"}'")
             for _ in range(600):
                 if found := list(tmp_path.glob("run/jpserver-*-open.html")):
@@ -416,20 +420,21 @@ def test_a_deal_is_played_and_replayed_in_jupyterlab_and_the_notebook_keeps_a_pi
                 time.sleep(0.1)
             server = json.loads(next(found[0].parent.glob("jpserver-*.json")).read_text())
             page.goto(f"{server['url']}lab/tree/table.ipynb?token={server['token']}")
-            page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-            run = "name => jupyterapp.commands.execute(name).then(() => null)"
-            page.evaluate(run, "notebook:run-cell-and-select-next")
+            page.get_by_text(re.compile(r"\| Idle")).wait_for()
+            page.locator(".jp-Cell .cm-content").first.press("Shift+Enter")
             page.locator(CHOICE).first.focus()
             play_deal(page, lambda control: control.press("Enter"))
             assert not page.get_by_alt_text("The table").is_visible()
             assert (
                 tuple(numbers(page, ".score")) == next(read_records(tmp_path / "mine.jsonl")).scores
             )
-            page.locator(".jp-Cell .cm-content").last.click()
-            page.evaluate(run, "notebook:run-cell")
+            page.locator(".jp-Cell .cm-content").last.press("Control+Enter")
             page.get_by_role("button", name="Next step").click()
             assert step_of(page) == 1
-            page.evaluate(run, "docmanager:save")
+            with page.expect_response(
+                lambda response: response.request.method == "PUT" and "table.ipynb" in response.url
+            ):
+                page.locator(".jp-Cell .cm-content").first.press("Control+s")
         finally:
             page.close()
             lab.terminate()

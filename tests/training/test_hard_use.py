@@ -146,7 +146,8 @@ def test_a_recorded_environment_passes_its_librarys_check(tmp_path):
         "generate bot.py --decisions 9 --out data",
         "review games --rollout greedy --worlds 100",
         "analyze hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD --rollout greedy",
-        "train --out run --opponents bot.py --steps 9 --rounds 1 --validation-deals 2 --eval-deals 2 --workers 1",
+        "train --out run --opponents bot.py --steps 9 --rounds 1 --workers 1"
+        " --validation-deals 2 --eval-deals 2",
     ],
     ids=lambda line: line.split()[0],
 )

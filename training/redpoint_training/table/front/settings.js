@@ -27,6 +27,7 @@ function newGameDialog(t) {
     t.el.dialog.close();
     action(agents.slice(0, draft.rules.players));
   };
+  const houseRules = h("details", {}); // Made once, so that it stays open.
   showDialog(t, "newGame", (redraw) => {
     const ruleField = (rule) =>
       select(
@@ -50,11 +51,12 @@ function newGameDialog(t) {
       (lead) => (draft.lead = lead),
     );
     const others = Object.keys(options.rules).filter((rule) => rule !== "players");
+    fill(houseRules, h("summary", {}, say(t, "houseRules")), others.map(ruleField));
     return [
       ruleField("players"),
       opponents,
       leads,
-      h("details", {}, h("summary", {}, say(t, "houseRules")), others.map(ruleField)),
+      houseRules,
       button(
         "sit",
         say(t, "sit"),

@@ -1,4 +1,4 @@
-"""What each ingredient of training is worth: the table in docs/training.md, and the README's curve.
+"""What each ingredient of training is worth: the table and the curve in docs/training.md.
 
 Each row is a `redpoint train` run in a folder under --out. Finished runs are kept, so the script
 goes on where it stopped.
@@ -31,14 +31,10 @@ RUNS = {
     "default-1": ("… another seed", "--seed 1"),
     "default-2": ("… another seed", "--seed 2"),
 }
-SHIPPED = {
-    "expert:worlds=0": "longer, deeper and against a mix",
-    "expert": "the same with search on top",
-}
 CURVES = {"default-0": "redpoint train", "ppo-0": "redpoint train --method ppo"}
 
 
-def print_row(about: str, how: str, steps: str, agent: str | Path, deals: int) -> None:
+def print_row(about: str, how: str, steps: str, agent: Path, deals: int) -> None:
     result = evaluate(agent, "greedy", deals, FRESH_SEED, keep_scores=False, progress=False)
     strength = str(Estimate(result.mean, result.ci95)).replace("-", "−")
     print(f"| {about} | {how and f'`{how}`'} | {steps} | {strength} |", flush=True)
@@ -46,17 +42,14 @@ def print_row(about: str, how: str, steps: str, agent: str | Path, deals: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*RUNS, *SHIPPED], default=[*RUNS, *SHIPPED])
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--out", type=Path, default=Path("runs/ingredients"))
     parser.add_argument("--deals", type=int, default=30_000)
     args = parser.parse_args()
 
-    print("| ingredients | flags, or agent | decisions | strength |\n|---|---|---|---|")
+    print("| ingredients | flags | decisions | strength |\n|---|---|---|---|")
     histories = {}
     for name in args.only:
-        if name in SHIPPED:
-            print_row(SHIPPED[name], name, "", name, args.deals)
-            continue
         (about, flags), folder = RUNS[name], args.out / name
         command = ["train", "--out", str(folder), "--resume", "--eval-deals", "2"]
         with contextlib.redirect_stdout(io.StringIO()):

@@ -69,6 +69,7 @@ def test_the_python_of_a_page_runs_in_order(page, tmp_path):
     source = ""
     for line, block in blocks(page, "python"):  # A traceback has the page's line numbers.
         source += "\n" * (line - source.count("\n")) + block
+    source = re.sub(r"\.learn\([\d_]+", ".learn(2048", source)  # Benchmarks train at full length.
     script = tmp_path / f"{page.stem}_page.py"
     script.write_text(source, "utf-8")
     result = subprocess.run(

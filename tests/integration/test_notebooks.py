@@ -10,7 +10,13 @@ nbclient = pytest.importorskip("nbclient")
 nbformat = pytest.importorskip("nbformat")
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
-NAMES = ["1_tour", "2_write_a_bot", "3_train_an_agent", "4_order_rules_and_luck", "5_solve_an_endgame"]
+NAMES = [
+    "1_tour",
+    "2_write_a_bot",
+    "3_train_an_agent",
+    "4_order_rules_and_luck",
+    "5_solve_an_endgame",
+]
 ABSOLUTE_PATH = re.compile(r"(?<![\w/])/\w+/\w+|\b[A-Z]:\\")
 
 

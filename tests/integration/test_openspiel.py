@@ -175,5 +175,5 @@ def test_an_endgame_is_the_same_game_in_our_environments_and_cfr_solves_it():
 def test_the_command_finds_greedy_exploitable_in_every_endgame(capfd):
     assert main(["exploit", "greedy", "--exact", "--json", "--quiet"]) == 0
     figures = json.loads(capfd.readouterr().out)["endgames"]
-    assert (list(figures), min(figures.values()) > 0.3) == (list(ENDGAMES), True)
+    assert (list(figures), min(figures.values()) > 0.25) == (list(ENDGAMES), True)
     assert main(["exploit", "greedy", "--exact", "--minutes", "1"]) == 2

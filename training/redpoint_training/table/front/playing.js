@@ -220,7 +220,7 @@ function debrief(t, review) {
   };
   const losses = review.losses.map(({ mean, ci95 }, seat) => [
     who(t, seat),
-    plain(+mean.toFixed(1)),
+    signed(mean, 1).replace("+", ""),
     isShown(ci95) && `± ${ci95.toFixed(1)}`,
   ]);
   const split = phrase(

@@ -12,6 +12,7 @@ from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.state import OPTIONAL, Deal
 
 TABLES = 2 * (MAX_PLAYERS - MIN_PLAYERS + 1)
+_FIRST_TURN_FOR_TWO = 12  # With more cards in hand, an earlier search costs much and gains little.
 
 
 @compiled(inline=True)
@@ -35,4 +36,7 @@ def follow_tables_network(view: Deal, mind: Mind) -> Card:
 def search_while_greedy(view: Deal, mind: Mind) -> Card:
     """Rollouts model no other opponent well enough to be worth their time."""
     _sit_down(view, mind)
-    return follow_network(view, mind) if thinkers(view) else search_guided(view, mind)
+    is_too_early = view.players == MIN_PLAYERS and view.turn < _FIRST_TURN_FOR_TWO
+    if is_too_early or thinkers(view):
+        return follow_network(view, mind)
+    return search_guided(view, mind)

@@ -23,7 +23,7 @@ def plot_curves(runs: Mapping[str, list[Checkpoint]], opponent: str) -> bytes:
         axes.fill_between(steps, mean - ci95, mean + ci95, color=colour, alpha=0.18, linewidth=0)
         axes.plot(steps, mean, "o-", color=colour, markersize=3.5, label=label)
     if any(runs):
-        axes.legend(frameon=False, loc="lower right")
+        axes.legend(frameon=False, loc="center right")
     axes.set_title(f"Strength against {printable(opponent)[:50]}", loc="left", parse_math=False)
     axes.set(
         xlabel="decisions trained on", ylabel="points a game, with 95% interval", xlim=(0, None)

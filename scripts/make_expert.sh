@@ -22,8 +22,7 @@ stage players-3-optional players-3
 stage players-2-first players-4
 stage players-2-second players-2-first
 stage players-2-response players-2-second
-stage players-2-third players-2-second
-stage players-2 players-2-third
+stage players-2 players-2-second
 stage players-2-optional players-2-second
 
 for name in players-{2,3,4}{,-optional}; do

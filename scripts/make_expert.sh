@@ -17,8 +17,9 @@ stage() {
 stage players-4-first
 stage players-4 players-4-first
 stage players-4-optional players-4
-stage players-3 players-4
-stage players-3-optional players-3
+stage players-3-first players-4
+stage players-3 players-3-first
+stage players-3-optional players-3-first
 stage players-2-first players-4
 stage players-2-second players-2-first
 stage players-2-response players-2-second

@@ -49,12 +49,11 @@ def main() -> None:
     warnings.simplefilter("ignore", OtherRulesWarning)  # `expert_v0` learned only the default.
     if args.exploit:
         print("| rules | from `expert` | from nothing |")
+        for rules in args.rules:
+            responses(rules, args.workers, args.exploit)
     else:
         print("| rules | deals | network | with search | network, against `expert_v0`'s | time |")
-    for rules in args.rules:
-        if args.exploit:
-            responses(rules, args.workers, args.exploit)
-        else:
+        for rules in args.rules:
             strength(rules, args.workers)
 
 

@@ -13,6 +13,7 @@ def network_seconds() -> float:
     """Asking for the agent's values in as many positions of its own play."""
     batch, seconds = BatchEnv(1000, seed=0, threads=1), 0.0
     batch.reset()
+    batch.values_of(AGENT)  # It compiles.
     for _ in range(DECISIONS // batch.num_envs):
         began = time.process_time()
         values = batch.values_of(AGENT)

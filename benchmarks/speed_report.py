@@ -97,7 +97,7 @@ def _rates(speeds: dict[str, Speed]) -> str:
 
 def _ratios(speeds: dict[str, Speed]) -> str:
     rows = [
-        (_LABELS[ours].removeprefix(f"{US} "), _LABELS[peer], f"{ratio:.3g}")
+        (_LABELS[ours].removeprefix(f"{US} "), _LABELS[peer], _rounded(ratio))
         for ours, peer in _RATIOS
         for ratio in [speeds[ours].rate / speeds[peer].rate]
     ]

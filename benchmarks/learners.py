@@ -20,8 +20,8 @@ from redpoint_env.util.files import write_atomically
 from redpoint_training import ArenaCallback, RedPointVecEnv, compare
 from redpoint_training.learning.curve import plot_curves
 from redpoint_training.learning.history import Checkpoint
-from redpoint_training.learning.sb3 import save_model
 from redpoint_training.results.statistics import estimate_of, fixed_width
+from redpoint_training.sb3 import save_model
 
 SEEDS = (0, 1, 2)
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.

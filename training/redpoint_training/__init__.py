@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from redpoint_training.learning.network import CardNetwork
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
-    from redpoint_training.learning.sb3 import ArenaCallback, CardPolicy
     from redpoint_training.learning.vec_env import RedPointVecEnv
+    from redpoint_training.sb3 import ArenaCallback, CardPolicy
     from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
 _HOMES = {
-    "ArenaCallback": "learning.sb3",
+    "ArenaCallback": "sb3",
     "CardNetwork": "learning.network",
-    "CardPolicy": "learning.sb3",
+    "CardPolicy": "sb3",
     "RedPointVecEnv": "learning.vec_env",
     "TrainConfig": "learning.config",
     "analyze": "analysis",

@@ -12,7 +12,7 @@ from redpoint_agents.weights import Weights
 from redpoint_env.util.checks import shown
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix
-from redpoint_training.learning.muon import Muon
+from redpoint_training.muon import Muon
 
 OPTIMIZERS: dict[str, Any] = {"muon": Muon, "adam": torch.optim.Adam}
 

@@ -49,7 +49,7 @@ def _seed_for(config: TrainConfig, purpose: str) -> int:
 def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) -> Learner:
     _seed_for(config, "start")
     if config.method == PPO:
-        from redpoint_training.learning.ppo import PpoLearner
+        from redpoint_training.ppo import PpoLearner
 
         return PpoLearner(config, start, choose_device(config.device))
     from redpoint_training.learning.expert_iteration import ExpertIteration

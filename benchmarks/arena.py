@@ -18,9 +18,9 @@ import numpy as np
 
 from redpoint_env import Card, View
 from redpoint_env.compiler import compiled
-from redpoint_env.core.generator import any_of, below, branch
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.rules.generator import any_of, below, branch
+from redpoint_env.core.rules.turn import legal_cards
 from redpoint_env.seats.baselines import Greedy
 from redpoint_training import compare, evaluate
 from redpoint_training.arena.match import ROUND

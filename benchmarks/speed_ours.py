@@ -11,12 +11,12 @@ from speed_loops import BATCH_SIZES, Clock, Loop, Loops, aec_loop, pick
 
 from redpoint_env import BatchEnv, Rules, Timestep, redpoint_v0
 from redpoint_env.compiler import compiled
-from redpoint_env.core.dealing import start_deal
-from redpoint_env.core.generator import any_of
-from redpoint_env.core.playout import play_out_by
-from redpoint_env.core.settlement import score
-from redpoint_env.core.state import NOBODY
-from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.policies.playout import play_out_by
+from redpoint_env.core.rules.dealing import start_deal
+from redpoint_env.core.rules.generator import any_of
+from redpoint_env.core.rules.settlement import score
+from redpoint_env.core.rules.state import NOBODY
+from redpoint_env.core.rules.turn import legal_cards
 from redpoint_env.game.rules import blank_deals
 
 _SCRIPTED_STEPS = 120

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from redpoint_env.core import features, menu
+from redpoint_env.core.encodings import features, menu
 from redpoint_env.util.files import write_atomically
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "observations.md"

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 from redpoint_env import Game, Rules
-from redpoint_env.core import single
+from redpoint_env.core.loops import single
 from reference import DECK, NUMBER, SELF_MATCHING, Referee, is_refused
 
 _BIT = {card: 1 << number for card, number in NUMBER.items()}.__getitem__

@@ -1,9 +1,9 @@
 """Whatever picks a card: heuristics, search and trained policies."""
 
-from redpoint_agents.learned_rules import OtherRulesWarning
-from redpoint_agents.onnx import export
 from redpoint_agents.registry import NAMES, make
-from redpoint_agents.weights import CheckpointError
+from redpoint_agents.stored.learned_rules import OtherRulesWarning
+from redpoint_agents.stored.onnx import export
+from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Agent, BatchAgent
 
 __all__ = ["NAMES", "Agent", "BatchAgent", "CheckpointError", "OtherRulesWarning", "export", "make"]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from redpoint_agents.bots import LARGEST_BUDGET
-from redpoint_agents.kernels import reading, tables
-from redpoint_agents.network_agent import NetworkAgent
-from redpoint_agents.weights import Weights
+from redpoint_agents.kernels import network_by_rules, opponent_styles
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.weights import Weights
 from redpoint_env import Rules, View
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import shown, whole_number
 
@@ -43,7 +43,11 @@ class Expert(NetworkAgent):
         CompiledAgent.__init__(self, np.array([n.ctypes.data for n in self._networks], np.int64))
         self.weights, self.searches = self.weights_for(Rules()), worlds > 0
         self.name = "expert" if worlds == WORLDS else f"expert:worlds={worlds}"
-        self.policy = tables.search_while_greedy if worlds else tables.follow_tables_network  # type: ignore[method-assign]
+        self.policy = (
+            network_by_rules.search_while_greedy
+            if worlds
+            else network_by_rules.follow_tables_network
+        )  # type: ignore[method-assign]
 
     def check_rules(self, rules: Rules) -> None:
         """It plays under any."""
@@ -56,7 +60,7 @@ class Expert(NetworkAgent):
         if not isinstance(view, View):
             raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
         counts = np.zeros((MAX_PLAYERS, DECK_SIZE))
-        if not reading.count_holders(view._deal, _BELIEF_WORLDS, counts):
+        if not opponent_styles.count_holders(view._deal, _BELIEF_WORLDS, counts):
             raise ValueError("no deal under these rules could have led to this position")
         return counts[: view.rules.players] / _BELIEF_WORLDS
 

@@ -14,8 +14,9 @@ from typing import Any
 
 import cloudpickle
 
-from redpoint_agents import bots, expert, network_agent, onnx, sb3
-from redpoint_agents.weights import Weights
+from redpoint_agents import bots, expert
+from redpoint_agents.stored import network_agent, onnx, sb3
+from redpoint_agents.stored.weights import Weights
 from redpoint_env import Rules
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import Agent, AgentLike

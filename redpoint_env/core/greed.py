@@ -5,7 +5,7 @@ It is in the core because the features and the luck-cancelled reward are defined
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import lowest
-from redpoint_env.core.cards import (
+from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     FIRST_MATCH,
     FIVE,
@@ -19,8 +19,8 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
-from redpoint_env.core.state import PLAY, Deal
-from redpoint_env.core.turn import earns_double_red_five, haul, legal_cards
+from redpoint_env.core.rules.state import PLAY, Deal
+from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_cards
 
 # A capture's appeal is its gain plus this; a card laid down has minus its points.
 CAPTURE_APPEAL = 1

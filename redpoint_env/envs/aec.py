@@ -12,9 +12,9 @@ from numpy import empty
 from pettingzoo import AECEnv
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core import single
-from redpoint_env.core.cards import DECK_SIZE, NO_CARD
-from redpoint_env.core.encode import STATE_SIZE
+from redpoint_env.core.encodings.planes import STATE_SIZE
+from redpoint_env.core.loops import single
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
 from redpoint_env.envs.base import Streaming, known_options
 from redpoint_env.envs.errors import ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render

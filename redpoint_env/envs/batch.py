@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core import batch as kernels
-from redpoint_env.core import showing
-from redpoint_env.core.beliefs import NOTES
-from redpoint_env.core.cards import NO_CARD
-from redpoint_env.core.compiled_agents import MIND
-from redpoint_env.core.rewards import LUCK_CANCELLED
-from redpoint_env.core.starts import DRAWN, start_from
-from redpoint_env.core.state import DEAL
+from redpoint_env.core.encodings.rewards import LUCK_CANCELLED
+from redpoint_env.core.hidden.beliefs import NOTES
+from redpoint_env.core.loops import batch as kernels
+from redpoint_env.core.loops import observing
+from redpoint_env.core.loops.starts import DRAWN, start_from
+from redpoint_env.core.policies.signature import MIND
+from redpoint_env.core.rules.cards import NO_CARD
+from redpoint_env.core.rules.state import DEAL
 from redpoint_env.envs.base import Shaped
 from redpoint_env.envs.errors import Exclusive, ResetNeededError
 from redpoint_env.envs.starts import Position, checked_starts
@@ -383,7 +383,7 @@ class BatchEnv(Shaped):
     def _show(self, step: Timestep, start: int, stop: int) -> None:
         rows, seats = slice(start, stop), np.empty(stop - start, np.int8)
         deals, shown = self._deals[rows], (step.observation[rows], step.action_mask[rows])
-        showing.list_movers(deals, seats)
+        observing.list_movers(deals, seats)
         kept = self._legal[rows], self._menus[rows], self._notes[rows]
         show(self._layout, deals, seats, *shown, *kept)
         step.player[rows] = seats
@@ -391,4 +391,4 @@ class BatchEnv(Shaped):
 
     def _show_state(self, step: Timestep, start: int, stop: int) -> None:
         if "state" in self._formats and step.state is not None:
-            showing.show_states(self._deals[start:stop], step.state[start:stop])
+            observing.show_states(self._deals[start:stop], step.state[start:stop])

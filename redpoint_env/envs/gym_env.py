@@ -9,10 +9,10 @@ import gymnasium
 import numpy as np
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core import single
-from redpoint_env.core.compiled_agents import CALLER_UNLESS_FORCED
-from redpoint_env.core.generator import branch
-from redpoint_env.core.state import NOBODY
+from redpoint_env.core.loops import single
+from redpoint_env.core.policies.signature import CALLER_UNLESS_FORCED
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import NOBODY
 from redpoint_env.envs.base import Streaming, known_options
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy, ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from redpoint_env.core import batch as kernels
+from redpoint_env.core.loops import batch as kernels
 from redpoint_env.envs.base import known_options
 from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.starts import DRAWN, start_from
-from redpoint_env.core.state import DEAL
+from redpoint_env.core.loops.starts import DRAWN, start_from
+from redpoint_env.core.rules.state import DEAL
 from redpoint_env.game.deal import Game, View, next_game
 from redpoint_env.game.rules import Rules
 from redpoint_env.position import parse_position

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from redpoint_env.core.cards import NO_CARD
+from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.envs.base import Streaming
 from redpoint_env.envs.learner_rows import Endings, LearnerRows
 from redpoint_env.game.observation import MENU

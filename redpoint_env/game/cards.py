@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from redpoint_env.core.cards import DECK_SIZE, MATCHES, POINTS, RED_CARDS, SUITS
+from redpoint_env.core.rules.cards import DECK_SIZE, MATCHES, POINTS, RED_CARDS, SUITS
 from redpoint_env.util.checks import at_most, is_whole, shown, unboxed
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core import dealing, single
-from redpoint_env.core.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
-from redpoint_env.core.generator import branch
-from redpoint_env.core.state import DEAL, MAX_LEGAL, NOBODY, TURNS
+from redpoint_env.core.loops import single
+from redpoint_env.core.rules import dealing
+from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, NOBODY, TURNS
 from redpoint_env.game.cards import (
     DECK,
     MATCHING,

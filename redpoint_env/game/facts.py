@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core import single
-from redpoint_env.core.cards import NO_CARD
-from redpoint_env.core.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
+from redpoint_env.core.loops import single
+from redpoint_env.core.rules.cards import NO_CARD
+from redpoint_env.core.rules.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
 from redpoint_env.game.cards import DECK, Card, CardLike, card_number, cards_in, symbols
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import int_if_whole, is_whole, shown, unboxed, whole_number

@@ -9,12 +9,13 @@ from gymnasium import spaces
 from numpy import empty
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core import encode, menu, showing, single
-from redpoint_env.core import features as feature_rows
-from redpoint_env.core.beliefs import NOTES
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS, RANKS
-from redpoint_env.core.columns import Column
-from redpoint_env.core.state import MOVES, OVER, TURNS
+from redpoint_env.core.encodings import features as feature_rows
+from redpoint_env.core.encodings import menu, planes
+from redpoint_env.core.encodings.columns import Column
+from redpoint_env.core.hidden.beliefs import NOTES
+from redpoint_env.core.loops import observing, single
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS, RANKS
+from redpoint_env.core.rules.state import MOVES, OVER, TURNS
 from redpoint_env.util.checks import flag, one_of, unknown_name, whole_number
 
 CARDS, MENU = "cards", "menu"
@@ -39,7 +40,7 @@ def _counts(shape: tuple[int, ...], high: int) -> _Part:
 
 
 _PLANE, _PLANES = _counts((DECK_SIZE,), 1), _counts((MAX_PLAYERS, DECK_SIZE), 1)
-# In the order in which core/encode.py writes them.
+# In the order in which core/planes.py writes them.
 _BASIC_PARTS = {
     **dict.fromkeys(("hand", "table", "legal", "pending", "peek", "flipped"), _PLANE),
     **dict.fromkeys(("laid", "taken"), _PLANES),
@@ -94,7 +95,7 @@ class Layout:
         if self.encoding == CARDS or self.planes:
             parts |= _BASIC_PARTS
         if self.history:
-            parts["history"] = _counts((MOVES, encode.MOVE_WIDTH), DECK_SIZE)
+            parts["history"] = _counts((MOVES, planes.MOVE_WIDTH), DECK_SIZE)
         if self.features:
             parts["features"] = _Part((slots, feature_rows.WIDTH), tuple(feature_rows.COLUMNS))
         return parts
@@ -216,15 +217,15 @@ def show(
     `notes` that are kept from step to step make the features quicker.
     """
     if layout.encoding == MENU:
-        showing.show_menus(deals, seats, out, masks, legal, menus)
+        observing.show_menus(deals, seats, out, masks, legal, menus)
         if not layout._is_plain:
             _add_to_menu(layout, deals, seats, out, menus)
         return
-    showing.show_cards(deals, seats, out, masks, legal)
+    observing.show_cards(deals, seats, out, masks, legal)
     if layout.history:
-        showing.add_history(deals, seats, out, layout._slices["history"].start)
+        observing.add_history(deals, seats, out, layout._slices["history"].start)
     if layout.features:
-        showing.add_features(deals, seats, out, layout._slices["features"].start, notes)
+        observing.add_features(deals, seats, out, layout._slices["features"].start, notes)
 
 
 def _add_to_menu(
@@ -243,7 +244,7 @@ def _add_to_menu(
 def menus_of(deals: np.ndarray, slots: int) -> np.ndarray:
     """The card in each slot of each mover's menu, and -1 in an empty one."""
     menus = empty((len(deals), slots), _INT8)
-    showing.list_menus(deals, menus)
+    observing.list_menus(deals, menus)
     return menus
 
 

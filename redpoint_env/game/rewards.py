@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from redpoint_env.core.rewards import IN_INSTALMENTS, LEDGER
+from redpoint_env.core.encodings.rewards import IN_INSTALMENTS, LEDGER
 from redpoint_env.util.checks import one_of
 
 # The core knows each by its place in this list.

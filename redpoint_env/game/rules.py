@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.cards import DECK_POINTS, MAX_PLAYERS, MIN_PLAYERS
-from redpoint_env.core.state import DEAL, TURNS, USUAL_RED_FIVE_PAYMENT
+from redpoint_env.core.rules.cards import DECK_POINTS, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.rules.state import DEAL, TURNS, USUAL_RED_FIVE_PAYMENT
 from redpoint_env.util.checks import flag, int_if_whole, one_of, shown, unknown_name, whole_number
 
 # The core knows each value by its place in these lists.

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyspiel
 
-from redpoint_env.core.state import TURNS
+from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.cards import DECK, Card
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.rules import Rules

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from redpoint_env.core.cards import DECK_POINTS, DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
-from redpoint_env.core.retrace import MAX_DECISIONS
-from redpoint_env.core.state import OPENING_TABLE
+from redpoint_env.core.loops.replaying import MAX_DECISIONS
+from redpoint_env.core.rules.cards import DECK_POINTS, DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.rules.state import OPENING_TABLE
 from redpoint_env.game.cards import DECK, symbols
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import seat_name

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from redpoint_env.core.cards import DECK_SIZE
-from redpoint_env.core.odds import next_card_weights
-from redpoint_env.core.state import OPENING_TABLE, TURNS
+from redpoint_env.core.hidden.odds import next_card_weights
+from redpoint_env.core.rules.cards import DECK_SIZE
+from redpoint_env.core.rules.state import OPENING_TABLE, TURNS
 from redpoint_env.game.cards import DECK
 from redpoint_env.game.deal import Game
 from redpoint_env.game.facts import AT, IllegalActionError

@@ -7,7 +7,7 @@ import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
 from redpoint_env.openspiel.game import state_of

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.cards import DECK_SIZE
+from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
 from redpoint_env.game.facts import PublicFacts

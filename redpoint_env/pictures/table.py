@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from redpoint_env.core.state import TURNS
+from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import Move, PublicFacts, seat_name

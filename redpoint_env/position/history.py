@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from redpoint_env.core import single
-from redpoint_env.core.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
+from redpoint_env.core.loops import single
+from redpoint_env.core.rules.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
 from redpoint_env.game.cards import DECK, Card, symbols
 from redpoint_env.game.deal import Game, View, game_of
 from redpoint_env.game.facts import IllegalActionError, seat_name

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.game.cards import Card, symbols, with_suit_symbols
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import shown, unknown_name, whole_number

@@ -9,8 +9,8 @@ import random
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from redpoint_env.core.cards import FIVE, SUITS
-from redpoint_env.core.state import MOVES, OPENING_TABLE
+from redpoint_env.core.rules.cards import FIVE, SUITS
+from redpoint_env.core.rules.state import MOVES, OPENING_TABLE
 from redpoint_env.game.cards import MATCHING, Card, symbols
 from redpoint_env.game.deal import View
 from redpoint_env.game.rules import Rules

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.game.observation import CARDS, MENU, Layout, as_actions, observe_many
 from redpoint_env.game.rewards import reward_code
 from redpoint_env.records.decisions import decisions_in

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_env.core import retrace
-from redpoint_env.core.rewards import FINAL
-from redpoint_env.core.state import DEAL
+from redpoint_env.core.encodings.rewards import FINAL
+from redpoint_env.core.loops import replaying
+from redpoint_env.core.rules.state import DEAL
 from redpoint_env.records.reader import RecordSource, records_in
 from redpoint_env.records.record import Record
 
@@ -43,7 +43,7 @@ def decisions_in(source: RecordSource, reward: int = FINAL) -> Iterator[Decision
 
 def unfolded(deals: np.ndarray, reward: int) -> tuple[np.ndarray, np.ndarray]:
     """The position before each decision of some finished deals, and its facts."""
-    room = len(deals) * retrace.MAX_DECISIONS
-    positions, facts = np.empty(room, DEAL), np.empty(room, retrace.DECISION)
-    made = retrace.unfold(deals, reward, positions, facts)
+    room = len(deals) * replaying.MAX_DECISIONS
+    positions, facts = np.empty(room, DEAL), np.empty(room, replaying.DECISION)
+    made = replaying.unfold(deals, reward, positions, facts)
     return positions[:made], facts[:made]

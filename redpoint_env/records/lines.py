@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core import retrace, single
-from redpoint_env.core.cards import DECK_SIZE
-from redpoint_env.core.state import OVER
+from redpoint_env.core.loops import replaying, single
+from redpoint_env.core.rules.cards import DECK_SIZE
+from redpoint_env.core.rules.state import OVER
 from redpoint_env.game.cards import DECK, card_number, parse_deck
 from redpoint_env.game.deal import Game, game_of
 from redpoint_env.game.facts import AT, seat_name
@@ -159,7 +159,7 @@ def _replay(fields: dict[str, Any]) -> Record:
     deal, scores = blank_deals(rules), np.empty(rules.players)
     if single.lay_out(deal, _as_array(deck), leader):
         Game(rules, deck=deck, leader=leader)  # It raises, and says why the rules redeal.
-    taken = retrace.play_through(deal, _as_array(actions), scores)
+    taken = replaying.play_through(deal, _as_array(actions), scores)
     content = deal.tobytes()
     if taken < len(actions) or content[AT["phase"]] != OVER:
         raise _broken_off(game_of(rules, content), actions[taken:])

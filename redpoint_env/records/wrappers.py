@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from pettingzoo.utils import BaseWrapper
 
-from redpoint_env.core.batch import caller_seat
+from redpoint_env.core.loops.batch import caller_seat
 from redpoint_env.envs.aec import RedPointAEC
 from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.gym_env import RedPointEnv

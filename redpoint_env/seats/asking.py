@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.cards import DECK_SIZE, NO_CARD
-from redpoint_env.core.compiled_agents import POLICY, ask_rows
-from redpoint_env.core.generator import branch
+from redpoint_env.core.policies.signature import POLICY, ask_rows
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
+from redpoint_env.core.rules.generator import branch
 from redpoint_env.game.cards import card_number
 from redpoint_env.game.deal import Game, game_of
 from redpoint_env.game.facts import refusal

@@ -1,6 +1,6 @@
 """The two agents that the environment owns."""
 
-from redpoint_env.core import baselines
+from redpoint_env.core.policies import baselines
 from redpoint_env.seats.agents import CompiledAgent
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core import batch
-from redpoint_env.core.cards import DECK_SIZE, NO_CARD
-from redpoint_env.core.compiled_agents import draw_tickets
+from redpoint_env.core.loops import batch
+from redpoint_env.core.policies.signature import draw_tickets
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
 from redpoint_env.game.facts import IllegalActionError

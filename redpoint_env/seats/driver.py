@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core import batch
-from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.core.compiled_agents import POLICY, move_waiting, play_rows_on
-from redpoint_env.core.generator import branch
+from redpoint_env.core.loops import batch
+from redpoint_env.core.policies.signature import POLICY, move_waiting, play_rows_on
+from redpoint_env.core.rules.cards import MAX_PLAYERS
+from redpoint_env.core.rules.generator import branch
 from redpoint_env.game.deal import View, game_of, view_of
 from redpoint_env.game.facts import refusal, take_action
 from redpoint_env.game.observation import MENU, observe_many

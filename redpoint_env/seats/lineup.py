@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from redpoint_env.core import batch
-from redpoint_env.core.cards import MAX_PLAYERS
+from redpoint_env.core.loops import batch
+from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats.agents import AgentLike
 from redpoint_env.util.checks import shown

@@ -13,7 +13,7 @@ import torch
 from positions import walk
 from redpoint_agents import OtherRulesWarning, make
 from redpoint_agents.expert import NETWORKS
-from redpoint_agents.weights import CheckpointError, Weights
+from redpoint_agents.stored.weights import CheckpointError, Weights
 from redpoint_env import Game, Layout, Rules
 from redpoint_training import CardNetwork, evaluate
 

@@ -10,7 +10,7 @@ import redpoint_agents
 from arena_bots import First, Last, PlainGreedy, first_of_masks
 from positions import EACH_RULE, Dicer, lowest_legal, same
 from redpoint_env import AgentError, BatchAgent, BatchEnv, Card, Rules, Timestep, redpoint_v0
-from redpoint_env.core.state import DEAL
+from redpoint_env.core.rules.state import DEAL
 
 
 def run(batch, steps=40, step=None):

@@ -10,7 +10,7 @@ from redpoint_env.compiler import internals
 def test_a_processor_without_special_instructions_plays_the_same(tmp_path):
     code = """
 import numpy as np
-from redpoint_env.core.cards import nth
+from redpoint_env.core.rules.cards import nth
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import write_plane
 out, cards = np.zeros(52, np.int8), 1 << 51 | 1 << 33 | 1 << 20 | 1

@@ -10,7 +10,7 @@ import pytest
 
 from positions import EACH_RULE, names, rigged, rigged_deck, walk
 from redpoint_env import BatchEnv, Card, Game, IllegalActionError, Rules
-from redpoint_env.core import single
+from redpoint_env.core.loops import single
 from redpoint_env.game.rules import blank_deals
 from reference import DECK, EVERY_RULES, NUMBER, RANK, SELF_MATCHING
 

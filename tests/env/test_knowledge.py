@@ -14,7 +14,7 @@ from positions import EACH_RULE, names, rigged, same, walk
 from redpoint_env import BatchAgent, BatchEnv, Card, Game, Rules, View, redpoint_v0
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import lowest
-from redpoint_env.core.turn import legal_cards
+from redpoint_env.core.rules.turn import legal_cards
 from redpoint_env.seats.agents import CompiledAgent
 from reference import EVERY_RULES, Referee, is_refused
 

@@ -14,7 +14,7 @@ import pytest
 from processes import python
 from recorded import random_records, save
 from redpoint_agents import make
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.weights import Weights
 from redpoint_env.records import RecordWriter, games_table, read_records, write_csv
 from redpoint_training import evaluate, generate, replay, tournament, train
 from redpoint_training.cli import main

@@ -8,7 +8,7 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3 import DQN, PPO
 
 from redpoint_agents import make
-from redpoint_agents.weights import CheckpointError
+from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import BatchEnv, Game, IllegalActionError, Rules
 from redpoint_training import ArenaCallback, CardPolicy, RedPointVecEnv, evaluate
 

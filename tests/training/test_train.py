@@ -15,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from arena_bots import Fickle
 from redpoint_agents import make
-from redpoint_agents.weights import CheckpointError
+from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Rules
 from redpoint_training import cli, evaluate, exploit, train
 from redpoint_training.learning import curve, rounds

@@ -7,7 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.weights import Weights
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import PPO, TrainConfig

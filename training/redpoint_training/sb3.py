@@ -13,8 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor, nn
 
 import redpoint_agents
-from redpoint_agents.sb3 import RULES_ATTRIBUTE, layout_of
-from redpoint_env.core.cards import DECK_SIZE
+from redpoint_agents.stored.sb3 import RULES_ATTRIBUTE, layout_of
+from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.agents import announce_rules
 from redpoint_env.seats.lineup import Lineup, OpponentsLike

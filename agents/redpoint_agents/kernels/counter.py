@@ -10,7 +10,11 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, count, lowest
-from redpoint_env.core.cards import (
+from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
+from redpoint_env.core.hidden.knowledge import unseen
+from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.values import best_valued
+from redpoint_env.core.rules.cards import (
     FIRST_MATCH,
     MATCHES,
     NO_CARDS,
@@ -27,12 +31,8 @@ from redpoint_env.core.cards import (
     suits_held,
     without_lowest,
 )
-from redpoint_env.core.compiled_agents import Mind
-from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
-from redpoint_env.core.knowledge import unseen
-from redpoint_env.core.state import NO_FIVE_BONUS, PLAY, USUAL_RED_FIVE_PAYMENT, Deal, peeked
-from redpoint_env.core.turn import legal_cards
-from redpoint_env.core.values import best_valued
+from redpoint_env.core.rules.state import NO_FIVE_BONUS, PLAY, USUAL_RED_FIVE_PAYMENT, Deal, peeked
+from redpoint_env.core.rules.turn import legal_cards
 
 WEIGHTS = {"keep": 0.9, "partners": 0.6, "patience": 0.6, "gift": 0.55, "bait": 0.2, "fives": 20.0}
 KEEP, PARTNERS, PATIENCE, GIFT, BAIT, FIVES = range(len(WEIGHTS))

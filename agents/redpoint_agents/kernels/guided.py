@@ -14,8 +14,13 @@ from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, scor
 from redpoint_agents.kernels.pimc import draw_world
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, copy_record, lowest, scratch
-from redpoint_env.core.beliefs import BELIEFS, GREEDY, SENSIBLE, infer
-from redpoint_env.core.cards import (
+from redpoint_env.core.greed import greediest
+from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SENSIBLE, infer
+from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
+from redpoint_env.core.policies.playout import play_out_by
+from redpoint_env.core.policies.signature import MIND, Mind
+from redpoint_env.core.policies.values import best_valued
+from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     NO_CARDS,
     POINTS,
@@ -25,14 +30,9 @@ from redpoint_env.core.cards import (
     same_rank,
     without_lowest,
 )
-from redpoint_env.core.compiled_agents import MIND, Mind
-from redpoint_env.core.greed import greediest
-from redpoint_env.core.playout import play_out_by
-from redpoint_env.core.settlement import score
-from redpoint_env.core.state import DEAL, Deal
-from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.values import best_valued
-from redpoint_env.core.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
+from redpoint_env.core.rules.settlement import score
+from redpoint_env.core.rules.state import DEAL, Deal
+from redpoint_env.core.rules.turn import act, legal_cards
 
 FIRST_TURN = 8  # Before it, the network errs least and rollouts cost most.
 ROUND_WORLDS = 16  # The first of each round also credits the network's own later play.

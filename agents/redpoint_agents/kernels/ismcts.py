@@ -16,7 +16,12 @@ from redpoint_agents.kernels.pimc import draw_world
 from redpoint_agents.kernels.solver import solve_ending
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
-from redpoint_env.core.cards import (
+from redpoint_env.core.greed import appeal, greediest
+from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler
+from redpoint_env.core.policies.playout import greedy_value, play_out_by
+from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.values import best_valued, clear_values
+from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     NO_CARD,
     Card,
@@ -28,14 +33,9 @@ from redpoint_env.core.cards import (
     only,
     without_lowest,
 )
-from redpoint_env.core.compiled_agents import Mind
-from redpoint_env.core.generator import branch
-from redpoint_env.core.greed import appeal, greediest
-from redpoint_env.core.playout import greedy_value, play_out_by
-from redpoint_env.core.state import DEAL, MAX_LEGAL, MOVES, OVER, Deal
-from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.values import best_valued, clear_values
-from redpoint_env.core.worlds import SAMPLER, prepare_sampler
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, MOVES, OVER, Deal
+from redpoint_env.core.rules.turn import act, legal_cards
 
 # A card starts as if it had this many visits, and had lost what it gives up at once and this more.
 PRIOR_VISITS, PRIOR_DOUBT = 24.0, 2.0

@@ -9,13 +9,13 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import LANES, add_rows, array_at, lowest, scratch
-from redpoint_env.core.cards import Card, is_single, without_lowest
-from redpoint_env.core.compiled_agents import MIND, Mind
-from redpoint_env.core.features import WIDTH as FEATURES
-from redpoint_env.core.features import write_features
-from redpoint_env.core.state import MAX_LEGAL, PLAY, Deal
-from redpoint_env.core.turn import legal_cards
-from redpoint_env.core.values import best_valued
+from redpoint_env.core.encodings.features import WIDTH as FEATURES
+from redpoint_env.core.encodings.features import write_features
+from redpoint_env.core.policies.signature import MIND, Mind
+from redpoint_env.core.policies.values import best_valued
+from redpoint_env.core.rules.cards import Card, is_single, without_lowest
+from redpoint_env.core.rules.state import MAX_LEGAL, PLAY, Deal
+from redpoint_env.core.rules.turn import legal_cards
 
 MAX_WIDTH = 512
 SIZE, WIDTH, BLOCKS, WORLDS = range(4)  # The header's fields, as int32.

@@ -5,13 +5,18 @@ import numpy as np
 from redpoint_agents.kernels.solver import solve_ending
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, lowest, scratch
-from redpoint_env.core.cards import Card, Cards, without_lowest
-from redpoint_env.core.compiled_agents import Mind
-from redpoint_env.core.playout import greedy_value
-from redpoint_env.core.state import DEAL, Deal
-from redpoint_env.core.turn import legal_cards
-from redpoint_env.core.values import best_valued, clear_values, divide_values, stay_stoppable
-from redpoint_env.core.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
+from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
+from redpoint_env.core.policies.playout import greedy_value
+from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.values import (
+    best_valued,
+    clear_values,
+    divide_values,
+    stay_stoppable,
+)
+from redpoint_env.core.rules.cards import Card, Cards, without_lowest
+from redpoint_env.core.rules.state import DEAL, Deal
+from redpoint_env.core.rules.turn import legal_cards
 
 
 @compiled(pasted=True)

@@ -4,15 +4,20 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, Card, without_lowest
-from redpoint_env.core.compiled_agents import Mind
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.playout import play_out_by
-from redpoint_env.core.settlement import score
-from redpoint_env.core.state import DEAL, MOVES, OVER, TURNS, Deal, seat_after
-from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.values import best_valued, clear_values, divide_values, stay_stoppable
-from redpoint_env.core.worlds import Sampler, fill_world
+from redpoint_env.core.hidden.worlds import Sampler, fill_world
+from redpoint_env.core.policies.playout import play_out_by
+from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.values import (
+    best_valued,
+    clear_values,
+    divide_values,
+    stay_stoppable,
+)
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, Card, without_lowest
+from redpoint_env.core.rules.settlement import score
+from redpoint_env.core.rules.state import DEAL, MOVES, OVER, TURNS, Deal, seat_after
+from redpoint_env.core.rules.turn import act, legal_cards
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
 _UNLIMITED = 1 << 62

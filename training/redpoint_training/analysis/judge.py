@@ -7,10 +7,10 @@ import numpy as np
 
 from redpoint_agents.kernels.guided import NETWORK_ERROR
 from redpoint_env import AgentLike, Card, View
-from redpoint_env.core import batch
-from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.core.generator import branch
-from redpoint_env.core.state import DEAL
+from redpoint_env.core.loops import batch
+from redpoint_env.core.rules.cards import MAX_PLAYERS
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import DEAL
 from redpoint_env.seats.driver import Driver
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from redpoint_agents.kernels.reading import weigh_hands
+from redpoint_agents.kernels.opponent_styles import weigh_hands
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
-from redpoint_env.core.generator import branch
-from redpoint_env.core.state import DEAL
-from redpoint_env.core.turn import act
-from redpoint_env.core.worlds import SAMPLER, prepare_sampler, sample_world
+from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler, sample_world
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import DEAL
+from redpoint_env.core.rules.turn import act
 
 
 @compiled

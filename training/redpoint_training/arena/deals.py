@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import Game, Rules
-from redpoint_env.core import batch
-from redpoint_env.core.rewards import FINAL
-from redpoint_env.core.starts import start_from
+from redpoint_env.core.encodings.rewards import FINAL
+from redpoint_env.core.loops import batch
+from redpoint_env.core.loops.starts import start_from
 from redpoint_env.game.deal import game_of
 from redpoint_env.game.rewards import ledgers_for
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals

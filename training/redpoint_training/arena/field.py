@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from redpoint_agents.contents import contents_digest
 from redpoint_agents.expert import as_first_released
 from redpoint_agents.registry import NAMES, stored_at
+from redpoint_agents.user_bots.fingerprint import contents_digest
 from redpoint_env import AgentLike, Rules
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown

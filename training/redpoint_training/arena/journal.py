@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from redpoint_env.core.state import MOVES, TURNS
+from redpoint_env.core.rules.state import MOVES, TURNS
 from redpoint_env.util.formats import Format
 from redpoint_training.arena.kernels import replay_rows
 from redpoint_training.arena.match import Block, Match

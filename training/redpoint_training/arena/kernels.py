@@ -6,15 +6,15 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, Card, only
-from redpoint_env.core.dealing import PLAYABLE, draw_for_lead, lay_out, redeal_reason
-from redpoint_env.core.generator import branch, shuffle
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.knowledge import recorded_action, rewind
-from redpoint_env.core.playout import greedy_value, play_out_by
-from redpoint_env.core.settlement import has_no_points, score, win_share
-from redpoint_env.core.state import DEAL, LAST_TURN, OVER, Deal, flips_made, order_of
-from redpoint_env.core.turn import act, legal_cards
+from redpoint_env.core.hidden.knowledge import recorded_action, rewind
+from redpoint_env.core.policies.playout import greedy_value, play_out_by
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, Card, only
+from redpoint_env.core.rules.dealing import PLAYABLE, draw_for_lead, lay_out, redeal_reason
+from redpoint_env.core.rules.generator import branch, shuffle
+from redpoint_env.core.rules.settlement import has_no_points, score, win_share
+from redpoint_env.core.rules.state import DEAL, LAST_TURN, OVER, Deal, flips_made, order_of
+from redpoint_env.core.rules.turn import act, legal_cards
 
 # The columns of a deal's outcome. The first five are means over its seatings; then come the
 # agent's score in each order of play, and the leader, who turns an order into a seat.

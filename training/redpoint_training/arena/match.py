@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from redpoint_env import AgentError, Rules
-from redpoint_env.core import batch
-from redpoint_env.core.compiled_agents import CALLER
-from redpoint_env.core.generator import branch
+from redpoint_env.core.loops import batch
+from redpoint_env.core.policies.signature import CALLER
+from redpoint_env.core.rules.generator import branch
 from redpoint_env.position import format_position
 from redpoint_env.seats.agents import announce_rules
 from redpoint_env.seats.driver import Driver

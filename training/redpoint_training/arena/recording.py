@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
-from redpoint_env.core.state import TURNS
+from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.deal import game_of
 from redpoint_env.records import Record, RecordWriter, TruncatedRecordsWarning, read_records
 from redpoint_env.util.files import StrPath

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 from typing import NoReturn
 
-from redpoint_agents.reach import is_users
-from redpoint_agents.reseeding import seeded_chance
+from redpoint_agents.user_bots.reachable import is_users
+from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env.seats.agents import name_of, runs_compiled
 from redpoint_env.seats.driver import asked_in
 from redpoint_env.util.text import printable

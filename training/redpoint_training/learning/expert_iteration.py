@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from redpoint_agents.network_agent import NetworkAgent
-from redpoint_agents.weights import Weights
-from redpoint_env.core.generator import branch
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.weights import Weights
+from redpoint_env.core.rules.generator import branch
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
 from redpoint_training.learning.lessons import Examples, Lesson, make_examples

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import AgentLike, Layout, Rules
-from redpoint_env.core import batch, showing
-from redpoint_env.core.compiled_agents import slip_rows
-from redpoint_env.core.generator import branch
-from redpoint_env.core.state import OVER, TURNS
+from redpoint_env.core.loops import batch, observing
+from redpoint_env.core.policies.signature import slip_rows
+from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.state import OVER, TURNS
 from redpoint_env.game.observation import CARDS, STATE_LAYOUT
 from redpoint_env.game.rewards import reward_code
 from redpoint_env.game.rules import RulesLike, as_rules
@@ -57,7 +57,7 @@ class _Recipe:
             arrays["values"] = values[rows]
         if self.state:
             arrays["states"] = np.empty((len(rows), STATE_LAYOUT.size), STATE_LAYOUT.dtype)
-            showing.show_states(positions, arrays["states"])
+            observing.show_states(positions, arrays["states"])
         return arrays
 
     def _play(self, games: range) -> tuple[np.ndarray, np.ndarray | None]:

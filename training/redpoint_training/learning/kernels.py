@@ -11,18 +11,11 @@ import numpy as np
 from redpoint_agents.kernels.network import advantage_over, score_rows
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, count, lowest, scratch
-from redpoint_env.core.beliefs import BELIEFS, GREEDY, infer
-from redpoint_env.core.cards import MAX_PLAYERS, Card, nth, without_lowest
-from redpoint_env.core.compiled_agents import CALLER, MIND, POLICY, Mind, decide
-from redpoint_env.core.features import WIDTH as FEATURES
-from redpoint_env.core.generator import any_of, fraction
+from redpoint_env.core.encodings.features import WIDTH as FEATURES
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.knowledge import conceal
-from redpoint_env.core.playout import play_out_by
-from redpoint_env.core.settlement import score
-from redpoint_env.core.state import DEAL, MAX_LEGAL, Deal
-from redpoint_env.core.turn import act, legal_cards
-from redpoint_env.core.worlds import (
+from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, infer
+from redpoint_env.core.hidden.knowledge import conceal
+from redpoint_env.core.hidden.worlds import (
     SAMPLER,
     Sampler,
     discount_cards,
@@ -30,6 +23,13 @@ from redpoint_env.core.worlds import (
     reshuffle_stock,
     sample_world,
 )
+from redpoint_env.core.policies.playout import play_out_by
+from redpoint_env.core.policies.signature import CALLER, MIND, POLICY, Mind, decide
+from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, nth, without_lowest
+from redpoint_env.core.rules.generator import any_of, fraction
+from redpoint_env.core.rules.settlement import score
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, Deal
+from redpoint_env.core.rules.turn import act, legal_cards
 
 LESSON = np.dtype(
     [

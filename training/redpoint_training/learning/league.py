@@ -1,7 +1,7 @@
 """A run's opponents, among whom "self" stands for a pool of the learner's past snapshots."""
 
-from redpoint_agents.network_agent import NetworkAgent
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.weights import Weights
 from redpoint_env import Agent, AgentLike, Rules
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.lineup import Lineup, OpponentsLike

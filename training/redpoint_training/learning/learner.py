@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import torch
 
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.weights import Weights
 from redpoint_env.util.checks import shown
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from redpoint_agents.bots import Counter
-from redpoint_agents.network_agent import NetworkAgent
+from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_env import FEATURE_NAMES, Agent, BatchEnv, Rules
-from redpoint_env.core.compiled_agents import POLICY
-from redpoint_env.core.generator import branch
+from redpoint_env.core.policies.signature import POLICY
+from redpoint_env.core.rules.generator import branch
 from redpoint_env.seats.agents import CompiledAgent, runs_compiled
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena.supervision import supervised

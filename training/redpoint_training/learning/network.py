@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from redpoint_agents.kernels.network import MAX_WIDTH
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.weights import Weights
 from redpoint_env import FEATURE_NAMES, FEATURE_SCALES
-from redpoint_env.core.cards import DECK_SIZE
-from redpoint_env.core.features import CARD
+from redpoint_env.core.encodings.features import CARD
+from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.files import StrPath

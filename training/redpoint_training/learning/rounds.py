@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.weights import Weights
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena import evaluate
 from redpoint_training.arena.deals import VALIDATION

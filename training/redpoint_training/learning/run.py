@@ -8,8 +8,8 @@ from typing import Any
 
 import redpoint_agents
 from redpoint_agents.expert import as_first_released
-from redpoint_agents.network_agent import NetworkAgent
-from redpoint_agents.weights import Weights
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.weights import Weights
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown

@@ -5,7 +5,13 @@ from pathlib import Path
 
 import torch
 
-from redpoint_agents.weights import CheckpointError, Tensors, Weights, load_tensors, save_tensors
+from redpoint_agents.stored.weights import (
+    CheckpointError,
+    Tensors,
+    Weights,
+    load_tensors,
+    save_tensors,
+)
 from redpoint_env import Rules
 from redpoint_env.util.formats import Format
 from redpoint_training.learning.history import Checkpoint

@@ -9,8 +9,8 @@ from dataclasses import asdict
 from typing import Any
 
 from redpoint_env import Card, Game, Move, View
-from redpoint_env.core.cards import RED_FIVES
-from redpoint_env.core.state import MOVES, TURNS
+from redpoint_env.core.rules.cards import RED_FIVES
+from redpoint_env.core.rules.state import MOVES, TURNS
 from redpoint_env.game.cards import DECK, cards_in
 from redpoint_env.position.history import written_moves
 from redpoint_env.util.text import printable

@@ -16,7 +16,7 @@ import msgspec
 from redpoint_agents import NAMES
 from redpoint_agents.expert import Expert
 from redpoint_env import AgentError, AgentLike, Card
-from redpoint_env.core.cards import MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.game.deal import game_of
 from redpoint_env.game.rules import CHOICES, MOST_RED_FIVE_PAYMENT, RulesLike, as_rules
 from redpoint_env.records import Record, read_records
@@ -30,7 +30,7 @@ from redpoint_training.arena.entrants import Entrant, enter, marked
 from redpoint_training.arena.field import enrol
 from redpoint_training.arena.match import Match
 from redpoint_training.table import messages as asked
-from redpoint_training.table.debrief import Debrief
+from redpoint_training.table.deal_review import Debrief
 from redpoint_training.table.frames import Data, deal_data
 from redpoint_training.table.sitting import LEADS, PERSON, Sitting
 from redpoint_training.table.story import adviser_data, pick, ranked, story

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from redpoint_env.core.cards import DECK_SIZE, MAX_PLAYERS
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
 
 LARGEST_FILE = 2_000_000  # In bytes, of records to open.
 LARGEST_MESSAGE = 3_000_000  # It holds such a file in base 64.

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from redpoint_agents.reseeding import seeded_chance
+from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentError, AgentLike, Card, Game, IllegalActionError, Rules, View
-from redpoint_env.core.cards import MAX_PLAYERS
-from redpoint_env.core.generator import branch
+from redpoint_env.core.rules.cards import MAX_PLAYERS
+from redpoint_env.core.rules.generator import branch
 from redpoint_env.game.deal import next_game
 from redpoint_env.records import Record
 from redpoint_env.records.record import MAX_NAME, checked_names

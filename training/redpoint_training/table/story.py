@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from redpoint_agents.reseeding import seeded_chance
+from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentError, AgentLike, Card, Game
 from redpoint_env.records import Record
 from redpoint_env.records.reader import RecordSource, records_in

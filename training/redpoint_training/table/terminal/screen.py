@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from redpoint_env import Card, Move, Rules, View
-from redpoint_env.core import single
-from redpoint_env.core.cards import POINTS, RED_CARDS, SCORING_CARDS
-from redpoint_env.core.state import TURNS
+from redpoint_env.core.loops import single
+from redpoint_env.core.rules.cards import POINTS, RED_CARDS, SCORING_CARDS
+from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.cards import SUIT_LETTERS, SUIT_SYMBOLS, cards_in, symbols
 from redpoint_env.game.rules import scoring_aces
 from redpoint_training.results.reports import table

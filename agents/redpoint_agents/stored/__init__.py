@@ -1,0 +1,1 @@
+"""Agents that come from files and from other libraries: safetensors, Stable-Baselines3, ONNX."""

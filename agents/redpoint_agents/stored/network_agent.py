@@ -1,0 +1,39 @@
+"""Trained networks as agents. They play in compiled code, without torch."""
+
+from typing import Any
+
+from redpoint_agents.bots import LARGEST_BUDGET, Searcher
+from redpoint_agents.kernels import guided, network
+from redpoint_agents.stored.learned_rules import RulesNotice
+from redpoint_agents.stored.weights import Weights
+from redpoint_env import Rules
+from redpoint_env.seats.agents import CompiledAgent
+from redpoint_env.util.checks import whole_number
+
+_KEPT = ("_rng", "_notice", "epsilon")
+
+
+class NetworkAgent(CompiledAgent):
+    """Plays the card that its network scores highest; with `worlds`, after a search on top."""
+
+    cheats = Searcher.cheats  # type: ignore[assignment]
+
+    def __init__(self, weights: Weights, name: str, worlds: int = 0, default: int = 0) -> None:
+        self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
+        super().__init__(weights.packed(self._worlds))
+        self.weights = weights
+        self.name = name if worlds == default else f"{name}:worlds={worlds}"
+        self.searches = worlds > 0
+        self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
+        self._notice = RulesNotice(weights.rules)
+
+    def check_rules(self, rules: Rules) -> None:
+        self._notice.give(self.name, rules)
+
+    def weights_for(self, rules: Rules) -> Weights:
+        """The network that it plays these rules with."""
+        return self.weights
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self.weights, self.name, self._worlds, self._worlds)
+        return type(self), arguments, {name: getattr(self, name) for name in _KEPT}

@@ -1,0 +1,1 @@
+"""What a learner is shown and paid: the planes, the features, the menu and the rewards."""

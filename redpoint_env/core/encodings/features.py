@@ -1,0 +1,275 @@
+"""A row of small whole numbers for each legal card, for networks that score every card alike.
+
+"own" is the rank of the card that moves, and "match" the rank that it matches. Both, and the
+table, are described as they stand after the card has landed and before the flip.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from redpoint_env.compiler import compiled, lanes
+from redpoint_env.compiler.intrinsics import count, lowest, scratch
+from redpoint_env.core.encodings.columns import Column
+from redpoint_env.core.greed import (
+    CAPTURE_APPEAL,
+    appeal,
+    best_target,
+    gain_of,
+    greediest,
+    play_appeal,
+)
+from redpoint_env.core.hidden.beliefs import (
+    BELIEFS,
+    HOLDERS,
+    OPPONENTS,
+    READINGS,
+    Beliefs,
+    chances_of,
+    infer,
+)
+from redpoint_env.core.rules.cards import (
+    ACE,
+    FIRST_MATCH,
+    FIVE,
+    MATCHES,
+    NINE,
+    NO_CARD,
+    NO_CARDS,
+    POINTS,
+    RANK_BEST_POINTS,
+    RANK_POINTS,
+    RED_FIVES,
+    SUITS,
+    Card,
+    Cards,
+    matching_any,
+    maybe,
+    only,
+    points_of,
+    rank_of,
+    same_rank,
+    suits_held,
+    without_lowest,
+)
+from redpoint_env.core.rules.settlement import has_no_points
+from redpoint_env.core.rules.state import PLAY, Deal, order_of, peeked, seat_after
+from redpoint_env.core.rules.turn import haul, legal_cards
+
+LARGEST = 127
+_PERCENT = 100
+_HALVES = 2  # Expected points are counted in halves.
+
+COLUMNS: list[Column] = []  # Each scale is a typical size, for a network to divide by.
+
+
+def _columns(*groups: dict[str, str], **endings: tuple[float, str]) -> int:
+    """Add a column for each choice of a prefix from each group and an ending; return the first.
+
+    A group maps each prefix to the words that stand for it in an ending's meaning.
+    """
+    start = len(COLUMNS)
+    for choice in product(*(group.items() for group in groups)):
+        for ending, (scale, meaning) in endings.items():
+            name = "".join(prefix for prefix, _ in choice) + ending
+            COLUMNS.append(Column(name, scale, meaning.format(*(words for _, words in choice))))
+    return start
+
+
+def _column(name: str, scale: float, meaning: str) -> int:
+    return _columns(**{name: (scale, meaning)})
+
+
+_SIDES = {"own_": "the moving card's rank", "match_": "the rank that it matches"}
+_PLACES = {
+    "hand_": "left in hand",
+    "table_": "on the table",
+    "unseen_": "unseen",
+    "peek_": "peeked",
+}
+_READINGS = {"sensible_": "sensible", "greedy_": "greedy"}
+_OPPONENTS = {f"next{places}_": f"opponent {places}" for places in (1, 2, 3)}
+
+CARD = _column("card", 52, "the legal card's number plus 1; 0 marks a row without a card")
+CARD_POINTS = _column("points", 10, "its points")
+GAIN = _column("gain", 20, "the points that it takes at once, with a double red five")
+CAPTURES = _column("captures", 1, "1 if it captures")
+SHORTFALL = _column("shortfall", 20, "the best gain of any legal card, less this one's")
+GREEDY_CHOICE = _column("greedy_choice", 1, "1 if `greedy` would choose it")
+SELF_MATCHING = _column("self_matching", 1, "1 if the moving card is a 5, 10, J, Q or K")
+IS_FIVE = _column("five", 1, "1 if the moving card is a 5")
+ACE_OR_NINE = _column("ace_or_nine", 1, "1 if the moving card is an ace or a 9")
+TABLE_COUNT = _column("table_count", 4, "how many cards the table holds afterwards")
+TABLE_POINTS = _column("table_points", 30, "their points")
+PLACES = _columns(
+    _SIDES,
+    _PLACES,
+    count=(1.5, "how many cards of {0} are {1}"),
+    points=(20, "the points of the cards of {0} that are {1}"),
+    best=(15, "the points of the best card of {0} that is {1}"),
+)
+HOLDINGS = _columns(
+    _SIDES,
+    _READINGS,
+    _OPPONENTS | {"stock_": "a third of the stock"},
+    expected=(60, "100 × the cards of {0} expected in {2}, if opponents are {1}"),
+    expected_points=(20, "2 × the points of {0} expected in {2}, if opponents are {1}"),
+)
+THREATS = _columns(
+    _READINGS,
+    _OPPONENTS,
+    other_gain=(20, "2 × the expected total gain of {1}'s cards of other ranks, if {0}"),
+)
+# The columns from here on are the same in every row.
+CHOOSING_TARGET = _column("choosing_target", 1, "1 if a card awaits its target")
+TURN = _column("turn", 12, "turns completed")
+HAND_COUNT = _column("hand_count", 3, "cards in hand")
+LAST_CARDS = _column("last_two_cards", 1, "1 if the hand holds two cards or fewer")
+ORDER = _columns(
+    {f"order{n}": str(n) for n in range(4)}, **{"": (1, "1 if the seat's order is {0}")}
+)
+NO_POINTS = _columns({"self_": "the seat"} | _OPPONENTS, no_points=(1, "1 if {0} has no points"))
+RED_FIVES_LEFT = _column("red_fives_left", 2, "red fives that are in no pile")
+UNSEEN_POINTS = _column("unseen_points_halved", 40, "half the points of the unseen cards")
+SURPRISES = _columns(
+    _READINGS,
+    _OPPONENTS,
+    surprises=(1, "cards that {1} has played and, if {0}, should not have held"),
+)
+WIDTH = len(COLUMNS)
+
+_PLACE_WIDTH = 3
+_PLACES_WIDTH = 4 * _PLACE_WIDTH
+_HOLDINGS_WIDTH = READINGS * HOLDERS * 2
+
+
+# One reading's count and points for each holder in turn. The stock holds most of the unseen cards,
+# so it is counted on a coarser scale.
+_sensible_pairs, _greedy_pairs = (
+    lanes.picking(
+        [reading * HOLDERS + holder + side for holder in range(HOLDERS) for side in (0, 8)]
+    )
+    for reading in range(READINGS)
+)
+_write_pairs = lanes.rounding(
+    [_PERCENT, _HALVES] * HOLDERS, [1] * 2 * OPPONENTS + [1 / 3] * 2, most=LARGEST
+)
+_write_halves = lanes.rounding([_HALVES] * lanes.WIDTH, most=LARGEST)
+_LANES = lanes.WIDTH
+
+
+@compiled(inline=True)
+def _write_place(cards: Cards, card: Card, aces: int, row: np.ndarray, at: int) -> None:
+    suits = suits_held(cards, card)
+    row[at] = count(suits)
+    row[at + 1] = RANK_POINTS[aces, rank_of(card) - 1, suits]
+    row[at + 2] = RANK_BEST_POINTS[aces, rank_of(card) - 1, suits]
+
+
+@compiled(inline=True)
+def _write_holdings(beliefs: Beliefs, card: Card, aces: int, row: np.ndarray, at: int) -> None:
+    """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
+    cards = points = lanes.spread(0)
+    for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
+        each = card & -SUITS | suit
+        chances = chances_of(beliefs, each) * lanes.spread(beliefs.unseen >> each & 1)
+        cards, points = cards + chances, points + chances * lanes.spread(POINTS[aces, each])
+    _write_pairs(_sensible_pairs(cards, points), row, at)
+    _write_pairs(_greedy_pairs(cards, points), row, at + _LANES)
+
+
+@compiled(inline=True)
+def _with_threats(
+    total: lanes.Lanes, deal: Deal, beliefs: Beliefs, cards: Cards, sign: int
+) -> lanes.Lanes:
+    """Add what each holder is expected to be able to gain from the table with these cards."""
+    cards &= beliefs.unseen
+    while cards:
+        gained = lanes.spread(sign * gain_of(play_appeal(deal, deal.player, lowest(cards))))
+        total, cards = total + gained * chances_of(beliefs, lowest(cards)), without_lowest(cards)
+    return total
+
+
+@compiled
+def _write_situation(deal: Deal, beliefs: Beliefs, row: np.ndarray) -> None:
+    seat, taken = deal.player, NO_CARDS
+    row[CHOOSING_TARGET] = deal.phase != PLAY
+    row[TURN] = deal.turn
+    row[HAND_COUNT] = count(deal.hands[seat])
+    row[LAST_CARDS] = count(deal.hands[seat]) <= 2
+    for places in range(OPPONENTS + 1):
+        row[ORDER + places] = places == order_of(deal, seat)
+        row[NO_POINTS + places] = 0
+        if places < deal.players:
+            row[NO_POINTS + places] = has_no_points(deal, seat_after(deal, seat, places))
+            taken |= deal.piles[places]
+    row[RED_FIVES_LEFT] = count(RED_FIVES & ~taken)
+    row[UNSEEN_POINTS] = min(points_of(beliefs.unseen, deal.black_aces) // 2, LARGEST)
+    for reading in range(READINGS):
+        for other in range(OPPONENTS):
+            row[SURPRISES + reading * OPPONENTS + other] = count(beliefs.surprises[reading, other])
+
+
+@compiled
+def _write_move(deal: Deal, beliefs: Beliefs, action: Card, row: np.ndarray) -> Card:
+    """Describe an action and what it leaves; return the card that it moves."""
+    seat, aces = deal.player, deal.black_aces
+    card, target = deal.pending, action
+    if deal.phase == PLAY:
+        card, target = action, best_target(deal, seat, action)
+    table = deal.table | only(card)
+    if target != NO_CARD and target != card:
+        table &= ~haul(deal, card, target)
+    appealing = appeal(deal, action)
+    row[CARD] = action + 1
+    row[CARD_POINTS] = POINTS[aces, action]
+    row[GAIN] = gain_of(appealing)
+    row[CAPTURES] = appealing >= CAPTURE_APPEAL
+    row[SELF_MATCHING] = MATCHES[card] == same_rank(card)
+    row[IS_FIVE] = rank_of(card) == FIVE
+    row[ACE_OR_NINE] = rank_of(card) == ACE or rank_of(card) == NINE
+    row[TABLE_COUNT] = count(table)
+    row[TABLE_POINTS] = min(points_of(table, aces), LARGEST)
+    hand, peek = deal.hands[seat] & ~only(card), maybe(peeked(deal, seat))
+    for side in range(2):
+        subject = FIRST_MATCH[card] if side else card
+        at = PLACES + side * _PLACES_WIDTH
+        _write_place(hand, subject, aces, row, at)
+        _write_place(table, subject, aces, row, at + _PLACE_WIDTH)
+        _write_place(beliefs.unseen, subject, aces, row, at + 2 * _PLACE_WIDTH)
+        _write_place(peek, subject, aces, row, at + 3 * _PLACE_WIDTH)
+        _write_holdings(beliefs, subject, aces, row, HOLDINGS + side * _HOLDINGS_WIDTH)
+    return card
+
+
+@compiled
+def write_features(deal: Deal, out: np.ndarray) -> int:
+    """Write a row for each legal card, lowest first, into a flat array; return how many."""
+    beliefs = scratch(1, BELIEFS)[0]
+    infer(deal, deal.player, beliefs)
+    return write_believed(deal, beliefs, out)
+
+
+@compiled
+def write_believed(deal: Deal, beliefs: Beliefs, out: np.ndarray) -> int:
+    """As `write_features`, given the mover's beliefs."""
+    capturing, halves = matching_any(deal.table), scratch(_LANES, np.int8)
+    threats = _with_threats(lanes.spread(0), deal, beliefs, capturing, 1)
+    _write_situation(deal, beliefs, out)
+    choice = greediest(deal)
+    best_gain = gain_of(appeal(deal, choice))
+    actions, rows = legal_cards(deal), 0
+    while actions:
+        row = out[rows * WIDTH :]
+        for column in range(CHOOSING_TARGET, WIDTH):
+            row[column] = out[column]
+        card = _write_move(deal, beliefs, lowest(actions), row)
+        row[SHORTFALL] = best_gain - row[GAIN]
+        row[GREEDY_CHOICE] = lowest(actions) == choice
+        related = capturing & (same_rank(card) | MATCHES[card])
+        _write_halves(_with_threats(threats, deal, beliefs, related, -1), halves, 0)
+        for reading in range(READINGS):
+            for other in range(OPPONENTS):
+                row[THREATS + reading * OPPONENTS + other] = halves[reading * HOLDERS + other]
+        actions, rows = without_lowest(actions), rows + 1
+    return rows

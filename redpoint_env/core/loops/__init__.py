@@ -1,0 +1,1 @@
+"""Python's ways into the core: for one deal, and for many."""

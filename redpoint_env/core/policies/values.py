@@ -1,0 +1,46 @@
+"""What policies share: saying what they think of each card, and letting a search be stopped."""
+
+import numpy as np
+
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.intrinsics import heed_stop, lowest
+from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.rules.cards import Card, Cards, without_lowest
+from redpoint_env.core.rules.generator import scramble
+
+
+@compiled
+def best_valued(cards: Cards, mind: Mind) -> Card:
+    """The card of the highest value, the lowest of equals."""
+    best = lowest(cards)
+    while cards:
+        if mind.values[lowest(cards)] > mind.values[best]:
+            best = lowest(cards)
+        cards = without_lowest(cards)
+    return best
+
+
+@compiled
+def clear_values(cards: Cards, mind: Mind) -> None:
+    while cards:
+        mind.values[lowest(cards)] = 0.0
+        cards = without_lowest(cards)
+
+
+@compiled
+def divide_values(cards: Cards, mind: Mind, divisor: float) -> None:
+    while cards:
+        mind.values[lowest(cards)] /= divisor
+        cards = without_lowest(cards)
+
+
+@compiled
+def _heed_stop() -> None:
+    heed_stop()
+
+
+@compiled(inline=True)
+def stay_stoppable(ticket: int) -> None:
+    """For each step of a search. One different ticket in 32,768 lets Ctrl-C end it."""
+    if scramble(np.uint64(ticket)) >> np.uint64(49) == 1:
+        _heed_stop()

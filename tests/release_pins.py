@@ -35,8 +35,6 @@ MODULES = [
     "redpoint_training",
     "redpoint_training.analysis",
     "redpoint_training.arena",
-    "redpoint_training.replay_page",
-    "redpoint_training.terminal",
 ]
 # Classes that users meet without importing them.
 UNNAMED = {

@@ -42,7 +42,8 @@ def _sources_digest(module: str, file: str, _modified: int) -> str:
         source, names = _read(each, os.stat(each).st_mtime_ns)
         sources.append(source)
         for name in names:
-            found = name.startswith(packages) and getattr(sys.modules.get(name), "__file__", None)
+            may_compile = name.startswith(packages) and not name.startswith("redpoint_env.util")
+            found = may_compile and getattr(sys.modules.get(name), "__file__", None)
             if found and found not in files:
                 files.append(found)
     return _digest(*sources)

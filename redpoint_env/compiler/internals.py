@@ -1,12 +1,7 @@
-"""Every use of Numba's private parts, each beside the public and slower way to the same end.
-
-If a release of Numba lacks any of `PRIVATE_PARTS`, the public ways are taken throughout.
-"""
+"""Every use of Numba's private parts. They are why pyproject.toml bounds its version above."""
 
 import contextlib
 import pickle
-import pkgutil
-import warnings
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -15,70 +10,34 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, event
+from numba.core import caching, cgutils, event, registry, serialize
 
 from redpoint_env.compiler.cache import CacheFiles
 
-PRIVATE_PARTS = (
-    "numba.core.base:BaseContext.get_python_api",
-    "numba.core.base:BaseContext.insert_const_string",
-    "numba.core.caching:FunctionCache.cache_path",
-    "numba.core.callconv:CPUCallConv.return_exc",
-    "numba.core.codegen:CPUCodegen.magic_tuple",
-    "numba.core.codegen:JITCodeLibrary.get_pointer_to_function",
-    "numba.core.compiler:CompileResult.fndesc",
-    "numba.core.compiler:CompileResult.library",
-    "numba.core.cpu:CPUContext.call_conv",
-    "numba.core.cpu:CPUTargetOptions._nrt",
-    "numba.core.cpu:CPUTargetOptions.forceinline",
-    "numba.core.cpu:CPUTargetOptions.no_cfunc_wrapper",
-    "numba.core.funcdesc:FunctionDescriptor.llvm_func_name",
-    "numba.core.pythonapi:PythonAPI.call_method",
-    "numba.core.pythonapi:PythonAPI.gil_ensure",
-    "numba.core.registry:CPUDispatcher.compile",
-    "numba.core.registry:CPUDispatcher.get_call_template",
-    "numba.core.serialize:dumps",
-)
+
+class _Dispatcher(registry.CPUDispatcher):
+    """Compiles a callee once for int64, not again for each literal and each int8 field."""
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        widened = tuple(
+            types.int64 if isinstance(a, types.Integer) and a.signed else types.unliteral(a)
+            for a in args
+        )
+        return super().get_call_template(widened, kws)
 
 
-def _has_private_parts() -> bool:
-    for name in PRIVATE_PARTS:
-        try:
-            pkgutil.resolve_name(name)
-        except (ImportError, AttributeError):
-            slower = "so redpoint-env runs slower, and compiles afresh in each process"
-            warnings.warn(f"Numba {numba.__version__} has no {name}, {slower}", stacklevel=2)
-            return False
-    return True
+class _Store:
+    """`CacheFiles`, as Numba's cache calls its own."""
 
+    def __init__(self, files: CacheFiles) -> None:
+        self._files, self._build = files, (numba.__version__, numba.config.BOUNDSCHECK)
 
-IS_PRIVATE = _has_private_parts()
+    def load(self, key: object) -> Any:
+        code = self._files.load((self._build, key))
+        return code and pickle.loads(code)
 
-if IS_PRIVATE:
-    from numba.core import caching, registry, serialize
-
-    class _Dispatcher(registry.CPUDispatcher):
-        """Compiles a callee once for int64, not again for each literal and each int8 field."""
-
-        def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
-            widened = tuple(
-                types.int64 if isinstance(a, types.Integer) and a.signed else types.unliteral(a)
-                for a in args
-            )
-            return super().get_call_template(widened, kws)
-
-    class _Store:
-        """`CacheFiles`, as Numba's cache calls its own."""
-
-        def __init__(self, files: CacheFiles) -> None:
-            self._files, self._build = files, (numba.__version__, numba.config.BOUNDSCHECK)
-
-        def load(self, key: object) -> Any:
-            code = self._files.load((self._build, key))
-            return code and pickle.loads(code)
-
-        def save(self, key: object, data: object) -> None:
-            self._files.save((self._build, key), serialize.dumps(data))
+    def save(self, key: object, data: object) -> None:
+        self._files.save((self._build, key), serialize.dumps(data))
 
 
 def dispatcher_for(
@@ -91,15 +50,13 @@ def dispatcher_for(
     """What compiles a function. A closure is cached only as a part of its callers."""
     public = {"nopython": True, "nogil": not atomic, "error_model": "numpy"}
     options = public | {"inline": "always" if pasted else "never"}
-    if not IS_PRIVATE:
-        return numba.jit(**options)(function)
     private = {"_nrt": allocates, "forceinline": inline, "no_cfunc_wrapper": True}
     dispatcher = _Dispatcher(function, locals={}, targetoptions=options | private)
     with contextlib.suppress(RuntimeError, OSError):  # Nowhere to write, or no source file.
         stored = caching.FunctionCache(function)
-        if hasattr(stored, "_cache_file") and not function.__closure__:
-            stored._cache_file = _Store(CacheFiles(stored.cache_path, function))
-            dispatcher._cache = stored
+        if not function.__closure__:
+            stored._cache_file = _Store(CacheFiles(stored.cache_path, function))  # noqa: SLF001
+            dispatcher._cache = stored  # noqa: SLF001
     return dispatcher
 
 
@@ -111,23 +68,17 @@ class Shortcut:
 
     def __init__(self, function: Any) -> None:
         self._function = function
-        self.call: Any = self._link if IS_PRIVATE else function
+        self.call: Any = self._link
 
     def _link(self, *arguments: Any) -> Any:
         self.call = self._function.compile(tuple(map(numba.typeof, arguments)))
         return self.call(*arguments)
 
 
-_callbacks: list[Any] = []  # Their code lives only as long as they do.
-
-
 @cache
 def address_of(function: Any, first: np.dtype, second: np.dtype) -> int:
     """Where in this process `build_call` finds a function from two records to an int64."""
     arguments = (numba.from_dtype(first), numba.from_dtype(second))
-    if not IS_PRIVATE:
-        _callbacks.append(numba.cfunc(types.int64(*arguments))(lambda a, b: function(a, b)))
-        return int(_callbacks[-1].address)
     function.compile(arguments)
     result = function.overloads[arguments]
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
@@ -136,9 +87,6 @@ def address_of(function: Any, first: np.dtype, second: np.dtype) -> int:
 def build_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Emit a call of the function at the address `args[0]`, with the other arguments."""
     address, *values = args
-    if not IS_PRIVATE:
-        kind = ir.FunctionType(address.type, [value.type for value in values])
-        return builder.call(builder.inttoptr(address, kind.as_pointer()), values)
     convention, kinds = context.call_conv, signature.args[1:]
     kind = convention.get_function_type(types.int64, kinds)
     function = builder.inttoptr(address, kind.as_pointer())
@@ -149,12 +97,7 @@ def build_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def build_python_call(context: Any, builder: Any, function: Callable[[], None]) -> None:
-    """Emit a call of a module's function, under the GIL. What it raises, the caller raises.
-
-    The public way cannot pass an error up through `build_call`, so it makes no call.
-    """
-    if not IS_PRIVATE:
-        return
+    """Emit a call of a module's function, under the GIL. What it raises, the caller raises."""
     api = context.get_python_api(builder)
     kind = ir.FunctionType(api.pyobj, [api.cstring])
     load = cgutils.get_or_insert_function(builder.module, kind, "PyImport_ImportModule")
@@ -170,7 +113,7 @@ def build_python_call(context: Any, builder: Any, function: Callable[[], None]) 
 
 def has_instructions(context: Any, extension: str) -> bool:
     """Whether code is being built for a processor known to have an extension, such as bmi2."""
-    return IS_PRIVATE and f"+{extension}" in context.codegen().magic_tuple()[-1].split(",")
+    return f"+{extension}" in context.codegen().magic_tuple()[-1].split(",")
 
 
 def watch_compiles(hear: Callable[[Any, bool], None]) -> None:

@@ -77,7 +77,7 @@ def _array_over(context: Any, builder: Any, array_type: Any, pointer: Any, lengt
     context.populate_array(
         array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
     )
-    return array._getvalue()
+    return array._getvalue()  # noqa: SLF001
 
 
 @intrinsic

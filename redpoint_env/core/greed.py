@@ -4,7 +4,7 @@ It is in the core because the features and the luck-cancelled reward are defined
 """
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import lowest
+from redpoint_env.compiler.bits import each
 from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     FIRST_MATCH,
@@ -17,7 +17,6 @@ from redpoint_env.core.rules.cards import (
     points_of,
     rank_of,
     suits_held,
-    without_lowest,
 )
 from redpoint_env.core.rules.state import PLAY, Deal
 from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_cards
@@ -40,12 +39,10 @@ def capture_gain(deal: Deal, seat: int, card: Card, target: Card) -> int:
 def best_target(deal: Deal, seat: int, card: Card) -> Card:
     """The table card that gains a card the most, the lowest of equals; NO_CARD without a match."""
     best, best_gain = NO_CARD, -1
-    targets = deal.table & MATCHES[card]
-    while targets:
-        gained = capture_gain(deal, seat, card, lowest(targets))
+    for target in each(deal.table & MATCHES[card]):
+        gained = capture_gain(deal, seat, card, target)
         if gained > best_gain:
-            best, best_gain = lowest(targets), gained
-        targets = without_lowest(targets)
+            best, best_gain = target, gained
     return best
 
 
@@ -99,8 +96,7 @@ def appeal_in(preferred: int) -> int:
 @compiled(inline=True)
 def greediest(deal: Deal) -> Card:
     """The action that gains the most now."""
-    cards, best = legal_cards(deal), -(1 << 30)
-    while cards:
-        best = max(best, preference(appeal(deal, lowest(cards)), lowest(cards)))
-        cards = without_lowest(cards)
+    best = -(1 << 30)
+    for card in each(legal_cards(deal)):
+        best = max(best, preference(appeal(deal, card), card))
     return card_in(best)

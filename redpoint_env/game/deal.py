@@ -42,8 +42,6 @@ _start, _conceal = Shortcut(single.start), Shortcut(single.conceal)
 _KEY = struct.Struct("=Q")
 _WORTH: list[list[int]] = POINTS.tolist()
 _BLANK = bytes(DEAL.itemsize)
-# A bot may draw its chance from a view's hash, so rules that came later stay out of it.
-_HASHED = ~(0xFFFF << 8 * (DEAL.itemsize - 1 - AT["red_five_payment"]))
 
 
 class Game(PublicFacts):
@@ -290,7 +288,7 @@ class View(PublicFacts):
 
     def __hash__(self) -> int:
         """Unlike that of bytes, it is the same in any process."""
-        return hash(int.from_bytes(self._bytes) & _HASHED)
+        return hash(int.from_bytes(self._bytes))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._rules, self._deal.tobytes())

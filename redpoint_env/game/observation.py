@@ -40,7 +40,7 @@ def _counts(shape: tuple[int, ...], high: int) -> _Part:
 
 
 _PLANE, _PLANES = _counts((DECK_SIZE,), 1), _counts((MAX_PLAYERS, DECK_SIZE), 1)
-# In the order in which core/planes.py writes them.
+# In the order in which core/encodings/planes.py writes them.
 _BASIC_PARTS = {
     **dict.fromkeys(("hand", "table", "legal", "pending", "peek", "flipped"), _PLANE),
     **dict.fromkeys(("laid", "taken"), _PLANES),

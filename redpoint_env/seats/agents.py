@@ -7,8 +7,9 @@ from typing import Any, Protocol, TypeGuard, runtime_checkable
 import numpy as np
 
 from redpoint_env.compiler import address_of
+from redpoint_env.core.loops.seated import ask
 from redpoint_env.core.policies.baselines import play_greedily
-from redpoint_env.core.policies.signature import MIND, POLICY, ask
+from redpoint_env.core.policies.signature import MIND, POLICY
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.game.cards import DECK, Card, CardLike
 from redpoint_env.game.deal import Game, View

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.policies.signature import POLICY, ask_rows
+from redpoint_env.core.loops.seated import ask_rows
+from redpoint_env.core.policies.signature import POLICY
 from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.game.cards import card_number
@@ -86,7 +87,7 @@ class Adviser:
     def _ask_in_python(self, deals: np.ndarray) -> np.ndarray:
         agent, layout = self._agent, Layout()
         if isinstance(agent, BatchAgent) and not agent.fresh_states(0):
-            layout = agent._layout(self._rules)
+            layout = agent.layout_for(self._rules)
             seen = observe_many(layout, deals, deals["player"])
             actions = agent.choose(*seen, [], tickets_for(deals, _dice_of(deals)))[0]
         else:

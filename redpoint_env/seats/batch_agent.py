@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.core.loops import batch
-from redpoint_env.core.policies.signature import draw_tickets
+from redpoint_env.core.loops.seated import draw_tickets
 from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
@@ -84,7 +84,7 @@ class BatchAgent:
             raise TypeError("from_logits keeps no state; give a recurrent network to BatchAgent")
         return LogitAgent(function, temperature, **options)
 
-    def _layout(self, rules: Rules) -> Layout:
+    def layout_for(self, rules: Rules) -> Layout:
         extras = {"history": self.history, "features": self.features, "planes": self.planes}
         return layout_for(rules.players, encoding=self.encoding, **extras)
 
@@ -125,7 +125,7 @@ class BatchAgent:
 
     def act(self, view: View) -> Card:
         """Its card in one position."""
-        seen = observe_many(self._layout(view.rules), view._deal, np.array([view.seat]))
+        seen = observe_many(self.layout_for(view.rules), view._deal, np.array([view.seat]))
         actions, self._state = self.choose(*seen, self._state)
         if self.encoding == MENU and not 0 <= actions[0] < len(view.menu):
             raise view._slot_refusal(actions[0])
@@ -153,7 +153,7 @@ class LogitAgent(BatchAgent):
         states: list[np.ndarray],
         tickets: np.ndarray | None = None,
     ) -> tuple[np.ndarray, list[np.ndarray]]:
-        logits = self._masked(observations, masks)
+        logits = self.masked_logits(observations, masks)
         if not self.temperature:
             return logits.argmax(axis=1), []
         tickets = self._rng.random(len(masks)) if tickets is None else tickets
@@ -171,19 +171,19 @@ class LogitAgent(BatchAgent):
 
     def card_values(self, rules: Rules, deals: np.ndarray) -> np.ndarray:
         """Each mover's logit for each of the 52 cards; -inf where one is not legal."""
-        layout = self._layout(rules)
-        logits = self._masked(*observe_many(layout, deals, deals["player"]))
+        layout = self.layout_for(rules)
+        logits = self.masked_logits(*observe_many(layout, deals, deals["player"]))
         if layout.encoding == CARDS:
             return logits
         values = np.full((len(deals), DECK_SIZE + 1), -np.inf)  # The last is for empty slots.
         np.put_along_axis(values, menus_of(deals, layout.actions), logits, axis=1)
         return values[:, :DECK_SIZE]
 
-    def _logits(self, observations: np.ndarray, masks: np.ndarray) -> Any:
+    def logits(self, observations: np.ndarray, masks: np.ndarray) -> Any:
         return self.function(observations)
 
-    def _masked(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        logits = self._logits(observations, masks)
+    def masked_logits(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        logits = self.logits(observations, masks)
         logits = _as_array(logits.float() if hasattr(logits, "float") else logits).astype(float)
         if logits.shape != masks.shape:
             raise ValueError(f"{self.name} must return {masks.shape} logits, not {logits.shape}")

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.core.loops import batch
-from redpoint_env.core.policies.signature import POLICY, move_waiting, play_rows_on
+from redpoint_env.core.loops.seated import move_waiting, play_rows_on
+from redpoint_env.core.policies.signature import POLICY
 from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.game.deal import View, game_of, view_of
@@ -188,7 +189,7 @@ class Driver:
     def _move_batch(self, agent: BatchAgent, index: int, rows: np.ndarray) -> None:
         deals = self.deals[rows]
         seats = deals["player"]
-        layout = agent._layout(self.rules)
+        layout = agent.layout_for(self.rules)
         observations, masks = observe_many(layout, deals, seats)
         if index not in self._states:
             self._states[index] = agent.fresh_states(len(self.deals) * MAX_PLAYERS)

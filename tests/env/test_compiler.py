@@ -1,10 +1,11 @@
-"""The compile cache, and Numba without its private parts."""
+"""The compile cache, and what the compiler adds to Numba."""
 
 import pytest
 
 from processes import python
-from redpoint_env import BatchEnv
-from redpoint_env.compiler import internals
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.records import Small, record_type
 
 
 def test_a_processor_without_special_instructions_plays_the_same(tmp_path):
@@ -93,19 +94,19 @@ def test_a_long_compile_is_explained_once_and_a_cached_start_is_silent(package):
     assert python(code, package.parent, "stderr") == ""
 
 
-def test_the_tested_numba_has_every_private_part():
-    assert internals.IS_PRIVATE
+def test_each_goes_through_a_set_from_its_lowest_card():
+    @compiled(allocates=True)
+    def pairs(cards):
+        return [(low, high) for low in each(cards) for high in each(cards >> low << low)]
+
+    assert pairs(1 << 51 | 1 << 7) == [(7, 7), (7, 51), (51, 51)]
+    assert pairs(0) == []
 
 
-def test_without_a_private_part_of_numba_the_same_games_are_played(tmp_path):
-    code = """
-import numba, warnings
-numba.njit(lambda: 0)()  # Numba's own imports must find the old name.
-del numba.core.caching.FunctionCache
-with warnings.catch_warnings(record=True) as said:
-    from redpoint_env import BatchEnv
-print(any("has no numba.core.caching" in str(warning.message) for warning in said))
-print(BatchEnv(8, seed=0, opponents="random").reset().observation.sum(axis=0).tolist())
-"""
-    seen = BatchEnv(8, seed=0, opponents="random").reset().observation.sum(axis=0).tolist()
-    assert python(code, tmp_path).splitlines() == ["True", str(seen)]
+def test_a_record_that_is_compared_has_no_padding_whatever_its_fields():
+    class Odd:
+        cards: int
+        rule: Small
+
+    odd = record_type(Odd, compared=True)
+    assert odd.itemsize == sum(odd[name].itemsize for name in odd.names) == 16

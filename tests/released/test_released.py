@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import release_pins as pins
-from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv, Game
+from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv
 from redpoint_env.records import RecordWriter, read_records
 from redpoint_training import tournament, train
 from redpoint_training.arena import repeat_tournament
@@ -211,7 +211,3 @@ def test_a_game_under_the_first_rules_is_written_as_the_first_release_wrote_it(t
         for record in read_records(DATA / "games.jsonl"):
             writer.write(record)
     assert (tmp_path / "games.jsonl").read_bytes() == (DATA / "games.jsonl").read_bytes()
-
-
-def test_a_view_keeps_its_hash():
-    assert hash(Game(seed=0).view()) == 1266657383976058027

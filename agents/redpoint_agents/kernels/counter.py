@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import array_at, count, lowest
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import array_at, count
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
 from redpoint_env.core.hidden.knowledge import unseen
 from redpoint_env.core.policies.signature import Mind
@@ -29,7 +30,6 @@ from redpoint_env.core.rules.cards import (
     rank_of,
     same_rank,
     suits_held,
-    without_lowest,
 )
 from redpoint_env.core.rules.state import NO_FIVE_BONUS, PLAY, USUAL_RED_FIVE_PAYMENT, Deal, peeked
 from redpoint_env.core.rules.turn import legal_cards
@@ -76,14 +76,12 @@ def _value_of_playing(view: Deal, card: Card, hidden: Cards, weights: Any) -> fl
 
 @compiled
 def count_cards(view: Deal, mind: Mind, weights: Any) -> Card:
-    cards, hidden = legal_cards(view), unseen(view, view.player)
-    while cards:
-        card = lowest(cards)
+    hidden = unseen(view, view.player)
+    for card in each(legal_cards(view)):
         if view.phase == PLAY:
             mind.values[card] = _value_of_playing(view, card, hidden, weights)
         else:
             mind.values[card] = gain_of(appeal(view, card)) - (card == view.pending)
-        cards = without_lowest(cards)
     return best_valued(legal_cards(view), mind)
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from redpoint_agents.kernels.solver import solve_ending
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import array_at, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import array_at, scratch
 from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, prepare_sampler, sample_world
 from redpoint_env.core.policies.playout import greedy_value
 from redpoint_env.core.policies.signature import Mind
@@ -14,7 +15,7 @@ from redpoint_env.core.policies.values import (
     divide_values,
     stay_stoppable,
 )
-from redpoint_env.core.rules.cards import Card, Cards, without_lowest
+from redpoint_env.core.rules.cards import Card, Cards
 from redpoint_env.core.rules.state import DEAL, Deal
 from redpoint_env.core.rules.turn import legal_cards
 
@@ -33,10 +34,8 @@ def average_rollouts(view: Deal, sampler: Sampler, cards: Cards, worlds: int, mi
     clear_values(cards, mind)
     for _ in range(worlds):
         draw_world(view, sampler, mind, world)
-        left = cards
-        while left:
-            mind.values[lowest(left)] += greedy_value(world, lowest(left), world.player)
-            left = without_lowest(left)
+        for card in each(cards):
+            mind.values[card] += greedy_value(world, card, world.player)
     divide_values(cards, mind, worlds)
 
 

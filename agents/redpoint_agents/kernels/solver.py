@@ -3,6 +3,7 @@
 import numpy as np
 
 from redpoint_env.compiler import compiled
+from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.hidden.worlds import Sampler, fill_world
@@ -71,12 +72,11 @@ def solve(start: Deal, seat: int, thinkers: int, lines: int) -> float:
 
 @compiled
 def add_solved_values(world: Deal, thinkers: int, lines: int, mind: Mind) -> None:
-    after, cards = scratch(1, DEAL)[0], legal_cards(world)
-    while cards:
+    after = scratch(1, DEAL)[0]
+    for card in each(legal_cards(world)):
         copy_record(world, after)
-        act(after, lowest(cards))
-        mind.values[lowest(cards)] += solve(after, world.player, thinkers, lines)
-        cards = without_lowest(cards)
+        act(after, card)
+        mind.values[card] += solve(after, world.player, thinkers, lines)
 
 
 @compiled
@@ -108,11 +108,9 @@ def _next_order(cards: np.ndarray, size: int) -> bool:
 @compiled
 def _may_be_held(view: Deal, sampler: Sampler, world: Deal) -> bool:
     for other in range(view.players - 1):
-        hand = world.hands[seat_after(view, view.viewer, other + 1)]
-        while hand:
-            if sampler.odds[other, lowest(hand)] == 0:
+        for card in each(world.hands[seat_after(view, view.viewer, other + 1)]):
+            if sampler.odds[other, card] == 0:
                 return False
-            hand = without_lowest(hand)
     return True
 
 

@@ -104,7 +104,7 @@ def export(
     facts = {"rules": rule_fields(rules), "observation_version": ENCODINGS[batch.layout.encoding]}
     model.metadata_props.add(key=DESCRIPTION, value=described(EXPORTED, **options, **facts))
     content = model.SerializeToString()
-    logits = OnnxAgent(content, str(path))._masked(seen, masks)
+    logits = OnnxAgent(content, str(path)).masked_logits(seen, masks)
     if not np.allclose(logits[masks == 1], expected[masks == 1], rtol=1e-3, atol=1e-3):
         raise ValueError("ONNX gives other logits than this network does; nothing was written")
     write_atomically(path, content)

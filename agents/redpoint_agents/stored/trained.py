@@ -21,7 +21,7 @@ class TrainedAgent(LogitAgent):
         self._notice = None if learned is None else RulesNotice(learned)
 
     def check_rules(self, rules: Rules) -> None:
-        if self._layout(rules).size != self.layout.size:
+        if self.layout_for(rules).size != self.layout.size:
             raise ValueError(
                 f"{self.name} observes a row for each card in a hand of {self.layout.players} "
                 f"players, which does not fit a game of {rules.players}"

@@ -9,7 +9,8 @@ from itertools import product
 import numpy as np
 
 from redpoint_env.compiler import compiled, lanes
-from redpoint_env.compiler.intrinsics import count, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import count, scratch
 from redpoint_env.core.encodings.columns import Column
 from redpoint_env.core.greed import (
     CAPTURE_APPEAL,
@@ -50,7 +51,6 @@ from redpoint_env.core.rules.cards import (
     rank_of,
     same_rank,
     suits_held,
-    without_lowest,
 )
 from redpoint_env.core.rules.settlement import has_no_points
 from redpoint_env.core.rules.state import PLAY, Deal, order_of, peeked, seat_after
@@ -171,9 +171,10 @@ def _write_holdings(beliefs: Beliefs, card: Card, aces: int, row: np.ndarray, at
     """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
     cards = points = lanes.spread(0)
     for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
-        each = card & -SUITS | suit
-        chances = chances_of(beliefs, each) * lanes.spread(beliefs.unseen >> each & 1)
-        cards, points = cards + chances, points + chances * lanes.spread(POINTS[aces, each])
+        twin = card & -SUITS | suit
+        chances = chances_of(beliefs, twin) * lanes.spread(beliefs.unseen >> twin & 1)
+        cards = cards + chances
+        points = points + chances * lanes.spread(POINTS[aces, twin])
     _write_pairs(_sensible_pairs(cards, points), row, at)
     _write_pairs(_greedy_pairs(cards, points), row, at + _LANES)
 
@@ -183,10 +184,9 @@ def _with_threats(
     total: lanes.Lanes, deal: Deal, beliefs: Beliefs, cards: Cards, sign: int
 ) -> lanes.Lanes:
     """Add what each holder is expected to be able to gain from the table with these cards."""
-    cards &= beliefs.unseen
-    while cards:
-        gained = lanes.spread(sign * gain_of(play_appeal(deal, deal.player, lowest(cards))))
-        total, cards = total + gained * chances_of(beliefs, lowest(cards)), without_lowest(cards)
+    for card in each(cards & beliefs.unseen):
+        gained = lanes.spread(sign * gain_of(play_appeal(deal, deal.player, card)))
+        total = total + gained * chances_of(beliefs, card)
     return total
 
 
@@ -258,18 +258,18 @@ def write_believed(deal: Deal, beliefs: Beliefs, out: np.ndarray) -> int:
     _write_situation(deal, beliefs, out)
     choice = greediest(deal)
     best_gain = gain_of(appeal(deal, choice))
-    actions, rows = legal_cards(deal), 0
-    while actions:
+    rows = 0
+    for action in each(legal_cards(deal)):
         row = out[rows * WIDTH :]
         for column in range(CHOOSING_TARGET, WIDTH):
             row[column] = out[column]
-        card = _write_move(deal, beliefs, lowest(actions), row)
+        card = _write_move(deal, beliefs, action, row)
         row[SHORTFALL] = best_gain - row[GAIN]
-        row[GREEDY_CHOICE] = lowest(actions) == choice
+        row[GREEDY_CHOICE] = action == choice
         related = capturing & (same_rank(card) | MATCHES[card])
         _write_halves(_with_threats(threats, deal, beliefs, related, -1), halves, 0)
         for reading in range(READINGS):
             for other in range(OPPONENTS):
                 row[THREATS + reading * OPPONENTS + other] = halves[reading * HOLDERS + other]
-        actions, rows = without_lowest(actions), rows + 1
+        rows += 1
     return rows

@@ -8,7 +8,8 @@ columns best explained a strong network's values, and more slow an untuned learn
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import count, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import count, scratch
 from redpoint_env.core.encodings.columns import Column
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, appeal_in, card_in, gain_of, preference
 from redpoint_env.core.hidden.knowledge import unseen
@@ -29,7 +30,6 @@ from redpoint_env.core.rules.cards import (
     rank_of,
     same_rank,
     suits_held,
-    without_lowest,
 )
 from redpoint_env.core.rules.settlement import has_no_points, score_so_far
 from redpoint_env.core.rules.state import (
@@ -91,12 +91,12 @@ _LAST = -(1 << 30)
 @compiled(inline=True)
 def _rank_choices(deal: Deal, seat: int, ranked: np.ndarray) -> int:
     """Write the `preference` of each legal card, highest first, and return how many there are."""
-    keys, cards, size = scratch(MAX_LEGAL, np.int32), legal_for(deal, seat), 0
+    keys, size = scratch(MAX_LEGAL, np.int32), 0
     for place in range(MAX_LEGAL):
         keys[place] = _LAST
-    while cards:
-        keys[size] = preference(appeal(deal, lowest(cards)), lowest(cards))
-        cards, size = without_lowest(cards), size + 1
+    for card in each(legal_for(deal, seat)):
+        keys[size] = preference(appeal(deal, card), card)
+        size += 1
     for place in range(size):  # Counting has no branch to mispredict, as sorting would.
         slot = 0
         for other in range(MAX_LEGAL):

@@ -67,9 +67,10 @@ def write_history(deal: Deal, seat: int, out: np.ndarray) -> None:
     mover = deal.leader
     for move in range(plays_made(deal) + flips_made(deal)):
         is_flip = move & 1
-        out[move * MOVE_WIDTH] = seats_after(deal, seat, mover) + 1
-        out[move * MOVE_WIDTH + 1] = (deal.stock if is_flip else deal.plays)[move >> 1] + 1
-        out[move * MOVE_WIDTH + 2] = deal.targets[move] + 1
+        if move >= 2 * deal.known_from:
+            out[move * MOVE_WIDTH] = seats_after(deal, seat, mover) + 1
+            out[move * MOVE_WIDTH + 1] = (deal.stock if is_flip else deal.plays)[move >> 1] + 1
+            out[move * MOVE_WIDTH + 2] = deal.targets[move] + 1
         mover = seat_after(deal, mover, is_flip)
 
 

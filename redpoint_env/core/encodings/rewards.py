@@ -1,11 +1,12 @@
 """Each kind of reward is the change in a potential, which can be read off the deal."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
+from redpoint_env.compiler.records import Array, Small, record_type
 from redpoint_env.core.policies.playout import finish_greedily
 from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.core.rules.settlement import rank_share, score, score_so_far, win_share
@@ -23,19 +24,22 @@ from redpoint_env.core.rules.state import (
 FINAL, DENSE, LUCK_CANCELLED, WIN, RANK = range(5)
 IN_INSTALMENTS = (DENSE, LUCK_CANCELLED)  # The others pay once, at the end, and need no ledger.
 
-# What each seat has been paid in a deal. For the luck-cancelled reward it also has the greedy
-# ending that was paid for, and the turn up to which the deal is known to have followed it.
-LEDGER = np.dtype(
-    [
-        ("paid", np.float64, MAX_PLAYERS),
-        ("plays", np.int8, TURNS),
-        ("targets", np.int8, MOVES),
-        ("turn", np.int8),
-        ("is_open", np.bool_),
-    ],
-    align=True,
-)
-Ledger = Any
+
+class Ledger:
+    """What each seat has been paid in a deal.
+
+    For the luck-cancelled reward it also has the greedy ending that was paid for, and the turn up
+    to which the deal is known to have followed it.
+    """
+
+    paid: Annotated[Array, np.float64, MAX_PLAYERS]
+    plays: Annotated[Array, np.int8, TURNS]
+    targets: Annotated[Array, np.int8, MOVES]
+    turn: Small
+    is_open: bool
+
+
+LEDGER = record_type(Ledger)
 
 
 @compiled

@@ -4,12 +4,14 @@ There are two readings of an opponent. SENSIBLE: they seldom hold a card that wo
 more than the one they played. GREEDY: they hold no card at all that `greedy` would have preferred.
 """
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from redpoint_env.compiler import compiled, lanes
-from redpoint_env.compiler.intrinsics import copy_record, count, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import copy_record, count, scratch
+from redpoint_env.compiler.records import Array, Key, Small, record_type
 from redpoint_env.core.greed import CAPTURE_APPEAL, gain_of, play_appeal, preference
 from redpoint_env.core.hidden.knowledge import unseen
 from redpoint_env.core.rules.cards import (
@@ -33,7 +35,6 @@ from redpoint_env.core.rules.cards import (
     matching_any,
     only,
     same_rank,
-    without_lowest,
 )
 from redpoint_env.core.rules.state import (
     DEAL,
@@ -56,28 +57,24 @@ _KINDS = 1 << OPPONENTS  # A card's kind has a bit for each opponent who passed 
 PASSED_UP_ODDS = (0.2, 0.004)  # By reading, against 1 for any other card.
 _FITTING_ROUNDS = 5
 
-BELIEFS = np.dtype(
-    [
-        ("unseen", np.int64),
-        ("passed_up", np.int64, (READINGS, OPPONENTS)),
-        ("surprises", np.int64, (READINGS, OPPONENTS)),  # Cards passed up, and yet played later.
-        ("chances", np.float32, (_KINDS, READINGS, HOLDERS)),  # A kind's row is one `Lanes`.
-    ],
-    align=True,
-)
-Beliefs = Any
 
-# What the plays read so far have shown, by seat. A batch keeps these as its deals go.
-NOTES = np.dtype(
-    [
-        ("passed_up", np.int64, (READINGS, MAX_PLAYERS)),
-        ("surprises", np.int64, (READINGS, MAX_PLAYERS)),
-        ("deal", np.uint64),  # The state of its generator, which tells it from the next.
-        ("plays", np.int8),
-    ],
-    align=True,
-)
-Notes = Any
+class Beliefs:
+    unseen: Cards
+    passed_up: Annotated[Array, np.int64, (READINGS, OPPONENTS)]
+    surprises: Annotated[Array, np.int64, (READINGS, OPPONENTS)]  # Passed up, yet played later.
+    chances: Annotated[Array, np.float32, (_KINDS, READINGS, HOLDERS)]  # A kind's is one `Lanes`.
+
+
+class Notes:
+    """What the plays read so far have shown, by seat. A batch keeps these as its deals go."""
+
+    passed_up: Annotated[Array, np.int64, (READINGS, MAX_PLAYERS)]
+    surprises: Annotated[Array, np.int64, (READINGS, MAX_PLAYERS)]
+    deal: Key  # The state of its generator, which tells it from the next.
+    plays: Small
+
+
+BELIEFS, NOTES = record_type(Beliefs), record_type(Notes)
 
 # By how many black aces score, and a card: the cards that `greedy` would lay down before it.
 _LAYING_ORDER = POINTS * DECK_SIZE + np.arange(DECK_SIZE)
@@ -86,7 +83,7 @@ _LAID_BEFORE = (_LAYING_ORDER[:, None, :] < _LAYING_ORDER[:, :, None]) @ (1 << n
 # black aces, the class, and the card.
 _TARGET_CLASSES = (ALL_CARDS, RED_CARDS, 1 << SPADES, 1 << CLUBS)
 _BLACK_ACES = [POINTS[:, [ace]] for ace in (SPADES, CLUBS)]
-_GAINS = np.stack([POINTS + each for each in (0, POINTS[:, FIRST_MATCH + HEARTS], *_BLACK_ACES)], 1)
+_GAINS = np.stack([POINTS + more for more in (0, POINTS[:, FIRST_MATCH + HEARTS], *_BLACK_ACES)], 1)
 # By the black aces, some points plus one, and the class: the cards that gain more.
 _MOST = int(_GAINS.max())
 _GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
@@ -124,12 +121,10 @@ def _passed_up(past: Deal, mover: int, card: Card, irregular: Cards) -> tuple[Ca
     preferred |= _LAID_BEFORE[past.black_aces, card] * (chosen < CAPTURE_APPEAL)
     rivals = irregular & takers[0] & ~past.table
     rivals *= past.table & irregular != NO_CARDS
-    while rivals:
-        rival = lowest(rivals)
+    for rival in each(rivals):
         appealing = play_appeal(past, mover, rival)
         richer |= (gain_of(appealing) > gain_of(chosen)) << rival
         preferred |= (preference(appealing, rival) > preference(chosen, card)) << rival
-        rivals = without_lowest(rivals)
     return richer, preferred
 
 
@@ -156,7 +151,7 @@ def _read_plays(deal: Deal, skipped: int, notes: Notes) -> None:
     if deal.sweep != NO_SWEEP:
         irregular |= same_rank(SUITS * (deal.sweep - 1))
     mover = deal.player if plays_made(deal) == deal.turn else seat_after(deal, deal.player, 1)
-    for turn in range(plays_made(deal) - 1, notes.plays - 1, -1):
+    for turn in range(plays_made(deal) - 1, max(notes.plays, deal.known_from) - 1, -1):
         mover, card = seat_after(deal, mover, deal.players - 1), deal.plays[turn]
         if turn < deal.turn:
             _take_back(past, mover, deal.stock[turn], deal.targets[2 * turn + 1])

@@ -32,7 +32,7 @@ def conceal(deal: Deal, seat: int, view: Deal) -> None:
     """Copy a deal into `view` without the other hands, the stock and the generator."""
     copy_record(deal, view)
     view.viewer = seat
-    view.rng = 0
+    view.rng = view.taken_up = 0
     for other in range(MAX_PLAYERS):
         view.hands[other] = deal.hands[other] if other == seat else NO_CARDS
     flips = flips_made(deal)

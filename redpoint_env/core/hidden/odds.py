@@ -7,6 +7,7 @@ those cards in `table` and `hands`, and nothing else.
 import numpy as np
 
 from redpoint_env.compiler import compiled
+from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, count, lowest, scratch
 from redpoint_env.core.rules.cards import (
     ALL_CARDS,
@@ -82,9 +83,7 @@ def _weight_of_tables(deal: Deal) -> float:
 def next_card_weights(deals: np.ndarray, seat: int, weights: np.ndarray) -> None:
     """Weigh each card as the next one: for the table until that is full, and then for a seat."""
     deal, trial = deals[0], scratch(1, DEAL)[0]
-    cards = _undealt(deal)
-    while cards:
-        card, cards = lowest(cards), without_lowest(cards)
+    for card in each(_undealt(deal)):
         copy_record(deal, trial)
         if count(deal.table) < OPENING_TABLE:
             trial.table |= only(card)

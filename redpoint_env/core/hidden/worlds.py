@@ -5,12 +5,14 @@ take millions of tries. So the ways to fill the hands are counted first, and a w
 drawn a card at a time, each with its exact chance.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import copy_record, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import copy_record, scratch
+from redpoint_env.compiler.records import Array, record_type
 from redpoint_env.core.hidden.knowledge import is_behind, recorded_action, rewind, unseen
 from redpoint_env.core.rules.cards import (
     DECK_SIZE,
@@ -19,7 +21,6 @@ from redpoint_env.core.rules.cards import (
     NO_CARDS,
     matching_any,
     only,
-    without_lowest,
 )
 from redpoint_env.core.rules.dealing import is_worthless
 from redpoint_env.core.rules.generator import fraction, shuffle
@@ -43,31 +44,32 @@ _MAX_UNSEEN = DECK_SIZE - OPENING_TABLE - TURNS // MAX_PLAYERS
 _MAX_NEEDS = (TURNS // MAX_PLAYERS + 1) ** OPPONENTS  # The cards that each hand still needs.
 _MAX_TRIES = 10_000
 
-# Opponents are indexed by how many places after the viewer they sit, less one.
-SAMPLER = np.dtype(
-    [
-        ("cards", np.int8, _MAX_UNSEEN),
-        ("size", np.int64),
-        ("needs", np.int64, OPPONENTS),
-        ("played", np.int64, OPPONENTS),
-        ("weighted", np.bool_),
-        ("odds", np.float32, (OPPONENTS, DECK_SIZE)),  # For a hand, against 1 for the stock.
-        ("strides", np.int64, OPPONENTS + 1),
-        ("ways", np.float32, (_MAX_UNSEEN + 1, _MAX_NEEDS)),
-    ],
-    align=True,
-)
-Sampler = Any
+
+class Sampler:
+    """Opponents are indexed by how many places after the viewer they sit, less one."""
+
+    size: int
+    needs: Annotated[Array, np.int64, OPPONENTS]
+    played: Annotated[Array, np.int64, OPPONENTS]
+    strides: Annotated[Array, np.int64, OPPONENTS + 1]
+    odds: Annotated[Array, np.float32, (OPPONENTS, DECK_SIZE)]  # Of each card, for a hand.
+    stock_odds: Annotated[Array, np.float32, DECK_SIZE]
+    ways: Annotated[Array, np.float32, (_MAX_UNSEEN + 1, _MAX_NEEDS)]
+    cards: Annotated[Array, np.int8, _MAX_UNSEEN]
+    weighted: bool
+
+
+SAMPLER = record_type(Sampler)
 
 
 @compiled
 def prepare_sampler(view: Deal, sampler: Sampler) -> None:
     """Make every world that the rules allow equally likely."""
-    cards, sampler.size = unseen(view, view.viewer), 0
-    while cards:
-        sampler.cards[sampler.size] = lowest(cards)
+    sampler.size = 0
+    for card in each(unseen(view, view.viewer)):
+        sampler.cards[sampler.size] = card
+        sampler.stock_odds[card] = 1.0
         sampler.size += 1
-        cards = without_lowest(cards)
     replay, lacking = scratch(1, DEAL)[0], scratch(MAX_PLAYERS, np.int64)
     rewind(view, replay)
     for other in range(view.players - 1):
@@ -77,7 +79,8 @@ def prepare_sampler(view: Deal, sampler: Sampler) -> None:
         lacking[seat] = NO_CARDS
     while view.capture == COMPULSORY and is_behind(replay, view):
         action, matching = recorded_action(replay, view), matching_any(replay.table)
-        if replay.phase == PLAY and replay.player != view.viewer and not matching & only(action):
+        is_evidence = replay.player != view.viewer and replay.turn >= view.known_from
+        if is_evidence and replay.phase == PLAY and not matching & only(action):
             lacking[replay.player] |= matching
         act(replay, action)
     for other in range(view.players - 1):
@@ -102,7 +105,7 @@ def count_ways(view: Deal, sampler: Sampler) -> None:
         ways[0, needs] = needs == 0
     for index in range(sampler.size):
         for needs in range(states):
-            ways[index + 1, needs] = ways[index, needs]
+            ways[index + 1, needs] = sampler.stock_odds[sampler.cards[index]] * ways[index, needs]
         for other in range(opponents):
             odds, stride = sampler.odds[other, sampler.cards[index]], strides[other]
             for block in range(0, states, strides[other + 1]):
@@ -125,7 +128,8 @@ def _draw_by_odds(view: Deal, sampler: Sampler, dice: Any, cards: np.ndarray) ->
     for index in range(sampler.size - 1, -1, -1):
         card, holder = sampler.cards[index], opponents
         # Only a holder with some way left is ever chosen, whatever the rounding.
-        ticket = fraction(dice) * sampler.ways[index + 1, needs] - sampler.ways[index, needs]
+        ticket = fraction(dice) * sampler.ways[index + 1, needs]
+        ticket -= sampler.stock_odds[card] * sampler.ways[index, needs]
         for other in range(opponents):
             if ticket >= 0 and left[other] > 0:
                 ways = sampler.ways[index, needs - sampler.strides[other]]
@@ -186,8 +190,6 @@ def reshuffle_stock(deal: Deal, seat: int, dice: Any) -> None:
 def discount_cards(view: Deal, sampler: Sampler, cards_of: np.ndarray, odds: float) -> None:
     """Multiply the odds of each opponent holding a set of cards, and count the ways again."""
     for other in range(view.players - 1):
-        cards = cards_of[other]
-        while cards:
-            sampler.odds[other, lowest(cards)] *= odds
-            cards = without_lowest(cards)
+        for card in each(cards_of[other]):
+            sampler.odds[other, card] *= odds
     count_ways(view, sampler)

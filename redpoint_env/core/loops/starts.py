@@ -8,7 +8,7 @@ from redpoint_env.core.encodings.rewards import carry_over
 from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler, sample_world
 from redpoint_env.core.policies.signature import MIND
 from redpoint_env.core.rules.generator import below, branch
-from redpoint_env.core.rules.state import NOBODY
+from redpoint_env.core.rules.state import NOBODY, moment
 
 DRAWN = -1
 
@@ -37,5 +37,5 @@ def start_from(
             prepare_sampler(start, sampler)
             if not sample_world(start, sampler, dice, deal):
                 raise ValueError("no deal under these rules could have led to this position")
-        deal.rng = stream
+        deal.rng, deal.taken_up = stream, moment(deal)
         carry_over(reward, ledgers, row)

@@ -1,11 +1,11 @@
 """The two yardsticks."""
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import lowest
+from redpoint_env.compiler.bits import each
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of, greediest
 from redpoint_env.core.policies.signature import Mind
 from redpoint_env.core.policies.values import clear_values
-from redpoint_env.core.rules.cards import Card, without_lowest
+from redpoint_env.core.rules.cards import Card
 from redpoint_env.core.rules.generator import any_of
 from redpoint_env.core.rules.state import Deal
 from redpoint_env.core.rules.turn import legal_cards
@@ -21,12 +21,8 @@ def play_randomly(view: Deal, mind: Mind) -> Card:
 
 @compiled
 def play_greedily(view: Deal, mind: Mind) -> Card:
-    cards = legal_cards(view)
-    while mind.explain and cards:
-        appealing = appeal(view, lowest(cards))
+    for card in each(legal_cards(view) * mind.explain):
+        appealing = appeal(view, card)
         captures = appealing >= CAPTURE_APPEAL
-        mind.values[lowest(cards)] = (
-            max(gain_of(appealing), _EMPTY_CAPTURE) if captures else appealing
-        )
-        cards = without_lowest(cards)
+        mind.values[card] = max(gain_of(appealing), _EMPTY_CAPTURE) if captures else appealing
     return greediest(view)

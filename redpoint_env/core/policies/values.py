@@ -3,9 +3,10 @@
 import numpy as np
 
 from redpoint_env.compiler import compiled
+from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import heed_stop, lowest
 from redpoint_env.core.policies.signature import Mind
-from redpoint_env.core.rules.cards import Card, Cards, without_lowest
+from redpoint_env.core.rules.cards import Card, Cards
 from redpoint_env.core.rules.generator import scramble
 
 
@@ -13,25 +14,22 @@ from redpoint_env.core.rules.generator import scramble
 def best_valued(cards: Cards, mind: Mind) -> Card:
     """The card of the highest value, the lowest of equals."""
     best = lowest(cards)
-    while cards:
-        if mind.values[lowest(cards)] > mind.values[best]:
-            best = lowest(cards)
-        cards = without_lowest(cards)
+    for card in each(cards):
+        if mind.values[card] > mind.values[best]:
+            best = card
     return best
 
 
 @compiled
 def clear_values(cards: Cards, mind: Mind) -> None:
-    while cards:
-        mind.values[lowest(cards)] = 0.0
-        cards = without_lowest(cards)
+    for card in each(cards):
+        mind.values[card] = 0.0
 
 
 @compiled
 def divide_values(cards: Cards, mind: Mind, divisor: float) -> None:
-    while cards:
-        mind.values[lowest(cards)] /= divisor
-        cards = without_lowest(cards)
+    for card in each(cards):
+        mind.values[card] /= divisor
 
 
 @compiled

@@ -102,6 +102,7 @@ def open_table(deal: Deal, table: Cards) -> None:
 def lay_out(deal: Deal, deck: np.ndarray, leader: int) -> None:
     """Deal a deck: the hands a card at a time from the leader, the table, then the stock."""
     deal.leader = leader
+    deal.known_from = deal.taken_up = 0
     for order in range(deal.players):
         hand, position = NO_CARDS, order
         while position < TURNS:
@@ -118,8 +119,9 @@ def lay_out(deal: Deal, deck: np.ndarray, leader: int) -> None:
 
 @compiled(inline=True)
 def is_worthless(deal: Deal, hand: Cards) -> bool:
-    """Whether these rules redeal such a starting hand."""
-    return deal.redeal != FOUR_ONLY and not hand & SCORING_CARDS[deal.black_aces]
+    """Whether these rules redeal such a starting hand. One that was made up is not judged."""
+    is_judged = deal.redeal != FOUR_ONLY and not deal.known_from
+    return is_judged and not hand & SCORING_CARDS[deal.black_aces]
 
 
 @compiled

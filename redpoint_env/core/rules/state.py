@@ -1,10 +1,11 @@
 """The record that holds one deal, and what can be read straight off it."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from redpoint_env.compiler import compiled
+from redpoint_env.compiler.records import Array, Key, Small, record_type
 from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, NO_CARDS, Card, Cards, maybe
 
 TURNS = 24
@@ -25,39 +26,52 @@ IF_MATCHING, COMPULSORY, OPTIONAL = range(3)
 TOGETHER, IN_PILE, NO_FIVE_BONUS = range(3)
 STANDARD, ANY_THREE, FOUR_ONLY = range(3)
 
-# A view is the same record with all that its seat cannot know blanked, and is compared as bytes,
-# so the record has no padding.
-DEAL = np.dtype(
-    [
-        ("hands", np.int64, MAX_PLAYERS),
-        ("piles", np.int64, MAX_PLAYERS),
-        ("laid", np.int64, MAX_PLAYERS),  # Played or flipped by a seat, and left on the table.
-        ("table", np.int64),
-        ("flipped", np.int64),
-        ("rng", np.uint64),  # Used for dealing alone, so play never changes the next deal.
-        ("player", np.int8),
-        ("turn", np.int8),
-        ("phase", np.int8),
-        ("pending", np.int8),  # The card awaiting its target.
-        ("leader", np.int8),
-        ("five_owner", np.int8),  # Who has the double red five.
-        ("sweep", np.int8),  # The rank of which three were dealt to the table.
-        ("viewer", np.int8),  # Whose view this is; NOBODY in a whole deal.
-        ("players", np.int8),
-        ("capture", np.int8),
-        ("double_red_five", np.int8),
-        ("no_points_bonus", np.int8),
-        ("peek", np.int8),
-        ("redeal", np.int8),
-        ("black_aces", np.int8),  # How many of them score.
-        ("red_five_payment", np.int8),
-        ("plays", np.int8, TURNS),
-        ("stock", np.int8, TURNS),  # In the order of flipping; flipped cards stay listed.
-        ("targets", np.int8, MOVES),  # What each move took; for a sweep, its lowest card.
-    ],
-    align=True,
-)
-Deal = Any  # One record of DEAL.
+
+class Deal:
+    """One deal. A view is the same record, with all that its seat cannot know blanked."""
+
+    hands: Annotated[Array, np.int64, MAX_PLAYERS]
+    piles: Annotated[Array, np.int64, MAX_PLAYERS]
+    laid: Annotated[Array, np.int64, MAX_PLAYERS]  # Played or flipped, and left on the table.
+    table: Cards
+    flipped: Cards
+    rng: Key  # Used for dealing alone, so play never changes the next deal.
+    player: Small
+    turn: Small
+    phase: Small
+    pending: Small  # The card awaiting its target.
+    leader: Small
+    five_owner: Small  # Who has the double red five.
+    sweep: Small  # The rank of which three were dealt to the table.
+    viewer: Small  # Whose view this is; NOBODY in a whole deal.
+    players: Small
+    capture: Small
+    double_red_five: Small
+    no_points_bonus: Small
+    peek: Small
+    redeal: Small
+    black_aces: Small  # How many of them score.
+    red_five_payment: Small
+    plays: Annotated[Array, np.int8, TURNS]
+    stock: Annotated[Array, np.int8, TURNS]  # In the order of flipping; flipped cards stay listed.
+    targets: Annotated[Array, np.int8, MOVES]  # What each move took; for a sweep, its lowest card.
+    known_from: Small  # The turns before this one were made up to lead to a snapshot.
+    taken_up: Small  # The `moment` at which its players took it up from a start; otherwise 0.
+
+
+DEAL = record_type(Deal, compared=True)
+
+
+@compiled(inline=True)
+def moment(deal: Deal) -> int:
+    """A number for the decision that a deal waits for, which grows as the deal goes on."""
+    return deal.turn * OVER + deal.phase
+
+
+@compiled(inline=True)
+def first_real_moment(deal: Deal) -> int:
+    """The `moment` before which the positions of a deal's past were made up."""
+    return min(deal.taken_up or deal.known_from * OVER, deal.known_from * OVER)
 
 
 @compiled(inline=True)

@@ -34,7 +34,7 @@ def legal_cards(deal: Deal) -> Cards:
     """What the player to move may name."""
     if deal.phase == PLAY or deal.phase == OVER:
         hand = deal.hands[deal.player]
-        if deal.capture == COMPULSORY:
+        if deal.capture == COMPULSORY and deal.turn >= deal.known_from:
             return hand & matching_any(deal.table) or hand
         return hand
     targets = deal.table & MATCHES[deal.pending]

@@ -10,7 +10,7 @@ import numpy as np
 
 from redpoint_env import AgentLike, Layout, Rules
 from redpoint_env.core.loops import batch, observing
-from redpoint_env.core.policies.signature import slip_rows
+from redpoint_env.core.loops.seated import slip_rows
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.state import OVER, TURNS
 from redpoint_env.game.observation import CARDS, STATE_LAYOUT

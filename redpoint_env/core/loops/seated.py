@@ -1,0 +1,116 @@
+"""Compiled agents at many deals: playing for their seats, and saying what they would do."""
+
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.compiler import compiled
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import lowest, scratch
+from redpoint_env.core.policies.playout import play_out_by
+from redpoint_env.core.policies.signature import (
+    CALLER,
+    CALLER_UNLESS_FORCED,
+    FINISHED,
+    MIND,
+    consult,
+    decide,
+    key_of_decision,
+    slipped,
+)
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, Card, is_single
+from redpoint_env.core.rules.generator import fraction
+from redpoint_env.core.rules.state import OVER, Deal
+from redpoint_env.core.rules.turn import act, legal_cards
+
+
+@compiled(inline=True)
+def _seated_choice(deal: Deal, lineup: np.ndarray, dice: Any, policies: np.ndarray) -> Card:
+    """The mover's card, or NO_CARD if Python must be asked for it."""
+    mover = lineup[deal.player]
+    if mover <= CALLER:
+        legal = legal_cards(deal)
+        return lowest(legal) if mover == CALLER_UNLESS_FORCED and is_single(legal) else NO_CARD
+    return decide(policies[mover], deal, dice) if policies[mover].address else NO_CARD
+
+
+_play_on = play_out_by(_seated_choice)
+
+
+@compiled
+def play_rows_on(
+    deals: np.ndarray,
+    lineups: np.ndarray,
+    dice: np.ndarray,
+    policies: np.ndarray,
+    waiting: np.ndarray,
+    start: int,
+) -> None:
+    """Let compiled agents move in as many rows from `start` as `waiting` has room for.
+
+    `waiting` gets FINISHED, or the line-up's entry for who must move next.
+    """
+    for index in range(len(waiting)):
+        deal, lineup = deals[start + index], lineups[start + index]
+        _play_on(deal, lineup, dice[start + index], policies)
+        waiting[index] = FINISHED if deal.phase == OVER else lineup[deal.player]
+
+
+@compiled
+def move_waiting(
+    deals: np.ndarray,
+    dice: np.ndarray,
+    policies: np.ndarray,
+    mover: int,
+    waiting: np.ndarray,
+    start: int,
+) -> int:
+    """Make one agent's move in the rows that wait for it; count those with a choice."""
+    choices = 0
+    for index in range(len(waiting)):
+        if waiting[index] == mover:
+            deal = deals[start + index]
+            choices += not is_single(legal_cards(deal))
+            act(deal, decide(policies[mover], deal, dice[start + index]))
+    return choices
+
+
+@compiled
+def ask(policies: np.ndarray, deals: np.ndarray, minds: np.ndarray) -> Card:
+    """`consult` for Python, which passes arrays of one record."""
+    return consult(policies[0], deals[0], minds[0])
+
+
+@compiled
+def ask_rows(
+    policies: np.ndarray, deals: np.ndarray, dice: np.ndarray, cards: np.ndarray, values: np.ndarray
+) -> None:
+    """Write a policy's card in each deal; and if `values` has rows, its value of each legal one."""
+    mind = scratch(1, MIND)[0]
+    for row in range(len(deals)):
+        deal = deals[row]
+        if not len(values):
+            cards[row] = decide(policies[0], deal, dice[row])
+            continue
+        mind.rng, mind.explain = key_of_decision(deal, dice[row]), True
+        cards[row] = consult(policies[0], deal, mind)
+        for card in range(DECK_SIZE):
+            values[row, card] = -np.inf
+        for card in each(legal_cards(deal)):
+            values[row, card] = mind.values[card]
+
+
+@compiled
+def draw_tickets(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> None:
+    """A number in [0, 1) for the decision that each deal waits for."""
+    mind = scratch(1, MIND)[0]
+    for row in range(len(deals)):
+        mind.rng = key_of_decision(deals[row], dice[row])
+        tickets[row] = fraction(mind)
+
+
+@compiled
+def slip_rows(deals: np.ndarray, dice: np.ndarray, epsilon: float, cards: np.ndarray) -> None:
+    for row in range(len(deals)):
+        key = key_of_decision(deals[row], dice[row])
+        cards[row] = slipped(deals[row], key, epsilon, cards[row])

@@ -15,16 +15,19 @@ if TYPE_CHECKING:
     from redpoint_training.learning.network import CardNetwork
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
+    from redpoint_training.learning.stable_baselines.callback import ArenaCallback
+    from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
     from redpoint_training.learning.vec_env import RedPointVecEnv
-    from redpoint_training.sb3 import ArenaCallback, CardPolicy
+    from redpoint_training.sb3 import CardPolicy
     from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
 _HOMES = {
-    "ArenaCallback": "sb3",
+    "ArenaCallback": "learning.stable_baselines.callback",
     "CardNetwork": "learning.network",
     "CardPolicy": "sb3",
     "RedPointVecEnv": "learning.vec_env",
+    "SelfPlayPPO": "learning.stable_baselines.self_play",
     "TrainConfig": "learning.config",
     "analyze": "analysis",
     "compare": "arena",
@@ -45,6 +48,7 @@ __all__ = [
     "CardNetwork",
     "CardPolicy",
     "RedPointVecEnv",
+    "SelfPlayPPO",
     "TrainConfig",
     "analyze",
     "compare",

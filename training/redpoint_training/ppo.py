@@ -12,8 +12,9 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
+from redpoint_training.learning.stable_baselines.callback import save_model
 from redpoint_training.learning.vec_env import RedPointVecEnv
-from redpoint_training.sb3 import CardPolicy, save_model
+from redpoint_training.sb3 import CardPolicy
 
 ROLLOUT_STEPS = 12
 REWARD_SCALE = 1 / 20

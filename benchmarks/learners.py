@@ -1,10 +1,9 @@
-"""How well Stable-Baselines3's stock networks learn: the table in docs/trainers.md, and its plot.
+"""How well Stable-Baselines3's stock networks learn: the figures in docs/trainers.md.
 
-Models are kept under --out, so the script goes on where it stopped.
+Models and their learning curves are kept under --out, so the script goes on where it stopped.
 """
 
 import argparse
-import json
 import time
 import warnings
 from functools import partial
@@ -12,16 +11,14 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 
-from redpoint_env.util.files import write_atomically
-from redpoint_training import ArenaCallback, RedPointVecEnv, compare
-from redpoint_training.learning.curve import plot_curves
-from redpoint_training.learning.history import Checkpoint
-from redpoint_training.results.statistics import estimate_of, fixed_width
-from redpoint_training.sb3 import save_model
+from redpoint_env import redpoint_v1
+from redpoint_training import RedPointVecEnv, SelfPlayPPO, compare, evaluate
+from redpoint_training.results.statistics import estimate_of
 
 SEEDS = (0, 1, 2)
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
@@ -30,6 +27,10 @@ STEPS, TUNED_STEPS = 200_000, 5_000_000
 
 def stock(algorithm, version, seed, **arguments):
     return algorithm("MlpPolicy", gymnasium.make(f"RedPoint-v{version}", **arguments), seed=seed)
+
+
+def four_seats(seed, **arguments):
+    return SelfPlayPPO("MlpPolicy", redpoint_v1.env(**arguments), seed=seed)
 
 
 def tuned(seed):
@@ -53,6 +54,12 @@ def tuned(seed):
 
 
 RUNS = {
+    "four": ("SelfPlayPPO", four_seats, STEPS),
+    "four-luck": (
+        'SelfPlayPPO, `reward="luck_cancelled"`',
+        partial(four_seats, reward="luck_cancelled"),
+        STEPS,
+    ),
     "v1": ("MaskablePPO", partial(stock, MaskablePPO, 1), STEPS),
     "luck": (
         'MaskablePPO, `reward="luck_cancelled"`',
@@ -65,34 +72,78 @@ RUNS = {
     "dqn": ("DQN, without masks", partial(stock, DQN, 1), STEPS),
     "v0": ("MaskablePPO on `RedPoint-v0`", partial(stock, MaskablePPO, 0), STEPS),
 }
-CURVES = {"v1": "RedPoint-v1: a menu of the legal cards", "v0": "RedPoint-v0: planes of 52 cards"}
 
 
-def trained(name: str, seed: int, folder: Path) -> tuple[Path, dict]:
-    """A model's file, with the seconds that it took and its strength along the way."""
-    path, log = folder / f"{name}-{seed}.zip", folder / f"{name}-{seed}.json"
+def trained(name: str, seed: int, folder: Path) -> tuple[Path, float]:
+    """A model's file and its CPU seconds of training. Its learning curve goes beside it."""
+    path, log = folder / f"{name}-{seed}.zip", folder / f"{name}-{seed}.csv"
     if not log.exists():
         _, make, steps = RUNS[name]
-        callback = ArenaCallback(every=steps // 10 if name in CURVES else 2 * steps, deals=2000)
-        began = time.process_time()
-        model = make(seed).learn(steps, callback)
-        curve = [(at, result.mean) for at, result in callback.results]
-        save_model(model, path)
-        write_atomically(log, json.dumps({"seconds": time.process_time() - began, "curve": curve}))
-    return path, json.loads(log.read_text())
+        model, seconds, curve = make(seed), 0.0, []
+        parts = 10 if steps == STEPS else 1  # A learning rate that falls needs a single call.
+        for part in range(1, parts + 1):
+            ahead = part * steps // parts - model.num_timesteps
+            seconds += cpu_seconds(partial(model.learn, ahead, reset_num_timesteps=False))
+            result = evaluate(model, deals=2000, stream="validation", workers=1, progress=False)
+            curve.append((model.num_timesteps, seconds, result.mean, result.ci95))
+        model.save(path)
+        pd.DataFrame(curve, columns=["steps", "seconds", "mean", "ci95"]).to_csv(log, index=False)
+    return path, pd.read_csv(log).seconds.iloc[-1]
 
 
-def mean_curve(logs: list[dict]) -> list[Checkpoint]:
-    points = np.array([log["curve"][:10] for log in logs]).transpose(1, 2, 0)
-    return [
-        Checkpoint(0, at[0], 0, means.mean(), fixed_width(means.var(ddof=1), len(means)), "")
-        for at, means in points
-    ]
+def cpu_seconds(work) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def strength(name: str, args: argparse.Namespace) -> str:
+    paths, seconds = zip(*(trained(name, seed, args.out) for seed in SEEDS), strict=True)
+    result = compare(paths, "greedy", deals=args.deals, seed=FRESH_SEED, workers=1)
+    seeds = ", ".join(f"{each.mean:+.2f}" for each in result.a)
+    figures = f"{RUNS[name][2]:,} | {np.mean(seconds):.0f} s | {seeds} | {estimate_of(result)}"
+    return f"| {RUNS[name][0]} | {figures.replace('-', '−')} |"
+
+
+def time_a_step(args: argparse.Namespace) -> str:
+    """The two take turns, a rollout and its update at a time, after one to warm up."""
+    models = four_seats(0), stock(MaskablePPO, 1, 0)
+    work = [partial(model.learn, 2048, reset_num_timesteps=False) for model in models]
+    ours, theirs = np.sum([list(map(cpu_seconds, work)) for _ in range(7)][1:], axis=0)
+    return f"A step of SelfPlayPPO takes {ours / theirs:.2f} times as long as one of MaskablePPO."
+
+
+def tictactoe(args: argparse.Namespace, steps: int = 50_000, games: int = 2000) -> str:
+    """The model's best move against uniformly random ones, moving first in half of the games."""
+    from pettingzoo.classic import tictactoe_v3
+
+    env, losses = tictactoe_v3.env(), []
+    for seed in SEEDS:
+        model = SelfPlayPPO("MlpPolicy", env, seed=seed).learn(steps)
+        chance, lost = np.random.default_rng(seed), 0
+        for game in range(games):
+            env.reset()
+            for agent in env.agent_iter():
+                seen, reward, is_over, _, _ = env.last()
+                is_model, mask = agent == env.possible_agents[game % 2], seen["action_mask"]
+                if is_over:
+                    action, lost = None, lost + (is_model and reward < 0)
+                elif is_model:
+                    action, _ = model.predict(seen["observation"], None, None, True, mask)
+                else:
+                    action = chance.choice(mask.nonzero()[0])
+                env.step(action)
+        losses.append(f"{lost / games:.1%}")
+    return f"After {steps:,} steps of tictactoe_v3 it loses {', '.join(losses)} of {games:,} games."
+
+
+MEASURES = {name: partial(strength, name) for name in RUNS}
+MEASURES |= {"time": time_a_step, "tictactoe": tictactoe}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--out", type=Path, default=Path("runs/learners"))
     parser.add_argument("--deals", type=int, default=20_000)
     args = parser.parse_args()
@@ -102,18 +153,8 @@ def main() -> None:
     warnings.simplefilter("ignore")  # Of version 0, and of learners that have no masks.
 
     print("| learner | steps | CPU time | each seed | mean |\n|---|---|---|---|---|")
-    curves = {}
     for name in args.only:
-        paths, logs = zip(*(trained(name, seed, args.out) for seed in SEEDS), strict=True)
-        result = compare(paths, "greedy", deals=args.deals, seed=FRESH_SEED, workers=1)
-        seeds = ", ".join(f"{each.mean:+.2f}" for each in result.a)
-        seconds = np.mean([log["seconds"] for log in logs])
-        figures = f"{RUNS[name][2]:,} | {seconds:.0f} s | {seeds} | {estimate_of(result)}"
-        print(f"| {RUNS[name][0]} | {figures.replace('-', '−')} |", flush=True)
-        if name in CURVES:
-            curves[CURVES[name]] = mean_curve(logs)
-    if len(curves) == len(CURVES):
-        write_atomically(args.out / "learners.png", plot_curves(curves, "three greedy bots"))
+        print(MEASURES[name](args), flush=True)
 
 
 if __name__ == "__main__":

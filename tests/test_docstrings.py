@@ -6,6 +6,7 @@ import inspect
 import pkgutil
 import re
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -35,7 +36,7 @@ PUBLIC = {
     for module in map(importlib.import_module, MODULES)
     for thing in (getattr(module, name) for name in getattr(module, "__all__", ()))
     if inspect.isclass(thing) or inspect.isfunction(thing)
-} | {pins.named(name): None for name in pins.UNNAMED}
+} | {pins.named(path): None for path in pins.reference(Path(__file__).parents[1])[1]}
 EXAMPLES = [
     test
     for module in MODULES
@@ -48,9 +49,8 @@ EXAMPLES = [
 def test_a_public_name_explains_each_argument_and_gives_an_example(thing):
     text, members = thing.__doc__, pins.members(thing)
     assert ">>> " in text
-    call = members.get("()") or members.get("__init__") or members.get("__new__") or []
     if not getattr(thing, "_is_protocol", False):
-        names = {name for name, _, _ in call if name not in ("self", "cls") and name[0] != "_"}
+        names = {name for name, _, _ in members.get("()", []) if name[0] != "_"}
         assert names - set(re.findall(r"^ +\**(\w+): ", text, re.MULTILINE)) == set()
 
 

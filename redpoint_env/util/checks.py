@@ -1,6 +1,7 @@
 """Checks for the arguments that many functions share."""
 
 import difflib
+import math
 import numbers
 import reprlib
 from collections.abc import Iterable, Sequence
@@ -20,8 +21,9 @@ def shown(value: object) -> str:
 
 
 def unboxed(value: Any) -> Any:
-    """The number in an array or a tensor of no dimensions, as samplers and networks return."""
-    return value.item() if getattr(value, "shape", None) == () else value
+    """The number in an array or a tensor of one element, as samplers and trainers send."""
+    shape = getattr(value, "shape", None)
+    return value.item() if isinstance(shape, tuple) and math.prod(shape) == 1 else value
 
 
 def is_whole(value: object) -> bool:

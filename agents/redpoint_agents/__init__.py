@@ -2,8 +2,18 @@
 
 from redpoint_agents.registry import NAMES, make
 from redpoint_agents.stored.learned_rules import OtherRulesWarning
+from redpoint_agents.stored.model_files import upgraded_model
 from redpoint_agents.stored.onnx import export
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Agent, BatchAgent
 
-__all__ = ["NAMES", "Agent", "BatchAgent", "CheckpointError", "OtherRulesWarning", "export", "make"]
+__all__ = [
+    "NAMES",
+    "Agent",
+    "BatchAgent",
+    "CheckpointError",
+    "OtherRulesWarning",
+    "export",
+    "make",
+    "upgraded_model",
+]

@@ -6,7 +6,6 @@ import inspect
 import os
 import re
 import sys
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -17,12 +16,9 @@ import cloudpickle
 from redpoint_agents import bots, expert
 from redpoint_agents.stored import network_agent, onnx, sb3
 from redpoint_agents.stored.weights import Weights
-from redpoint_env import Rules
-from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import Agent, AgentLike
 from redpoint_env.seats.baselines import BASELINES
 from redpoint_env.util.checks import real_number, shown, unknown_name
-from redpoint_env.util.files import decode
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     **BASELINES,
@@ -88,7 +84,7 @@ def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
     with path.open("rb") as file:
         is_zip = file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC or path.suffix.lower() == ".zip"
     if is_zip:
-        return _build(lambda: sb3.load_model(path, text, _rules_of_run(path)), text, options)
+        return _build(lambda: sb3.load_model(path, text), text, options)
     if path.suffix.lower() == ".onnx":
         return _build(lambda: onnx.OnnxAgent(path.read_bytes(), text), text, options)
     weights = Weights.load(path)
@@ -102,14 +98,6 @@ def stored_at(text: str) -> Path | None:
     path = os.path.expanduser(text)
     files = (path, os.path.join(path, BEST_POLICY), os.path.join(path, BEST_MODEL), f"{path}.zip")
     return next((Path(file) for file in files if text and os.path.isfile(file)), None)
-
-
-def _rules_of_run(model: Path) -> Rules | None:
-    """The rules of the run whose best model this is."""
-    config = model.with_name("config.toml")
-    if model.name != BEST_MODEL or not model.with_name("state.safetensors").is_file():
-        return None
-    return as_rules(tomllib.loads(decode(config.read_bytes())[0]).get("rules"))
 
 
 def _parse_options(listed: str) -> dict[str, Any]:

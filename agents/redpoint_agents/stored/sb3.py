@@ -1,7 +1,5 @@
 """Stable-Baselines3 models as agents. Loading a .zip runs the pickled code inside it."""
 
-import json
-import zipfile
 from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from redpoint_agents.stored.model_files import upgraded_model
 from redpoint_agents.stored.trained import TrainedAgent
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Game, Layout, Rules
@@ -86,7 +85,7 @@ class ModelAgent(TrainedAgent):
             return policy.get_distribution(seen).distribution.logits
         return policy.action_net(policy.extract_features(seen, policy.features_extractor))  # ARS.
 
-    def _logits(self, observations: np.ndarray, masks: np.ndarray) -> Any:
+    def logits(self, observations: np.ndarray, masks: np.ndarray) -> Any:
         import torch
 
         self.policy.set_training_mode(False)
@@ -142,23 +141,14 @@ def _learned(facts: Mapping[str, Any], layout: Layout, seen: Any) -> Rules | int
     return int(layout.part(seen, "players")[0]) if has_players else None
 
 
-def load_model(path: Path, name: str, rules: Rules | None) -> ModelAgent:
-    """`rules` are those that it learned, if its file does not say."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            json.loads(archive.read("data"))["policy_class"]
-    except zipfile.BadZipFile:
-        raise CheckpointError(f"{path} is truncated, or is not a zip file") from None
-    except (KeyError, TypeError, ValueError):
-        raise CheckpointError(f"{path} is not a Stable-Baselines3 model") from None
-
+def load_model(path: Path, name: str) -> ModelAgent:
     from stable_baselines3.common.save_util import load_from_zip_file
 
     # Only the policy is rebuilt, so it does not matter which algorithm trained it.
+    content = upgraded_model(path)
     data: Any
     try:
-        with path.open("rb") as file:
-            data, parameters, _ = load_from_zip_file(file, device="cpu")
+        data, parameters, _ = load_from_zip_file(content, device="cpu")
         spaces = data["observation_space"], data["action_space"]
         schedule = [] if "n_delta" in data else [lambda _: 0.0]  # ARS has no optimiser.
         policy = data["policy_class"](*spaces, *schedule, **data["policy_kwargs"])
@@ -166,4 +156,4 @@ def load_model(path: Path, name: str, rules: Rules | None) -> ModelAgent:
     except Exception as error:
         fault = f"its policy could not be rebuilt ({type(error).__name__}: {error})"
         raise CheckpointError(f"{path}: {fault}; load it yourself, and {_BY_HAND}") from error
-    return ModelAgent(policy, {RULES_ATTRIBUTE: rules and str(rules)} | data, name)
+    return ModelAgent(policy, data, name)

@@ -118,7 +118,7 @@ def share_of_ppo(seconds: float, clock: Clock) -> float:
     """The part of `learn` spent in the VecEnv, with the settings of `train --method ppo`."""
     import torch
 
-    from redpoint_training.ppo import make_model
+    from redpoint_training.learning.methods.ppo import make_model
 
     torch.set_num_threads(1)  # As in training. Its idle threads would spin on the VecEnv's cores.
     model, inside = make_model(), 0.0

@@ -86,7 +86,7 @@ def test_a_truncated_policy_says_so(tmp_path, kept):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "newer format .version 2"),
+        ({"format_version": 99}, "newer format .version 99"),
         ({"observation_version": 7}, "observation version 7"),
         ({"format": "training state"}, "not a Red Point policy"),
         ({"rules": {"players": 9}}, "damaged.*players"),

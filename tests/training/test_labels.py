@@ -5,7 +5,7 @@ import pytest
 
 from redpoint_agents import make
 from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
-from redpoint_training.learning.lessons import Lesson, _label_play, make_examples
+from redpoint_training.learning.methods.labelling import Lesson, _label_play, make_examples
 
 CARD = FEATURE_NAMES.index("card")
 

@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.exploit import exploit
     from redpoint_training.learning.generation import generate
-    from redpoint_training.learning.network import CardNetwork
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
     from redpoint_training.learning.stable_baselines.callback import ArenaCallback
     from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
     from redpoint_training.learning.vec_env import RedPointVecEnv
+    from redpoint_training.networks import CardNetwork
     from redpoint_training.sb3 import CardPolicy
     from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
 _HOMES = {
     "ArenaCallback": "learning.stable_baselines.callback",
-    "CardNetwork": "learning.network",
+    "CardNetwork": "networks",
     "CardPolicy": "sb3",
     "RedPointVecEnv": "learning.vec_env",
     "SelfPlayPPO": "learning.stable_baselines.self_play",

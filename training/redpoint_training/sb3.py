@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from redpoint_agents.stored.sb3 import layout_of
 from redpoint_env.core.rules.cards import DECK_SIZE
-from redpoint_training.learning.network import CardNetwork
+from redpoint_training.networks import CardNetwork
 
 
 class CardPolicy(MaskableActorCriticPolicy):

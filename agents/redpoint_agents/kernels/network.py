@@ -7,20 +7,25 @@ a row for each input, so that the many inputs that are zero can be skipped.
 
 import numpy as np
 
+from redpoint_agents.kernels.ranks import WIDTH as RANK_INPUTS
+from redpoint_agents.kernels.ranks import write_ranks
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import LANES, add_rows, array_at, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import LANES, add_rows, array_at, scratch
 from redpoint_env.core.encodings.features import WIDTH as FEATURES
 from redpoint_env.core.encodings.features import write_features
 from redpoint_env.core.policies.signature import MIND, Mind
 from redpoint_env.core.policies.values import best_valued
-from redpoint_env.core.rules.cards import Card, is_single, without_lowest
+from redpoint_env.core.rules.cards import Card, is_single
+from redpoint_env.core.rules.generator import fraction
 from redpoint_env.core.rules.state import MAX_LEGAL, PLAY, Deal
 from redpoint_env.core.rules.turn import legal_cards
 
 MAX_WIDTH = 512
-SIZE, WIDTH, BLOCKS, WORLDS = range(4)  # The header's fields, as int32.
+SIZE, WIDTH, BLOCKS, WORLDS, INPUTS = range(5)  # The header's fields, as int32.
+TEMPERATURE = 5  # As float32.
 HEADER = 16  # A whole cache line, which keeps the matrices aligned.
-ROWS_SIZE = MAX_LEGAL * FEATURES
+ROWS_SIZE = MAX_LEGAL * max(FEATURES, RANK_INPUTS)
 _HIDDEN_SIZE = MAX_LEGAL * MAX_WIDTH
 
 
@@ -45,11 +50,11 @@ def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray
     header = array_at(address, HEADER, np.int32)
     width, weights = header[WIDTH], array_at(address, header[SIZE], np.float32)[HEADER:]
     hidden, context = scratch(_HIDDEN_SIZE, np.float32), scratch(MAX_WIDTH, np.float32)
-    zero = np.float32(0)
+    inputs, zero = header[INPUTS], np.float32(0)
     for row in range(rows):
-        inputs, units = features[row * FEATURES :], hidden[row * width :]
-        _layer(inputs, FEATURES, weights[width:], weights, width, units)
-    weights = weights[width + FEATURES * width :]
+        units = hidden[row * width :]
+        _layer(features[row * inputs :], inputs, weights[width:], weights, width, units)
+    weights = weights[width + inputs * width :]
     for _ in range(header[BLOCKS]):
         share = np.float32(1 / rows)
         for unit in range(width):
@@ -78,13 +83,13 @@ def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray
 def score_cards(deal: Deal, address: int, mind: Mind) -> None:
     """Write the score of each legal card, less their mean. It reads only what the mover knows."""
     features, scores = scratch(ROWS_SIZE, np.int8), scratch(MAX_LEGAL, np.float32)
-    rows, cards, mean = write_features(deal, features), legal_cards(deal), 0.0
+    reads_ranks, mean = array_at(address, HEADER, np.int32)[INPUTS] == RANK_INPUTS, 0.0
+    rows = write_ranks(deal, features) if reads_ranks else write_features(deal, features)
     score_rows(address, features, rows, scores)
     for row in range(rows):
         mean += scores[row] / rows
-    for row in range(rows):
-        mind.values[lowest(cards)] = scores[row] - mean
-        cards = without_lowest(cards)
+    for row, card in enumerate(each(legal_cards(deal))):
+        mind.values[card] = scores[row] - mean
 
 
 @compiled(pasted=True)
@@ -103,5 +108,14 @@ def advantage_over(deal: Deal, address: int, card: Card) -> float:
 
 @compiled
 def follow_network(view: Deal, mind: Mind) -> Card:
+    """The card that scores highest; or with a temperature, one drawn by the scores' softmax."""
     score_cards(view, mind.settings, mind)
-    return best_valued(legal_cards(view), mind)
+    legal, temperature = legal_cards(view), array_at(mind.settings, HEADER, np.float32)[TEMPERATURE]
+    best = chosen = best_valued(legal, mind)
+    total = 0.0
+    for card in each(legal if temperature else 0):
+        odds = np.exp((mind.values[card] - mind.values[best]) / temperature)
+        total += odds
+        if fraction(mind) * total < odds:
+            chosen = card
+    return chosen

@@ -2,27 +2,38 @@
 
 from typing import Any
 
-from redpoint_agents.bots import LARGEST_BUDGET, Searcher
+from redpoint_agents.bots import LARGEST_BUDGET, Searcher, with_option
 from redpoint_agents.kernels import guided, network
 from redpoint_agents.stored.learned_rules import RulesNotice
 from redpoint_agents.stored.weights import Weights
 from redpoint_env import Rules
 from redpoint_env.seats.agents import CompiledAgent
-from redpoint_env.util.checks import whole_number
+from redpoint_env.util.checks import real_number, whole_number
 
-_KEPT = ("_rng", "_notice", "epsilon")
+_KEPT = ("_rng", "_notice", "epsilon", "name")
+_HOTTEST = 1e6
 
 
 class NetworkAgent(CompiledAgent):
-    """Plays the card that its network scores highest; with `worlds`, after a search on top."""
+    """Plays the card that its network scores highest; with `worlds`, after a search on top.
+
+    With a `temperature`, it draws its card by the softmax of the scores over that.
+    """
 
     cheats = Searcher.cheats  # type: ignore[assignment]
 
-    def __init__(self, weights: Weights, name: str, worlds: int = 0, default: int = 0) -> None:
+    def __init__(
+        self, weights: Weights, name: str, worlds: int = 0, default: int = 0, temperature: float = 0
+    ) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
-        super().__init__(weights.packed(self._worlds))
+        self._temperature = real_number("temperature", temperature, 0, _HOTTEST)
+        if worlds and temperature:
+            raise ValueError("a search plays its best card: give worlds or temperature, not both")
+        super().__init__(weights.packed(self._worlds, self._temperature))
         self.weights = weights
         self.name = name if worlds == default else f"{name}:worlds={worlds}"
+        if temperature:
+            self.name = with_option(name, "temperature", temperature)
         self.searches = worlds > 0
         self.policy = guided.search_guided if worlds else network.follow_network  # type: ignore[method-assign]
         self._notice = RulesNotice(weights.rules)
@@ -35,5 +46,5 @@ class NetworkAgent(CompiledAgent):
         return self.weights
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.weights, self.name, self._worlds, self._worlds)
+        arguments = (self.weights, self.name, self._worlds, self._worlds, self._temperature)
         return type(self), arguments, {name: getattr(self, name) for name in _KEPT}

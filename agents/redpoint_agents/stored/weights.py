@@ -1,7 +1,7 @@
 """A trained network on disk: safetensors, with a JSON description under the key "redpoint"."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +9,30 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from redpoint_agents.kernels import network
-from redpoint_env import FEATURE_NAMES, Rules, __version__
+from redpoint_agents.kernels import network, ranks
+from redpoint_env import FEATURE_SCALES, Rules, __version__
 from redpoint_env.compiler.intrinsics import LANES
 from redpoint_env.game.observation import CARDS, ENCODINGS
 from redpoint_env.game.rules import as_rules, rule_fields
-from redpoint_env.util.checks import shown
+from redpoint_env.util.checks import one_of, shown
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_env.util.formats import Format
 
-POLICY = Format("policy")
 DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
 _LENGTH_BYTES = 8
+# What a network may read of each legal card, and what it divides each input by.
+FEATURES, RANKS = "features", "ranks"
+SCALES = {FEATURES: FEATURE_SCALES, RANKS: ranks.SCALES}
 
 Tensors = dict[str, np.ndarray]
+
+
+def _name_inputs(content: tuple[Tensors, dict[str, Any]]) -> tuple[Tensors, dict[str, Any]]:
+    """Version 1 had one kind of row, and its first files had one encoding."""
+    return content[0], {"encoding": CARDS, "rows": FEATURES} | content[1]
+
+
+POLICY = Format("policy", (_name_inputs,))
 
 
 class CheckpointError(ValueError):
@@ -76,10 +86,9 @@ def read_description(path: StrPath, metadata: dict[str, str], kind: Format) -> d
     return dict(description)
 
 
-def tensor_shapes(width: int, blocks: int) -> dict[str, tuple[int, ...]]:
+def tensor_shapes(inputs: int, width: int, blocks: int) -> dict[str, tuple[int, ...]]:
     """A network's tensors, named as in the state dict of `CardNetwork`."""
-    features = len(FEATURE_NAMES)
-    shapes = {"scales": (features,), "first.weight": (width, features), "first.bias": (width,)}
+    shapes = {"scales": (inputs,), "first.weight": (width, inputs), "first.bias": (width,)}
     for block in range(blocks):
         shapes[f"blocks.{block}.context.weight"] = (width, width)
         shapes[f"blocks.{block}.context.bias"] = (width,)
@@ -89,14 +98,16 @@ def tensor_shapes(width: int, blocks: int) -> dict[str, tuple[int, ...]]:
 
 @dataclass(frozen=True)
 class Weights:
-    """A card-shared network's tensors, and the rules that it learned under."""
+    """A card-shared network's tensors, the rules that it learned under, and the rows it reads."""
 
     tensors: Tensors
     rules: Rules
+    rows: str = FEATURES
 
     def __post_init__(self) -> None:
         shapes = {name: tensor.shape for name, tensor in self.tensors.items()}
-        if "first.bias" not in shapes or shapes != tensor_shapes(self.width, self.blocks):
+        inputs = len(SCALES[one_of("rows", self.rows, list(SCALES))])
+        if "first.bias" not in shapes or shapes != tensor_shapes(inputs, self.width, self.blocks):
             raise ValueError("its tensors are not those of a card-shared network")
         if not 0 < self.width <= network.MAX_WIDTH:
             raise ValueError(f"its width is {self.width}, and must be 1 to {network.MAX_WIDTH}")
@@ -115,30 +126,28 @@ class Weights:
 
     def rescaled(self, factor: float) -> "Weights":
         """The same policy, with every score multiplied by a positive factor."""
-        return Weights(
-            self.tensors | {"head.weight": self.tensors["head.weight"] * factor}, self.rules
-        )
+        head = self.tensors["head.weight"] * factor
+        return replace(self, tensors=self.tensors | {"head.weight": head})
 
     def save(self, path: StrPath) -> None:
-        reads = {"encoding": CARDS, "observation_version": ENCODINGS[CARDS]}
+        reads = {"encoding": CARDS, "observation_version": ENCODINGS[CARDS], "rows": self.rows}
         save_tensors(path, self.tensors, POLICY, rules=rule_fields(self.rules), **reads)
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":
         tensors, description = load_tensors(path, POLICY)
-        # The first files named no encoding, because there was only one.
-        reads = description.get("encoding", CARDS), description.get("observation_version")
+        reads = description.get("encoding"), description.get("observation_version")
         if reads != (CARDS, ENCODINGS[CARDS]):
             raise CheckpointError(
                 f"{path} needs observation version {shown(reads[1])} of the encoding "
                 f"{shown(reads[0])}, which this release's networks lack: upgrade redpoint-env"
             )
         try:
-            return cls(tensors, as_rules(description.get("rules")))
+            return cls(tensors, as_rules(description.get("rules")), description.get("rows", ""))
         except (ValueError, TypeError) as error:
             raise CheckpointError(f"{path} is damaged: {error}") from None
 
-    def packed(self, worlds: int) -> np.ndarray:
+    def packed(self, worlds: int, temperature: float = 0) -> np.ndarray:
         """The flat array that kernels/network.py reads."""
         padding = -self.width % LANES
         tensors = {name: tensor.astype(np.float32) for name, tensor in self.tensors.items()}
@@ -156,6 +165,7 @@ class Weights:
         room = np.empty(size + network.HEADER, np.float32)
         start = -room.ctypes.data // room.itemsize % network.HEADER  # On a cache line.
         flat = np.concatenate([part.ravel() for part in parts], out=room[start : start + size])
-        fields = [network.SIZE, network.WIDTH, network.BLOCKS, network.WORLDS]
-        flat.view(np.int32)[fields] = size, self.width + padding, self.blocks, worlds
+        fields = [network.SIZE, network.WIDTH, network.BLOCKS, network.WORLDS, network.INPUTS]
+        flat.view(np.int32)[fields] = size, self.width + padding, self.blocks, worlds, len(first)
+        flat[network.TEMPERATURE] = temperature
         return flat

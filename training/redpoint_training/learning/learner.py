@@ -1,4 +1,4 @@
-"""What the two methods share: a round's budget, the network, the optimiser and the device."""
+"""What the methods share: a round's budget, the network, the optimiser and the device."""
 
 import time
 from collections.abc import Callable
@@ -26,30 +26,49 @@ class Round:
     seed: int
     opponents: Mix
     on_progress: Callable[[float], object]
+    earlier_steps: int
     steps: int = 0
     _started: float = field(default_factory=time.monotonic)
 
     @property
     def quota(self) -> int | None:
-        """The steps that it should take, unless it runs by the clock."""
-        return None if self.config.steps is None else -(-self.config.steps // self.config.rounds)
+        """Its steps, less what earlier rounds overran by; unless it runs by the clock."""
+        if self.config.steps is None:
+            return None
+        by_its_end = -(-self.config.steps * (self.index + 1) // self.config.rounds)
+        return int(max(by_its_end - self.earlier_steps, 0))
+
+    def wanted(self, most: int) -> int:
+        """How many steps to take next, up to `most`; 0 once it is over."""
+        if self.quota is None:
+            return most if self.share_done < 1 or not self.steps else 0
+        return max(min(self.quota - self.steps, most), 0)
 
     @property
     def share_done(self) -> float:
         if self.quota is not None:
-            return min(self.steps / self.quota, 1.0)
+            return self.steps / self.quota if self.steps < self.quota else 1.0
         allowed = 60 * self.config.minutes / self.config.rounds
         return min((time.monotonic() - self._started) / allowed, 1.0)
 
     @property
     def learning_rate(self) -> float:
-        return float(self.config.learning_rate * (1 - self._share_of_run()))
+        return float(self.config.learning_rate * (1 - self.share_of_run))
+
+    def descend(self, optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
+        """Take one step down a loss, at the learning rate that is due."""
+        for group in optimizer.param_groups:
+            group["lr"] = self.learning_rate
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
 
     def count(self, steps: int) -> None:
         self.steps += steps
-        self.on_progress(self._share_of_run())
+        self.on_progress(self.share_of_run)
 
-    def _share_of_run(self) -> float:
+    @property
+    def share_of_run(self) -> float:
         return (self.index + self.share_done) / self.config.rounds
 
 

@@ -1,8 +1,8 @@
 """The loop of a run: learn for a round, score the checkpoint, save the state."""
 
 import contextlib
-import time
 from collections.abc import Iterator
+from time import monotonic
 from typing import Any
 
 import torch
@@ -49,10 +49,10 @@ def _seed_for(config: TrainConfig, purpose: str) -> int:
 def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) -> Learner:
     _seed_for(config, "start")
     if config.method == PPO:
-        from redpoint_training.ppo import PpoLearner
+        from redpoint_training.learning.methods.ppo import PpoLearner
 
         return PpoLearner(config, start, choose_device(config.device))
-    from redpoint_training.learning.expert_iteration import ExpertIteration
+    from redpoint_training.learning.methods.expert_iteration import ExpertIteration
 
     return ExpertIteration(config, start, choose_device(config.device), workers)
 
@@ -81,16 +81,16 @@ def run_rounds(
         bar = progress_bar("training", 1.0, progress, initial=done, bar_format=_BAR)
         stack.enter_context(bar)
         for index in range(len(history), config.rounds):
-            began, seed = time.monotonic(), _seed_for(config, f"round {index}")
+            began, seed = monotonic(), _seed_for(config, f"round {index}")
             round_ = Round(
-                config, index, seed, league.opponents(), lambda at: bar.update(at - bar.n)
+                config, index, seed, league.opponents(), lambda at: bar.update(at - bar.n), steps
             )
-            figures = learner.train(round_)
+            figures = learner.train(round_) if round_.wanted(1) else {}
+            steps, seconds = steps + round_.steps, seconds + monotonic() - began
             path = learner.save(folder.checkpoints / f"round-{index + 1:04}")
             result = evaluate(path, deals=config.validation_deals, stream=VALIDATION, **arena)
             if (snapshot := learner.weights()) is not None:
                 league.add(snapshot)
-            steps, seconds = steps + round_.steps, seconds + time.monotonic() - began
             strength = round(result.mean, 4), round(result.ci95, 4)
             history.append(Checkpoint(index + 1, steps, round(seconds, 1), *strength, path.name))
             for name, figure in figures.items():

@@ -13,8 +13,8 @@ from redpoint_env.core.rules.generator import branch
 from redpoint_env.seats.agents import CompiledAgent, runs_compiled
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena.supervision import supervised
-from redpoint_training.learning.kernels import LESSON, label_rows
 from redpoint_training.learning.league import Mix
+from redpoint_training.learning.methods.kernels import LESSON, label_rows
 
 DEALS_AT_ONCE = 256
 EXPLORATION = 0.03
@@ -50,15 +50,15 @@ def _roller(agent: Agent, lesson: Lesson) -> CompiledAgent:
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
     with supervised(int(seed), [agent for table in lesson.opponents for agent in table]):
-        return _shuffled(_label_play(lesson, seed), seed)
+        return _drawn(_label_play(lesson, seed), lesson.positions, seed)
 
 
-def _shuffled(examples: Examples, seed: int) -> Examples:
+def _drawn(examples: Examples, positions: int, seed: int) -> Examples:
     """Deals that start together reach each turn together, and a batch should hold all turns."""
-    order = np.random.default_rng(seed).permutation(len(examples.counts))
+    order = np.random.default_rng(seed).permutation(len(examples.counts))[:positions]
     counts = examples.counts[order]
     shifts = np.cumsum(examples.counts)[order] - np.cumsum(counts)
-    rows = np.arange(len(examples.labels)) + np.repeat(shifts, counts)
+    rows = np.arange(counts.sum()) + np.repeat(shifts, counts)
     return Examples(examples.features[rows], examples.labels[rows], counts)
 
 

@@ -12,8 +12,8 @@ from redpoint_agents.stored.weights import Weights
 from redpoint_env.core.rules.generator import branch
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
-from redpoint_training.learning.lessons import Examples, Lesson, make_examples
-from redpoint_training.learning.network import CardNetwork, pool
+from redpoint_training.learning.methods.labelling import Examples, Lesson, make_examples
+from redpoint_training.networks import CardNetwork, pool
 from redpoint_training.parallel.workers import Workers
 
 _LESSON_POSITIONS = 8192
@@ -76,11 +76,7 @@ class ExpertIteration:
             scores = self.network.head(self.network.units(features[rows], owners, sizes))
             errors = scores - labels[rows, None] / _POINTS_A_UNIT
             loss = (errors - pool(errors, owners, sizes)[owners]).square().mean()
-            for group in self.optimizer.param_groups:
-                group["lr"] = round_.learning_rate
-            self.optimizer.zero_grad()
-            loss.backward()
-            self.optimizer.step()
+            round_.descend(self.optimizer, loss)
             losses.append(loss.item())
             round_.count(len(sizes))
         return losses

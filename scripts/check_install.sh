@@ -3,36 +3,46 @@
 #
 #   scripts/check_install.sh wheel   a wheel, built from the source distribution
 #   scripts/check_install.sh git     the last commit, through git+file://
+#
+# Name an environment in BASE to borrow its libraries, and the checkout's compiled code.
 
-source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
-case "$*" in wheel | git) ;; *) fail "usage: $0 wheel|git" ;; esac
+set -euo pipefail
+ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+case "$*" in wheel | git) ;; *) echo "usage: $0 wheel|git" >&2 && exit 1 ;; esac
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH
+purelib() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+
+"${PYTHON:-python3}" -m venv "$work/venv"
+installed=$(purelib "$work/venv")
+[ -z "${BASE:-}" ] || purelib "$BASE" >"$installed/base.pth"
+cd "$work"
 
 if [ "$1" = wheel ]; then
-    make_venv "$work/builder"
-    pip_install "$work/builder" build
-    cd "$work"
-    builder/bin/python -m build --outdir dist "$ROOT" >build.log 2>&1 || fail "$(cat build.log)"
-    project=$(echo "$work"/dist/*.whl)
+    venv/bin/python -m pip install --quiet --disable-pip-version-check --target builder build
+    PYTHONPATH=$work/builder venv/bin/python -m build --quiet --outdir dist "$ROOT"
+    project=$(echo dist/*.whl)
 else
     project="git+file://$ROOT"
 fi
-make_venv "$work/venv"
-install_cpu_torch "$work/venv"
-pip_install "$work/venv" "$project"
-cd "$work"
+# pip would take the base's own install of the project for this one.
+venv/bin/python "$ROOT/scripts/set_up.py" venv ${BASE:+--ignore-installed --no-deps} "$project"
 venv/bin/python -m pip check
 
-# Data files too: py.typed, the expert's weights and the replay page's parts.
-installed=$(venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+# Data files too: py.typed, the expert's weights and the table's front end.
 git -C "$ROOT" ls-files redpoint_env agents/redpoint_agents training/redpoint_training |
     sed -E 's#^(agents|training)/##' |
     while read -r file; do
-        [ -f "$installed/$file" ] || fail "$file was not installed"
+        [ -f "$installed/$file" ] || { echo "$file was not installed" >&2 && exit 1; }
     done
+
+if [ -n "${BASE:-}" ]; then # Its files are named for a digest of their sources.
+    for folder in "$ROOT" "$ROOT/agents" "$ROOT/training"; do
+        (cd "$folder" && find redpoint_* -name '*.nbc' -exec cp --parents -t "$installed" {} +)
+    done
+fi
 
 venv/bin/redpoint train --out run --steps 20000 --eval-deals 200
 venv/bin/redpoint eval run --deals 200

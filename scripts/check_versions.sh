@@ -8,8 +8,9 @@
 # Name the interpreter in PYTHON: 3.11 for the oldest, since some bounds predate 3.13.
 # Name a folder in KEEP to make the environment there, and to use it again on the next run.
 
-source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
-case "${1:-}" in oldest | newest) ;; *) fail "usage: $0 oldest|newest [PYTEST_ARGUMENTS]" ;; esac
+set -euo pipefail
+case "${1:-}" in oldest | newest) ;; *) echo "usage: $0 oldest|newest [...]" >&2 && exit 1 ;; esac
+PYTHON=${PYTHON:-python3}
 
 if [ -n "${KEEP:-}" ]; then
     work=$(mkdir -p -- "$KEEP" && CDPATH='' cd -- "$KEEP" && pwd)
@@ -17,12 +18,11 @@ else
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
 fi
-[ -x "$work/venv/bin/pip" ] || make_venv "$work/venv"
-cd "$ROOT"
+CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 
 : >"$work/pins.txt"
 if [ "$1" = oldest ]; then
-    "$work/venv/bin/python" - >"$work/pins.txt" <<'PYTHON'
+    "$PYTHON" - >"$work/pins.txt" <<'PYTHON'
 import tomllib
 
 with open("pyproject.toml", "rb") as file:
@@ -33,8 +33,8 @@ for requirement in project["dependencies"] + extras["notebooks"] + extras["ray"]
     print(f"{name}=={bound}")
 PYTHON
 fi
-install_cpu_torch "$work/venv" "$(sed -n 's/^torch==//p' "$work/pins.txt")"
-pip_install "$work/venv" --requirement "$work/pins.txt" --editable ".[notebooks,ray,test]"
+TORCH_VERSION=$(sed -n 's/^torch==//p' "$work/pins.txt") "$PYTHON" scripts/set_up.py "$work/venv" \
+    --requirement "$work/pins.txt" --editable ".[notebooks,ray,test]"
 
 export PATH=$work/venv/bin:$PATH NUMBA_CACHE_DIR=$work/numba
 python --version

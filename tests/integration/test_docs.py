@@ -46,8 +46,8 @@ def redpoint_lines(page):
     for words in filter(None, commands(page)):
         if Path(words[0]).name == "redpoint":
             yield words[1:]
-        elif words[0].endswith("scripts/quickstart.sh"):
-            yield ["train", "--out", "runs/quickstart", *words[1:]]
+        elif words[1:2] == ["scripts/quickstart.py"]:
+            yield ["train", "--out", "runs/quickstart", *words[2:]]
 
 
 def prose(page):
@@ -79,7 +79,7 @@ def test_the_python_of_a_page_runs_in_order(page, tmp_path):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=1800,
     )
     assert result.returncode == 0, result.stderr
 

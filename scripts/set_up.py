@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Make a virtual environment and install into it. It needs only the standard library.
+
+    python scripts/set_up.py                        this clone, in .venv
+    python scripts/set_up.py FOLDER PIP_ARGUMENTS   anything, in any folder
+
+On Linux without a GPU, torch's CPU build goes in first. Two variables steer that:
+
+    TORCH_INDEX    where to look after pip's own indexes; empty for nowhere
+    TORCH_VERSION  which release to take
+"""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+TORCH_VERSION = "2.13.0"
+TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+
+
+def say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+def programs(venv):
+    return Path(venv, "Scripts" if sys.platform == "win32" else "bin")
+
+
+def succeeds(*command, output=subprocess.DEVNULL):
+    try:
+        return subprocess.call(list(map(str, command)), stdout=output, stderr=output) == 0
+    except OSError:
+        return False
+
+
+def pip(venv, *arguments, **options):
+    python = programs(venv) / "python"
+    return succeeds(python, "-m", "pip", "--disable-pip-version-check", *arguments, **options)
+
+
+def pip_install(venv, *arguments, output=sys.stderr):
+    # Python keeps bytecode for what it imports, which is far less than pip would compile.
+    bytecode = "--compile" if sys.dont_write_bytecode else "--no-compile"
+    return pip(venv, "install", "--quiet", bytecode, *arguments, output=output)
+
+
+def find_python():
+    if ".".join(map(str, sys.version_info[:2])) in PYTHONS:
+        return sys.executable
+    for version in reversed(PYTHONS):
+        if succeeds(f"python{version}", "--version"):
+            return f"python{version}"
+    sys.exit(f"error: this needs Python {PYTHONS[0]} to {PYTHONS[-1]}; install one of those")
+
+
+def install_cpu_torch(venv):
+    """On Linux, plain `pip install torch` brings gigabytes of CUDA, which only a GPU can use."""
+    if sys.platform != "linux" or succeeds("nvidia-smi", "-L") or pip(venv, "show", "torch"):
+        return
+    torch = f"torch=={os.environ.get('TORCH_VERSION') or TORCH_VERSION}+cpu"
+    index = os.environ.get("TORCH_INDEX", TORCH_INDEX)
+    if pip_install(venv, "--no-deps", torch, output=subprocess.DEVNULL):
+        return
+    if not (index and pip_install(venv, "--no-deps", "--index-url", index, torch)):
+        say("Found no CPU build of torch. Taking the default build, a download of several GB.")
+
+
+def install(venv, *arguments):
+    if not pip(venv, "--version"):
+        python = find_python()
+        if not succeeds(python, "-m", "venv", venv, output=sys.stderr):
+            sys.exit(f"error: could not make {venv}; on Debian and Ubuntu, install python3-venv")
+    install_cpu_torch(venv)
+    if not pip_install(venv, *arguments):
+        sys.exit("error: pip failed; docs/install.md lists the platforms that can install this")
+
+
+def set_up(extra=None):
+    """Install this clone in .venv, unless that is done already."""
+    stamps = [VENV / "set-up", *([VENV / f"set-up-{extra}"] if extra else [])]
+    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    is_stamped = stamps[-1].exists() and stamps[-1].read_text() == wanted
+    if is_stamped and succeeds(programs(VENV) / "python", "--version"):
+        return
+    say(f"Setting up {VENV}. The first time, this takes a few minutes.")
+    install(VENV, "--editable", f"{ROOT}[{extra}]" if extra else ROOT)
+    for stamp in stamps:
+        stamp.write_text(wanted)
+
+
+def hand_over(program, *arguments):
+    """Run one of .venv's programs in place of this one."""
+    os.environ["PATH"] = os.pathsep.join([str(programs(VENV)), *os.get_exec_path()])
+    command = [str(programs(VENV) / program), *arguments]
+    if sys.platform == "win32":  # Its exec gives the prompt back at once.
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the program too.
+        sys.exit(subprocess.call(command))
+    os.execv(command[0], command)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        install(*sys.argv[1:])
+    else:
+        set_up()

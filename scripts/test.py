@@ -1,0 +1,12 @@
+#!/usr/bin/env python3
+"""Set up .venv, then run the tests on up to four cores. Arguments go to pytest."""
+
+import os
+import sys
+
+from set_up import ROOT, hand_over, set_up
+
+if __name__ == "__main__":
+    set_up("test")
+    os.chdir(ROOT)
+    hand_over("python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:])

@@ -21,6 +21,9 @@ DISTRIBUTIONS = {
     "traitlets": "anywidget",
     "IPython.display": "anywidget",
 }
+# What our libraries need for the way that we use them: loky to end its workers, and pandas to
+# write Markdown.
+FOR_OTHERS = {"psutil", "tabulate"}
 
 
 def imported_modules():
@@ -47,10 +50,7 @@ def test_the_dependencies_are_what_the_packages_import():
         project["optional-dependencies"][name] for name in ("onnx", "openspiel", "ray", "widget")
     ]
     declared = itertools.chain(project["dependencies"], *extras)
-    # pandas needs tabulate for Markdown.
-    assert needed | {"tabulate"} == {
-        re.match(r"[\w-]+", requirement)[0] for requirement in declared
-    }
+    assert needed | FOR_OTHERS == {re.match(r"[\w-]+", requirement)[0] for requirement in declared}
 
 
 def test_the_citation_names_this_version():

@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import inspect
+import io
 import pkgutil
 import re
 import warnings
@@ -56,11 +57,15 @@ def test_a_public_name_explains_each_argument_and_gives_an_example(thing):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_a_docstrings_example_runs(example, tmp_path, monkeypatch):
+    assert not any(line.options.get(doctest.SKIP) for line in example.examples), "none is +SKIP"
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
     module = importlib.import_module(example.globs["__name__"])
     example.globs, report = vars(module).copy(), []
     with warnings.catch_warnings():
         failed, _ = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
             example, out=report.append
         )
+    if missing := re.search(r"(Import|ModuleNotFound)Error: .*pip install.*", "".join(report)):
+        pytest.skip(missing[0])
     assert not failed, "".join(report)

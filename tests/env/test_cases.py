@@ -1,6 +1,7 @@
 """Recorded games, and the plain reference, against the core."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -46,7 +47,10 @@ def test_a_deck_that_the_rules_reshuffle_is_refused_with_the_reason(case):
         redpoint_v0.env().reset(options={"deck": case["deck"]})
 
 
-@pytest.mark.skipif(not PEER_GAMES.exists(), reason="the other program's games are not here")
+@pytest.mark.skipif(
+    not (PEER_GAMES.exists() or os.environ.get("CI")),
+    reason="the other program's games are not here",
+)
 @pytest.mark.parametrize("capture", ["if_matching", "compulsory"])
 def test_another_programs_games_replay_move_for_move(capture):
     cases = read(PEER_GAMES)

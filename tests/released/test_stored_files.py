@@ -24,14 +24,12 @@ def opened(folder, *names):
     return len(python(f"{PATHS}import opening; exit(opening.main(*{names}))", folder).splitlines())
 
 
-@pytest.mark.xfail(reason="saved models do not all play yet")
 @pytest.mark.parametrize(("release", "checks"), [(FIRST, 12), (SECOND, 20)], ids=["1st", "2nd"])
 def test_every_file_of_a_release_opens(release, checks, tmp_path):
     folder = shutil.copytree(release, tmp_path / "copy", ignore=shutil.ignore_patterns("*.onnx"))
     assert opened(folder) == checks
 
 
-@pytest.mark.xfail(reason="saved models do not all play yet")
 def test_every_file_that_is_written_today_opens(tmp_path):
     python(f"{PATHS}from release_pins import *; write_files(); save(file_pins())", tmp_path)
     assert opened(tmp_path) == 20

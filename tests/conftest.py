@@ -1,0 +1,35 @@
+"""A test skips where an extra is missing. These options let CI run each such test elsewhere."""
+
+import re
+
+import pytest
+
+MISSING_EXTRA = re.compile("could not import|pip install")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would skip")
+    parser.addoption(
+        "--list-skips", metavar="FILE", help="list tests that lack an extra, for @FILE"
+    )
+
+
+def account_for(report, config):
+    if report.skipped and not hasattr(report, "wasxfail"):
+        reason, path = report.longrepr[-1], config.getoption("--list-skips")
+        if config.getoption("--no-skips"):
+            report.outcome, report.longrepr = "failed", f"No test may skip here. {reason}"
+        elif path and MISSING_EXTRA.search(reason):
+            with open(path, "a", encoding="utf-8") as file:
+                print(report.nodeid, file=file)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return account_for((yield), collector.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return account_for((yield), item.config)

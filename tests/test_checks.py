@@ -1,0 +1,46 @@
+"""The checks that CI leans on can fail."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from processes import python
+
+STRAY = """
+import numpy as np
+from redpoint_env.compiler import compiled
+from redpoint_env.core.rules.state import DEAL
+
+@compiled
+def pile(deals, seat):
+    return deals[0].piles[seat]
+try:
+    pile(np.zeros(2, DEAL), 4)
+except IndexError:
+    print("caught")
+"""
+SKIPPING = """
+import pytest
+def test_extra():
+    pytest.importorskip("no_such_library")
+def test_gpu():
+    pytest.skip("needs a GPU")
+"""
+
+
+def test_with_bounds_checks_a_stray_index_raises_though_the_plain_build_is_cached(tmp_path):
+    (tmp_path / "stray.py").write_text(STRAY)
+    assert python("import stray", tmp_path, NUMBA_BOUNDSCHECK="0") == ""
+    assert python("import stray", tmp_path, NUMBA_BOUNDSCHECK="1") == "caught"
+
+
+def test_a_test_that_lacks_an_extra_is_listed_and_may_not_skip_a_second_time(tmp_path):
+    def pytest(*arguments):
+        command = [sys.executable, "-m", "pytest", "--disable-warnings", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    shutil.copy(Path(__file__).with_name("conftest.py"), tmp_path)
+    (tmp_path / "test_it.py").write_text(SKIPPING)
+    assert " 2 skipped in " in pytest("--list-skips=skipped")
+    assert " 1 failed in " in pytest("--no-skips", "@skipped")

@@ -1,22 +1,43 @@
 """What the agents that come from other libraries' networks share."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from redpoint_agents.stored.learned_rules import RulesNotice
 from redpoint_env import Layout, Rules
+from redpoint_env.game.observation import ENCODINGS
 from redpoint_env.seats.batch_agent import LogitAgent
 
 ARGUMENTS = ("encoding", "history", "features", "planes")
+BY_HAND = "give BatchAgent a function that prepares its input and calls it"
+LAYOUTS = [
+    Layout(players=players, **dict(zip(ARGUMENTS, values, strict=True)))
+    for players in (4, 3, 2)
+    for values in product(ENCODINGS, *[(False, True)] * 3)
+]
+
+
+def layout_of(shape: tuple[int, ...] | None, actions: int) -> Layout | None:
+    """The layout with observations of this shape and so many actions, if there is one."""
+    return next((e for e in LAYOUTS if (shape, actions) == ((e.size,), e.actions)), None)
 
 
 class TrainedAgent(LogitAgent):
-    """A network that reads one layout, and learned under some rules or with so many players."""
+    """A network that reads one layout. `learned` is its rules, if they are known."""
 
     def __init__(
-        self, function: Callable[..., Any], layout: Layout, learned: Rules | int | None, name: str
+        self,
+        function: Callable[..., Any],
+        layout: Layout,
+        learned: Rules | None,
+        name: str,
+        temperature: float,
+        **options: Any,
     ) -> None:
-        super().__init__(function, name=name, **{key: getattr(layout, key) for key in ARGUMENTS})
+        options |= {key: getattr(layout, key) for key in ARGUMENTS}
+        name = f"{name}:temperature={temperature}" if temperature else name
+        super().__init__(function, temperature, name=name, **options)
         self.layout, self.learned = layout, learned
         self._notice = None if learned is None else RulesNotice(learned)
 

@@ -1,0 +1,174 @@
+"""What stood between the environment and a Stable-Baselines3 model as it learned."""
+
+import copy
+import pickle
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from redpoint_agents.stored.model_files import statistics_beside, statistics_path
+from redpoint_agents.stored.trained import BY_HAND, LAYOUTS, layout_of
+from redpoint_env import Layout, Rules
+
+OBSERVATION, MASK = "observation", "action_mask"
+
+
+class Scaling(NamedTuple):
+    """What `VecNormalize` does to a tensor. It follows the moments as training moves them."""
+
+    moments: Any
+    epsilon: float
+    limit: float
+
+    def __call__(self, values: Any) -> Any:
+        values, deviation = values.double(), np.sqrt(self.moments.var + self.epsilon)
+        scaled = (values - values.new_tensor(self.moments.mean)) / values.new_tensor(deviation)
+        return scaled.clamp(-self.limit, self.limit).float()
+
+
+class Preparation(NamedTuple):
+    """The environment's layout and rules, and what was done to its observations, in order."""
+
+    layout: Layout
+    rules: Rules | None
+    transforms: list[Callable[[np.ndarray], Any]]
+    scalings: dict[str, Scaling]
+
+
+def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
+    """From a model's attributes, of which a file holds all but the environment.
+
+    A ValueError's words follow the model's name.
+    """
+    space, transforms = _through_wrappers(facts.get("env"), facts["observation_space"])
+    space = _main(space)
+    layout, rules = _described(space, facts["action_space"])
+    if rules is None and facts.get("redpoint_rules"):
+        rules = Rules.parse(facts["redpoint_rules"])
+    scaler = facts.get("_vec_normalize_env")
+    if scaler is None and _was_normalised(facts, None if transforms else layout):
+        scaler = _stored_scaler(file, facts["observation_space"])
+    scalings = _scalings(scaler)
+    seen = facts.get("_last_original_obs" if scalings else "_last_obs")
+    if not transforms and not (_is_ours(layout, space) if seen is None else _may_be(layout, seen)):
+        raise ValueError(
+            "learned on observations that a wrapper had changed, and does not say how; "
+            f"pass the model itself, with its environment, or {BY_HAND}"
+        )
+    return Preparation(layout, rules, transforms, scalings)
+
+
+def _main(observed: Any) -> Any:
+    is_masked = isinstance(observed, Mapping) and set(observed) == {OBSERVATION, MASK}
+    return observed[OBSERVATION] if is_masked else observed
+
+
+def _described(space: Any, action_space: Any) -> tuple[Layout, Rules | None]:
+    """Our own spaces say what they are. A wrapper's or an old file's is known by its shape."""
+    actions = getattr(action_space, "n", 0)
+    if layout := layout_of(space.shape, actions):
+        return getattr(Layout, "of_space", lambda _: None)(space) or (layout, None)
+    if not any(each.actions == actions for each in LAYOUTS):
+        fault = f"was not trained on Red Point's own actions: it has {action_space}"
+    else:
+        seen = f"shape {space.shape}" if space.shape else f"the keys {list(space.keys())}"
+        fault = f"observes {seen}, as after a frame stack or another wrapper"
+    raise ValueError(f"{fault}; to play it, {BY_HAND}")
+
+
+def _through_wrappers(env: Any, space: Any) -> tuple[Any, list[Callable[[np.ndarray], Any]]]:
+    """The space beneath Gymnasium's observation wrappers, and their functions, innermost first."""
+    from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+
+    changers = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
+    inner, transforms = getattr(env, "unwrapped", None), []
+    is_remote = isinstance(inner, SubprocVecEnv) and not inner.closed
+    for kind in changers:
+        if is_remote and env.env_is_wrapped(kind, 0)[0]:
+            raise ValueError(
+                f"learned behind an {kind.__name__} in another process; "
+                f"use DummyVecEnv, or {BY_HAND}"
+            )
+    wrapper = inner.envs[0] if isinstance(inner, DummyVecEnv) else None
+    while isinstance(wrapper, gymnasium.Wrapper):
+        if isinstance(wrapper, changers):
+            space = wrapper.env.observation_space
+            transforms.insert(0, _function_of(wrapper))
+        wrapper = wrapper.env
+    return space, transforms
+
+
+def _function_of(wrapper: Any) -> Callable[[np.ndarray], Any]:
+    """A wrapper's `observation`, if that needs no environment, has no memory and draws nothing."""
+    try:
+        kind, plain = type(wrapper), gymnasium.ObservationWrapper
+        twin, samples = copy.copy(wrapper), copy.deepcopy(wrapper.env.observation_space)
+        twin.observation_space, twin.env = wrapper.observation_space, None
+        if isinstance(twin, gymnasium.wrappers.NormalizeObservation):
+            twin.update_running_mean = False
+        first, other = samples.sample(), samples.sample()
+        seen = [copy.deepcopy(twin.observation(each.copy())) for each in (first, other, first)]
+        np.testing.assert_equal(seen[0], seen[2])
+        if (kind.step, kind.reset) == (plain.step, plain.reset):
+            return twin.observation
+    except (AttributeError, AssertionError):
+        pass
+    fault = f"learned behind {type(wrapper).__name__}, which is no function of an observation alone"
+    raise ValueError(f"{fault}; to play it, {BY_HAND}")
+
+
+def _was_normalised(facts: Mapping[str, Any], layout: Layout | None) -> bool:
+    """Whether it may have been, though it has no `VecNormalize` now.
+
+    Only behind one does an on-policy model keep an original observation; an off-policy model always
+    does. Loading with an environment forgets the last observation, which would tell more.
+    """
+    last, has_env = facts.get("_last_obs"), facts.get("env") is not None
+    if facts.get("_last_original_obs") is None or (has_env and "buffer_size" in facts):
+        return False
+    return last is None or (layout is not None and not _may_be(layout, last))
+
+
+def _stored_scaler(file: Path | None, space: Any) -> Any:
+    if file is None or (statistics := statistics_beside(file)) is None:
+        saving = f"save its VecNormalize as {statistics_path(file)}, or " if file else ""
+        raise ValueError(
+            "seems to have learned on normalised observations, and their statistics are missing: "
+            f"{saving}load it with its environment and pass the model, or {BY_HAND}"
+        )
+    try:
+        scaler = pickle.loads(statistics.read_bytes())
+        if scaler.observation_space == space:
+            return scaler
+    except Exception as error:
+        raise ValueError(f"needs {statistics}, which cannot be read ({error})") from error
+    raise ValueError(f"does not fit the statistics in {statistics}")
+
+
+def _scalings(scaler: Any) -> dict[str, Scaling]:
+    if scaler is None or not scaler.norm_obs:
+        return {}
+    moments = scaler.obs_rms if isinstance(scaler.obs_rms, dict) else {OBSERVATION: scaler.obs_rms}
+    return {key: Scaling(each, scaler.epsilon, scaler.clip_obs) for key, each in moments.items()}
+
+
+def _is_ours(layout: Layout, space: Any) -> bool:
+    own = layout.space()
+    return np.array_equal(space.low, own.low) and np.array_equal(space.high, own.high)
+
+
+def _may_be(layout: Layout, seen: Any) -> bool:
+    """False only of observations that no environment of ours can give."""
+    own, seen = layout.space(), _main(seen)
+    is_bounded = ((own.low <= seen) & (seen <= own.high)).all()
+    return bool(is_bounded and np.isin(masks_in(layout, seen), (0, 1)).all())
+
+
+def masks_in(layout: Layout, observations: Any) -> Any:
+    """Every observation holds its own mask."""
+    if "menu" in layout.slices:
+        return layout.part(observations, "menu")[..., 0]
+    return layout.part(observations, "legal")

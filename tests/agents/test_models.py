@@ -1,0 +1,190 @@
+"""A Stable-Baselines3 model plays as it learned, or is refused."""
+
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from gymnasium.wrappers import NormalizeObservation, TransformAction, TransformObservation
+from sb3_contrib import QRDQN, TRPO, MaskablePPO
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
+
+from processes import python
+from redpoint_agents import CheckpointError, make
+from redpoint_env import Game
+from redpoint_training import RedPointVecEnv, evaluate
+
+SHORT = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0}
+VIEW = Game(seed=0).view()
+RELEASED = Path(__file__).parents[1] / "released" / "3c3dbff"
+
+
+def menus(**options):
+    return RedPointVecEnv(2, encoding="menu", seed=0, **options)
+
+
+def single():
+    return gymnasium.make("RedPoint-v1")
+
+
+def trained(env):
+    return MaskablePPO("MlpPolicy", env, **SHORT).learn(16)
+
+
+def assert_plays(agent, model, prepare=lambda seen: seen):
+    seen = torch.tensor(prepare(VIEW.observation(encoding="menu")))[None]
+    logits = model.policy.get_distribution(seen).distribution.logits[0].tolist()
+    values = make(agent).values(VIEW)
+    assert [values[card] for card in VIEW.menu] == pytest.approx(logits, abs=1e-6)
+
+
+def test_a_normalised_model_follows_its_statistics_as_they_move():
+    model = MaskablePPO("MlpPolicy", env := VecNormalize(menus()), **SHORT)
+    agent = make(model)
+    assert_plays(agent, model.learn(32), env.normalize_obs)
+
+
+@pytest.mark.parametrize(
+    ("model_file", "statistics", "name"),
+    [
+        ("a.zip", "a.zip.vecnormalize.pkl", "a"),
+        ("a.zip", "a.vecnormalize.pkl", "a.zip"),
+        ("rl_model_64_steps.zip", "rl_model_vecnormalize_64_steps.pkl", "rl_model_64_steps.zip"),
+        ("best_model.zip", "vecnormalize.pkl", "."),
+        ("RedPoint-v1.zip", "RedPoint-v1/vecnormalize.pkl", "."),
+    ],
+)
+def test_a_file_finds_its_statistics_or_is_refused(tmp_path, model_file, statistics, name):
+    (model := trained(env := VecNormalize(menus()))).save(tmp_path / model_file)
+    with pytest.raises(CheckpointError, match=r"normalised.*vecnormalize\.pkl"):
+        make(tmp_path / name)
+    (tmp_path / statistics).parent.mkdir(exist_ok=True)
+    env.save(tmp_path / statistics)
+    assert_plays(tmp_path / name, model, env.normalize_obs)
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
+def test_a_normalised_model_that_is_saved_again_is_never_played_raw(tmp_path, algorithm):
+    options = {"buffer_size": 32} if algorithm is DQN else SHORT
+    model = algorithm("MlpPolicy", env := VecNormalize(menus()), **options).learn(16)
+    model.save(tmp_path / "first.zip")
+    algorithm.load(tmp_path / "first.zip", env).save(tmp_path / "second.zip")
+    with pytest.raises(CheckpointError, match="normalised"):
+        make(tmp_path / "second.zip")
+    env.save(tmp_path / "vecnormalize.pkl")
+    assert make(tmp_path / "second.zip").values(VIEW) == make(model).values(VIEW)
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, lambda env: VecNormalize(env, norm_obs=False)])
+def test_a_model_that_saw_raw_observations_ignores_anothers_statistics(tmp_path, wrap):
+    trained(other := VecNormalize(menus()))
+    other.save(tmp_path / "vecnormalize.pkl")
+    (model := trained(wrap(menus()))).save(tmp_path / "raw.zip")
+    assert_plays(tmp_path / "raw.zip", model)
+
+
+def test_an_off_policy_model_plays_after_it_is_loaded_with_its_environment(tmp_path):
+    (model := DQN("MlpPolicy", menus(), buffer_size=32).learn(16)).save(tmp_path / "dqn.zip")
+    assert make(DQN.load(tmp_path / "dqn.zip", menus())).values(VIEW) == make(model).values(VIEW)
+
+
+class Doubled(gymnasium.ObservationWrapper):
+    def observation(self, observation):
+        return 2 * observation
+
+
+def test_a_live_model_plays_behind_its_observation_wrappers_and_its_file_is_refused(tmp_path):
+    model = trained(Doubled(TransformObservation(single(), lambda seen: seen + 1, None)))
+    assert_plays(model, model, lambda seen: 2 * (seen + 1))
+    model.save(tmp_path / "model.zip")
+    with pytest.raises(CheckpointError, match=r"wrapper.*BatchAgent"):
+        make(tmp_path / "model.zip")
+
+
+def test_playing_behind_normalize_observation_leaves_its_statistics_alone():
+    model = trained(env := NormalizeObservation(single()))
+    mean, deviation = env.obs_rms.mean.copy(), np.sqrt(env.obs_rms.var + env.epsilon)
+    assert_plays(model, model, lambda seen: np.float32((seen - mean) / deviation))
+    assert (env.update_running_mean, env.obs_rms.mean.tolist()) == (True, mean.tolist())
+
+
+class Noisy(gymnasium.ObservationWrapper):
+    def observation(self, observation):
+        return observation * np.random.default_rng().random()
+
+
+class Peeking(gymnasium.ObservationWrapper):
+    def observation(self, observation):
+        return observation * self.unwrapped.action_masks().sum()
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        (lambda: VecFrameStack(menus(), 2), "frame stack"),
+        (lambda: Noisy(single()), "Noisy"),
+        (lambda: Peeking(single()), "Peeking"),
+        (lambda: TransformAction(single(), lambda slot: 5 - slot, None), "TransformAction"),
+        (lambda: "CartPole-v1", "not trained on Red Point"),
+    ],
+)
+def test_a_model_that_cannot_be_played_names_the_cause(env, cause):
+    with pytest.raises(CheckpointError, match=f"{cause}.*BatchAgent"):
+        make(PPO("MlpPolicy", env(), **SHORT))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_model_plays_after_its_environment_is_closed():
+    model = trained(env := SubprocVecEnv([single], "fork"))
+    env.close()
+    assert_plays(model, model)
+
+
+@pytest.mark.parametrize("algorithm", [A2C, TRPO, QRDQN, PPO])
+def test_a_file_plays_its_models_choice_among_the_legal_cards(tmp_path, algorithm):
+    options = {"buffer_size": 8} if algorithm is QRDQN else {}
+    (model := algorithm("MlpPolicy", menus(), seed=0, **options)).save(tmp_path / "model")
+    agent = make(str(tmp_path / "model"))
+    for view in (Game(seed=seed).view() for seed in range(5)):
+        slot = model.predict(view.observation(encoding="menu"), deterministic=True)[0]
+        assert agent.act(view) == view.menu[slot]
+    assert evaluate(agent, deals=2, workers=1).deals == 2
+
+
+def test_a_file_samples_at_a_temperature(tmp_path):
+    trained(menus()).save(tmp_path / "model.zip")
+    for options, variety in (("", 1), (":temperature=1", 6)):
+        agent = make(f"{tmp_path}/model.zip{options}")
+        assert len({agent.act(VIEW) for _ in range(100)}) == variety
+
+
+def test_a_new_process_opens_old_files_and_models_with_the_working_folders_modules(tmp_path):
+    """The changelog shows this use of `upgraded_model`."""
+    shutil.copy(RELEASED / "card_policy.zip", tmp_path)
+    shutil.copy(RELEASED / "half_menu_run" / "best.zip", tmp_path)
+    (tmp_path / "my_layers.py").write_text(
+        "from stable_baselines3.common.torch_layers import FlattenExtractor\n"
+        "class Mine(FlattenExtractor): ..."
+    )
+    code = """if True:
+        import sys
+        from sb3_contrib import MaskablePPO
+        from redpoint_agents import upgraded_model
+        from redpoint_training import RedPointVecEnv, cli
+
+        reads = {"card_policy.zip": {"features": True}, "best.zip": {"encoding": "menu"}}
+        for old, options in reads.items():
+            MaskablePPO.load(upgraded_model(old)).save("new.zip")
+            model = MaskablePPO.load("new.zip", RedPointVecEnv(2, **options)).learn(1)
+            for kind in type(model.policy), type(model.policy.optimizer):
+                assert kind is getattr(sys.modules[kind.__module__], kind.__name__)
+
+        own = {"features_extractor_class": __import__("my_layers").Mine}
+        MaskablePPO("MlpPolicy", "RedPoint-v1", policy_kwargs=own).save("own.zip")
+        del sys.modules["my_layers"], sys.path[0]  # As the command starts.
+        print(cli.main(["eval", "own.zip", "--deals", "2", "--workers", "1", "--json"]))
+    """
+    assert python(code, tmp_path).endswith("}\n0")

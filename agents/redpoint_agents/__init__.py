@@ -1,9 +1,10 @@
 """Whatever picks a card: heuristics, search and trained policies."""
 
-from redpoint_agents.registry import NAMES, make
+from redpoint_agents.names import NAMES
+from redpoint_agents.registry import make
+from redpoint_agents.stored.exporting import export
 from redpoint_agents.stored.learned_rules import OtherRulesWarning
 from redpoint_agents.stored.model_files import upgraded_model
-from redpoint_agents.stored.onnx import export
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Agent, BatchAgent
 

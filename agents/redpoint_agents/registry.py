@@ -1,21 +1,18 @@
 """From a name to an agent, the same way everywhere."""
 
-import hashlib
-import importlib.util
 import inspect
 import os
-import re
-import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-import cloudpickle
-
 from redpoint_agents import bots, expert
-from redpoint_agents.stored import network_agent, onnx, sb3
-from redpoint_agents.stored.weights import Weights
+from redpoint_agents.names import BEST_POLICY, NAMES, Name, file_of  # noqa: F401
+from redpoint_agents.stored import onnx, sb3
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.weights import CheckpointError, Weights
+from redpoint_agents.user_bots.loading import maker_in
 from redpoint_env.seats.agents import Agent, AgentLike
 from redpoint_env.seats.baselines import BASELINES
 from redpoint_env.util.checks import real_number, shown, unknown_name
@@ -29,15 +26,7 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "expert_v0": expert.expert_v0,
     "oracle": bots.Oracle,
 }
-NAMES = tuple(_BUILT_IN)
-
-# What a run folder plays as: the first of these that it holds.
-BEST_POLICY, BEST_MODEL = "best.safetensors", "best.zip"
-
-_PATH_WITH_OPTIONS = re.compile(r"(?P<path>.+):(?P<options>\w+=[^:/\\]*)", re.DOTALL)
-_SOURCE_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>\w+))?(?::(?P<options>.*))?", re.DOTALL)
 _ZIP_MAGIC = b"PK\3\4"
-_OTHER_FORMS = "or give a run folder, a .safetensors, .onnx or .zip file, or my_bot.py:MyBot"
 
 
 def make(agent: AgentLike, **options: Any) -> Agent:
@@ -46,18 +35,18 @@ def make(agent: AgentLike, **options: Any) -> Agent:
     Args:
         agent: A built-in bot's name ("greedy", "pimc:worlds=512"), a run folder or checkpoint, a
             class in a file ("my_bot.py:MyBot"), a class, a Stable-Baselines3 model, or an agent.
-        **options: Arguments for a bot or a class, which may also follow its name.
+        **options: Arguments for a bot, a class or a stored policy, which may also follow its name.
 
     >>> make("pimc", worlds=64)
     <agent pimc:worlds=64>
     """
     if isinstance(agent, str | os.PathLike):
-        return _from_name(os.fspath(agent), options, is_path=not isinstance(agent, str))
+        name = Name.parse(agent)
+        return _from_name(name, name.options() | options)
     if isinstance(agent, type) and hasattr(agent, "act"):
         return _build(agent, agent.__name__, options)
-    policy = getattr(agent, "policy", None)
-    if hasattr(policy, "obs_to_tensor") and not hasattr(agent, "act"):
-        return sb3.ModelAgent(policy, vars(agent), type(agent).__name__)
+    if sb3.is_model(agent):
+        return _build(partial(sb3.live_model, agent), type(agent).__name__, options)
     if isinstance(agent, Agent):
         if options:
             raise TypeError("options go with an agent's name or class, not with an agent")
@@ -66,57 +55,33 @@ def make(agent: AgentLike, **options: Any) -> Agent:
     raise TypeError(f"an agent is a name or has act(view), and {shown(agent)} is neither{advice}")
 
 
-def _from_name(text: str, options: dict[str, Any], is_path: bool) -> Agent:
-    name, _, listed = text.strip().partition(":")
-    if name.lower() in _BUILT_IN and not is_path:
-        return _build_compiled(_BUILT_IN[name.lower()], name, _parse_options(listed) | options)
-    if source := _SOURCE_FILE.fullmatch(text):
-        factory = _from_source(Path(source["file"]).expanduser(), source["name"])
-        return _build(factory, text, _parse_options(source["options"] or "") | options)
-    if (split := _PATH_WITH_OPTIONS.fullmatch(text)) and not os.path.exists(text):
-        text, options = split["path"], _parse_options(split["options"]) | options
-    if (path := stored_at(text)) is None:
-        if os.path.isdir(os.path.expanduser(text)):
-            raise ValueError(
-                f"{text} holds no {BEST_POLICY}: it is no run, or has no checkpoint yet"
-            )
-        raise ValueError(f"{unknown_name('agent', text, NAMES)}; {_OTHER_FORMS}")
+def _from_name(name: Name, options: dict[str, Any]) -> Agent:
+    source, label = name.source, name.label
+    if isinstance(source, str):
+        return _build_compiled(_BUILT_IN[source], label, options)
+    suffix = source.suffix.lower()
+    if suffix == ".py":
+        with maker_in(source, name.member) as maker:
+            return _build(maker, label, options)
+    if suffix in (".pth", ".pt", ".ckpt"):
+        raise CheckpointError(
+            f"{label} is a file of torch's, which does not say how to play: load it into your "
+            "module, and give that to redpoint_agents.export or BatchAgent.from_logits"
+        )
+    if suffix == ".onnx":
+        return _build(partial(onnx.load_onnx, source, label), label, options)
+    if suffix == ".zip" or _is_zip(source):
+        return _build(partial(sb3.load_model, source, label), label, options)
+    return _build_compiled(partial(_network, Weights.load(source), label), label, options)
+
+
+def _is_zip(path: Path) -> bool:
     with path.open("rb") as file:
-        is_zip = file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC or path.suffix.lower() == ".zip"
-    if is_zip:
-        return _build(lambda: sb3.load_model(path, text), text, options)
-    if path.suffix.lower() == ".onnx":
-        return _build(lambda: onnx.OnnxAgent(path.read_bytes(), text), text, options)
-    weights = Weights.load(path)
-    return _build_compiled(
-        lambda worlds=0: network_agent.NetworkAgent(weights, text, worlds), text, options
-    )
+        return file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
 
 
-def stored_at(text: str) -> Path | None:
-    """The file that a path names. Stable-Baselines3 lets one leave out the `.zip`."""
-    path = os.path.expanduser(text)
-    files = (path, os.path.join(path, BEST_POLICY), os.path.join(path, BEST_MODEL), f"{path}.zip")
-    return next((Path(file) for file in files if text and os.path.isfile(file)), None)
-
-
-def _parse_options(listed: str) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for item in filter(None, listed.split(",")):
-        key, equals, value = (part.strip() for part in item.partition("="))
-        if not equals or key in options:
-            raise ValueError(f"give each option of an agent once, like worlds=512: {shown(item)}")
-        options[key] = _parse_value(value)
-    return options
-
-
-def _parse_value(text: str) -> Any:
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return {"true": True, "false": False}.get(text.lower(), text)
+def _network(weights: Weights, name: str, worlds: int = 0, temperature: float = 0) -> NetworkAgent:
+    return NetworkAgent(weights, name, worlds, temperature=temperature)
 
 
 def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *others: str) -> Agent:
@@ -141,40 +106,8 @@ def _build_compiled(factory: Callable[..., Any], name: str, options: dict[str, A
     return agent
 
 
-def _from_source(file: Path, name: str | None) -> Callable[..., Any]:
-    module = _run_source(file)
-    classes = [
-        key
-        for key, value in vars(module).items()
-        if isinstance(value, type) and value.__module__ == module.__name__ and hasattr(value, "act")
-    ]
-    if name is None and len(classes) != 1:
-        listed = ", ".join(classes) or "none"
-        raise ValueError(f"name the class, as in {file}:MyBot; those with act(view): {listed}")
-    found = getattr(module, name or classes[0], None)
-    if found is None:
-        raise unknown_name(f"class in {file}", name, classes)
-    is_agent = isinstance(found, Agent) and not isinstance(found, type)
-    return (lambda: found) if is_agent or not callable(found) else found
-
-
-def _run_source(file: Path) -> ModuleType:
-    """Run a user's file as a module that other processes receive by value."""
-    if not file.is_file():
-        raise ValueError(f"there is no file {shown(str(file))}")
-    source = file.read_bytes()
-    name = f"redpoint_bot_{hashlib.sha256(os.fsencode(file.resolve()) + source).hexdigest()[:16]}"
-    if name in sys.modules:
-        return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(name, file)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # So that it can import its neighbours, as a script can.
+def stored_at(text: str) -> Path | None:
     try:
-        exec(compile(source, str(file), "exec"), vars(module))
-    except Exception as error:
-        del sys.modules[name]
-        raise ValueError(f"{file} failed to load: {type(error).__name__}: {error}") from error
-    cloudpickle.register_pickle_by_value(module)
-    return module
+        return file_of(Path(text))
+    except ValueError:
+        return None

@@ -1,8 +1,12 @@
 """From a name to an agent."""
 
+import shutil
+
 import pytest
 
 from redpoint_agents import NAMES, make
+from redpoint_agents.expert import NETWORKS
+from redpoint_agents.names import renamed, resolve
 from redpoint_env import Game
 
 BOT = """
@@ -75,3 +79,60 @@ def test_a_folder_without_a_policy_is_no_agent(tmp_path):
 def test_a_bare_function_is_pointed_to_the_adapter():
     with pytest.raises(TypeError, match="BatchAgent"):
         make(lambda observations, masks: masks.argmax(1))
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The home and working folder, with a run that is named like a bot."""
+    (checkpoints := tmp_path / "counter" / "checkpoints").mkdir(parents=True)
+    for name in ("../best", "round-9999", "round-10000", "round-0001"):
+        shutil.copy(NETWORKS / "players-4.safetensors", checkpoints / f"{name}.safetensors")
+    (tmp_path / "my_bot.py").write_text(BOT)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return tmp_path.resolve()
+
+
+@pytest.mark.parametrize(
+    ("name", "meaning"),
+    [
+        ("./counter", "{}/counter/best.safetensors"),
+        ("~/counter:worlds=8", "{}/counter/best.safetensors:worlds=8"),
+        ("./counter:last", "{}/counter/checkpoints/round-10000.safetensors"),
+        ("./counter:last,worlds=8", "{}/counter/checkpoints/round-10000.safetensors:worlds=8"),
+        ("~/counter:last:worlds=8", "{}/counter/checkpoints/round-10000.safetensors:worlds=8"),
+        ("counter/../my_bot.py:MyBot:place=1", "{}/my_bot.py:MyBot:place=1"),
+        ("~/my_bot.py:place=1", "{}/my_bot.py:place=1"),
+        ("pimc:worlds=8", "pimc:worlds=8"),
+        ("builtin:counter", "builtin:counter"),
+    ],
+)
+def test_a_resolved_name_means_the_same_in_another_folder(home, monkeypatch, name, meaning):
+    view = Game(seed=0).view()
+    card = make(name).act(view)
+    assert resolve(name) == (meaning := meaning.format(home))
+    monkeypatch.chdir(home.parent)
+    assert (resolve(meaning), make(meaning).act(view)) == (meaning, card)
+
+
+@pytest.mark.parametrize("name", ["counter", "counter:epsilon=0.1", "expert"])
+def test_a_name_that_is_both_a_bot_and_a_file_says_how_to_write_each(home, name):
+    (home / "expert.zip").touch()
+    with pytest.raises(ValueError, match=rf"builtin:{name} .* \./{name} "):
+        resolve(name)
+
+
+def test_every_listed_name_makes_its_bot():
+    assert [make(name).name for name in NAMES] == list(NAMES)
+
+
+def test_a_file_of_torchs_points_to_export(tmp_path):
+    (tmp_path / "net.pth").touch()
+    with pytest.raises(ValueError, match=r"export or BatchAgent"):
+        make(tmp_path / "net.pth")
+
+
+def test_a_bot_is_renamed_in_every_seat_and_nowhere_else():
+    old = {"Expert:worlds=8 | expert.zip | expert": 1, ("expert", "runs/expert"): 2}
+    new = {"v0:worlds=8 | expert.zip | v0": 1, ("v0", "runs/expert"): 2}
+    assert renamed(old, "expert", "v0") == new

@@ -2,14 +2,12 @@
 
 import contextlib
 import functools
-import sys
-import sysconfig
 import types
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-OURS = ("redpoint_env", "redpoint_agents", "redpoint_training", "builtins")
+from redpoint_agents.user_bots.sources import is_users
+
 _DEEPEST = 8
 _LONGEST = 64  # A longer list or dict is data, and is not searched.
 
@@ -28,48 +26,35 @@ def reachable(agents: Iterable[Any], closed: tuple[type, ...] = ()) -> Iterator[
 
 
 def _parts(thing: Any) -> list[Any]:
-    if isinstance(thing, list | tuple | dict):
-        values = thing.values() if isinstance(thing, dict) else thing
-        return list(values) if len(thing) <= _LONGEST else []
-    if isinstance(thing, types.ModuleType):
-        return []
-    if isinstance(thing, types.MethodType):
-        return [thing.__self__, thing.__func__]
-    if isinstance(thing, types.BuiltinMethodType):
-        return [thing.__self__]
-    if isinstance(thing, functools.partial):
-        return [thing.func, thing.args, thing.keywords]
-    if isinstance(thing, staticmethod | classmethod):
-        return [thing.__func__]
-    if isinstance(thing, types.FunctionType):
-        return _used_by(thing) if is_users(thing.__module__) else []
-    if isinstance(thing, type):
-        members = (vars(kind) for kind in thing.__mro__ if is_users(kind.__module__))
-        return [each[name] for each in members for name in sorted(each) if not _is_dunder(name)]
+    match thing:
+        case list() | tuple() | dict() if len(thing) > _LONGEST:
+            return []
+        case list() | tuple():
+            return list(thing)
+        case dict():
+            return list(thing.values())
+        case types.ModuleType():
+            return []
+        case types.MethodType() | types.BuiltinMethodType() | staticmethod() | classmethod():
+            return [getattr(thing, name, None) for name in ("__self__", "__func__")]
+        case functools.partial():
+            return [thing.func, thing.args, thing.keywords]
+        case types.FunctionType():
+            return _used_by(thing) if is_users(thing.__module__) else []
+        case type():
+            return [member for _, member in _members(thing)]
+    slots = (name for name, m in _members(type(thing)) if isinstance(m, types.MemberDescriptorType))
     attributes = getattr(thing, "__dict__", None)
     parts = list(attributes.values()) if isinstance(attributes, dict) else []
-    for kind in type(thing).__mro__:
-        if "__slots__" in vars(kind) and is_users(kind.__module__):
-            slots = (k for k, v in vars(kind).items() if isinstance(v, types.MemberDescriptorType))
-            parts += [getattr(thing, name, None) for name in sorted(slots)]
-    return [*parts, type(thing)]
+    return [*parts, *(getattr(thing, name, None) for name in slots), type(thing)]
 
 
-def _is_dunder(name: str) -> bool:
-    return name.startswith("__") and name != "__call__"
-
-
-def is_users(module: str | None) -> bool:
-    """Whether a module is neither ours nor an installed library's."""
-    module = str(module)
-    if module.partition(".")[0] in OURS:
-        return False
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    return module == "__main__" or not is_installed(file)
-
-
-def is_installed(file: str) -> bool:
-    return file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file
+def _members(kind: type) -> Iterator[tuple[str, Any]]:
+    """What the user's own classes give to a class."""
+    for base in kind.__mro__:
+        for name in sorted(vars(base)) if is_users(base.__module__) else ():
+            if not name.startswith("__") or name == "__call__":
+                yield name, vars(base)[name]
 
 
 def _used_by(function: types.FunctionType) -> list[Any]:

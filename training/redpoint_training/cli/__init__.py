@@ -33,6 +33,8 @@ _IN_ASCII = str.maketrans(SUIT_SYMBOLS + "×", SUIT_LETTERS + "x") | {ord("±"):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     argv = list(sys.argv[1:] if argv is None else argv)
+    if os.getcwd() not in sys.path:  # As in `python`, a saved model may import a module from here.
+        sys.path.append(os.getcwd())
     codecs.register_error("redpoint", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,6 +5,7 @@ import os
 
 from redpoint_env import Rules
 from redpoint_env.util.checks import int_if_whole
+from redpoint_env.util.files import as_path
 
 AGENT_HELP = (
     "a built-in bot (greedy, counter, pimc:worlds=512, expert, ...), a run folder or checkpoint, "
@@ -59,6 +60,6 @@ def opponents_of(words: list[str]) -> str | list[str] | dict[str, float]:
 def _weighed(word: str) -> tuple[str, float]:
     name, at, weight = word.rpartition("@")
     try:
-        return (name, float(weight)) if at and not os.path.exists(word) else (word, 1.0)
+        return (name, float(weight)) if at and not os.path.exists(as_path(word)) else (word, 1.0)
     except ValueError:  # The @ is part of a path.
         return word, 1.0

@@ -3,6 +3,8 @@
 Names are imported on first use, so that scoring a bot does not wait for torch.
 """
 
+# ruff: noqa: F401 (`__all__` is made from the homes)
+
 import importlib
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
     from redpoint_training.learning.stable_baselines.callback import ArenaCallback
     from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
     from redpoint_training.learning.vec_env import RedPointVecEnv
-    from redpoint_training.networks import CardNetwork
-    from redpoint_training.sb3 import CardPolicy
+    from redpoint_training.networks import CardNetwork, RankNetwork
+    from redpoint_training.sb3 import CardPolicy, RankPolicy
     from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
@@ -26,6 +28,8 @@ _HOMES = {
     "ArenaCallback": "learning.stable_baselines.callback",
     "CardNetwork": "networks",
     "CardPolicy": "sb3",
+    "RankNetwork": "networks",
+    "RankPolicy": "sb3",
     "RedPointVecEnv": "learning.vec_env",
     "SelfPlayPPO": "learning.stable_baselines.self_play",
     "TrainConfig": "learning.config",
@@ -43,27 +47,7 @@ _HOMES = {
     "tournament": "arena",
     "train": "learning.run",
 }
-__all__ = [
-    "ArenaCallback",
-    "CardNetwork",
-    "CardPolicy",
-    "RedPointVecEnv",
-    "SelfPlayPPO",
-    "TrainConfig",
-    "analyze",
-    "compare",
-    "evaluate",
-    "exploit",
-    "exploitability",
-    "generate",
-    "play",
-    "replay",
-    "review",
-    "seat_advantages",
-    "seat_transitions",
-    "tournament",
-    "train",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

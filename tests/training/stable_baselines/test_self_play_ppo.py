@@ -22,7 +22,7 @@ class Script(AECEnv):
 
     MOVERS = "abbca"
     REWARDS = ((1, 0, 7), (0, 2, 0), (4, 8, 0), (0, 0, 16), (32, 64, 128))
-    metadata, possible_agents = {"name": "script"}, ("a", "b", "c")  # noqa: RUF012
+    metadata, possible_agents = {"name": "script"}, ("a", "b", "c")
 
     def __init__(self, mask="observation", is_truncated=False):
         self.mask, self.is_truncated, self.games = mask, is_truncated, -1
@@ -105,8 +105,8 @@ def in_every_game(games, values):
     return [(game, move, value) for game in range(games) for move, value in enumerate(values)]
 
 
-# Until its seat's next move, each move earns 1 + 4, 2, 8 + 64, 16 + 128 and 32. The 7 that c is paid
-# before it has moved is nobody's doing. With every value at 10 and gamma at 1/2, the errors are
+# Until its seat's next move, each move earns 1 + 4, 2, 8 + 64, 16 + 128 and 32. The 7 that c is
+# paid before it has moved is nobody's doing. With every value at 10 and gamma at 1/2, the errors are
 # 5 + 5 - 10, 2 + 5 - 10, 62, 134 and 22.
 ERRORS = [0, -3, 62, 134, 22]
 

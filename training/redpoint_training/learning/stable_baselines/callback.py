@@ -3,18 +3,18 @@
 import io
 import pickle
 import time
-from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 import redpoint_agents
+from redpoint_agents.stored.model_files import statistics_path
 from redpoint_agents.stored.sb3 import RULES_ATTRIBUTE
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.agents import announce_rules
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.util.checks import whole_number
-from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena import Evaluation, evaluate
 from redpoint_training.arena.deals import VALIDATION
@@ -28,8 +28,10 @@ def save_model(model: Any, path: StrPath) -> None:
         setattr(model, RULES_ATTRIBUTE, str(env.get_attr("rules", 0)[0]))
     model.save(content, exclude=["lr_schedule"])  # Loading makes that again.
     if (scaler := model.get_vec_normalize_env()) is not None:
-        write_atomically(Path(path).with_suffix(".vecnormalize.pkl"), pickle.dumps(scaler))
+        write_atomically(statistics_path(path), pickle.dumps(scaler))
     write_atomically(path, content.getvalue())
+    if scaler is None:
+        statistics_path(path).unlink(missing_ok=True)  # They were an earlier model's.
 
 
 class ArenaCallback(BaseCallback):
@@ -74,8 +76,7 @@ class ArenaCallback(BaseCallback):
         self._every, self._deals = whole_number("every", every, 1), whole_number("deals", deals, 2)
         self._vs, self._seed = vs, seed
         self._best_path, self._log_path = (
-            None if path is None else Path(path).expanduser().absolute()
-            for path in (best_path, log_path)
+            None if path is None else as_path(path) for path in (best_path, log_path)
         )
         self._given_rules = None if rules is None else as_rules(rules)
         self.results: list[tuple[int, Evaluation]] = []

@@ -11,11 +11,11 @@ from redpoint_env.envs.timestep import Timestep
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import IllegalActionError, Move, Settlement
-from redpoint_env.game.observation import ENCODINGS, FEATURE_NAMES, FEATURE_SCALES, Layout
+from redpoint_env.game.games import Games
+from redpoint_env.game.layout import FEATURE_NAMES, FEATURE_SCALES, Layout
 from redpoint_env.game.rules import Rules
-from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.agents import Agent, AgentError, AgentLike
 from redpoint_env.seats.batch_agent import BatchAgent
-from redpoint_env.seats.driver import AgentError
 from redpoint_env.version import __version__
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "BatchEnv",
     "Card",
     "Game",
+    "Games",
     "IllegalActionError",
     "IllegalActionWarning",
     "Layout",
@@ -42,13 +43,14 @@ __all__ = [
     "redpoint_v1",
 ]
 
-for _encoding, _version in ENCODINGS.items():
+for _version, _encoding in enumerate(("cards", "menu")):
     gymnasium.register(
         f"RedPoint-v{_version}",
         entry_point="redpoint_env.envs.gym_env:RedPointEnv",
-        vector_entry_point="redpoint_env.envs.vector_env:RedPointVectorEnv",
+        vector_entry_point=f"redpoint_env.envs.vector_env:version_{_version}",
         kwargs={"encoding": _encoding},
     )
     if hasattr(pettingzoo, "register"):  # Older releases have no registry.
-        _maker = f"redpoint_env.redpoint_v{_version}:env"
-        pettingzoo.register("aec", f"redpoint-v{_version}", entry_point=_maker)
+        for _kind, _maker in (("aec", "env"), ("parallel", "parallel_env")):
+            _home = f"redpoint_env.redpoint_v{_version}:{_maker}"
+            pettingzoo.register(_kind, f"redpoint-v{_version}", entry_point=_home)

@@ -3,10 +3,11 @@
 from typing import Any
 
 from redpoint_env.envs.aec import RedPointAEC
-from redpoint_env.game.observation import MENU
+from redpoint_env.envs.parallel import RedPointParallel
+from redpoint_env.game.encodings import MENU
 from redpoint_env.game.rules import RulesLike
 
-__all__ = ["env", "raw_env"]
+__all__ = ["env", "parallel_env", "raw_env"]
 
 
 def env(rules: RulesLike = None, render_mode: str | None = None, **arguments: Any) -> RedPointAEC:
@@ -21,8 +22,25 @@ def env(rules: RulesLike = None, render_mode: str | None = None, **arguments: An
     >>> table.reset(seed=0)
     >>> table.step(0)  # The card that `greedy` would play.
     """
-    arguments.setdefault("encoding", MENU)
-    return RedPointAEC(rules, render_mode, **arguments)
+    table = RedPointAEC(rules, render_mode, **{"encoding": MENU, **arguments})
+    table.metadata = table.metadata | {"name": "redpoint_v1"}
+    return table
 
 
 raw_env = env
+
+
+def parallel_env(
+    *arguments: Any, on_illegal: str = "random", mask_in_info: bool = True, **options: Any
+) -> RedPointParallel:
+    """`env`, behind PettingZoo's parallel interface.
+
+    Args:
+        *arguments: As for `env`.
+        on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
+        mask_in_info: If false, the mask is in the observation too, which is then a dict.
+        **options: As for `env`, such as `rules` and `reward`.
+
+    >>> observations, infos = parallel_env().reset(seed=0)
+    """
+    return RedPointParallel(env(*arguments, **options), on_illegal, mask_in_info)

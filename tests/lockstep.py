@@ -30,7 +30,7 @@ def play_in_lockstep(game, referee, tickets):
     """Play one deal at random; `tickets` is an iterator of numbers in [0, 1)."""
     while not referee.is_over:
         seat, legal = referee.player, referee.legal_actions()
-        assert (game.player, single.legal(game._deal, seat)) == (seat, sum(map(_BIT, legal)))
+        assert (game.player, single.legal(game.raw, seat)) == (seat, sum(map(_BIT, legal)))
         card = legal[int(next(tickets) * len(legal))]
         game.step(NUMBER[card])
         referee.step(card)

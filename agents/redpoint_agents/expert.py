@@ -60,7 +60,7 @@ class Expert(NetworkAgent):
         if not isinstance(view, View):
             raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
         counts = np.zeros((MAX_PLAYERS, DECK_SIZE))
-        if not opponent_styles.count_holders(view._deal, _BELIEF_WORLDS, counts):
+        if not opponent_styles.count_holders(view.raw, _BELIEF_WORLDS, counts):
             raise ValueError("no deal under these rules could have led to this position")
         return counts[: view.rules.players] / _BELIEF_WORLDS
 

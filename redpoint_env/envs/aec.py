@@ -14,17 +14,18 @@ from pettingzoo import AECEnv
 from redpoint_env.compiler import Shortcut
 from redpoint_env.core.encodings.planes import STATE_SIZE
 from redpoint_env.core.loops import single
-from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD
+from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.envs.base import Streaming, known_options
 from redpoint_env.envs.errors import ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.envs.starts import OPTIONS, opening_game
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, View
-from redpoint_env.game.facts import seat_name
-from redpoint_env.game.observation import CARDS, ENCODINGS, MENU, STATE_LAYOUT, Layout
+from redpoint_env.game.encodings import CARDS
+from redpoint_env.game.facts import card_refusal, seat_name
+from redpoint_env.game.layout import STATE_LAYOUT, Layout
 from redpoint_env.game.rewards import ledgers_for, reward_code
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike, as_rules, blank_record
 from redpoint_env.util.checks import flag, unknown_name
 
 _before_action, _pay = Shortcut(single.before_action), Shortcut(single.pay)
@@ -78,8 +79,6 @@ class RedPointAEC(Streaming, AECEnv):
         self.render_mode = checked_render_mode(render_mode)
         extras = {"history": history, "features": features, "planes": planes}
         self._layout = Layout(players=self.rules.players, encoding=encoding, **extras)
-        self.metadata = self.metadata | {"name": f"redpoint_v{ENCODINGS[encoding]}"}
-        self._act = Game._step_slot if encoding == MENU else Game.step
         self._reward = reward_code(reward)
         self._mask_in_info = flag("mask_in_info", mask_in_info)
         self._game: Game | None = None
@@ -93,17 +92,22 @@ class RedPointAEC(Streaming, AECEnv):
         self.action_spaces = {agent: spaces.Discrete(self.layout.actions) for agent in self._seats}
         self.state_layout, self.state_space = STATE_LAYOUT, STATE_LAYOUT.space()
         self._ledgers = ledgers_for(self._reward, 1)
-        self._no_menu = np.full(self.rules.hand_size, NO_CARD, np.int8)
-        self._no_menu.flags.writeable = False  # Every agent that is off turn is told this one.
-        is_own = self.layout._is_plain and type(self).observe is RedPointAEC.observe
+        self._shapes = self.layout.size, self.layout.dtype, self.layout.actions, self.layout.slots
+        self._off_turn: dict[str, Any] = {"points": 0, "score": 0.0}
+        for name, blank in self.layout.encoder.legend(
+            Game.of(self.rules, blank_record(self.rules)), 0
+        ).items():
+            blank.flags.writeable = False  # Every agent that is off turn is told this one.
+            self._off_turn[name] = blank
+        is_own = self.layout.is_plain and type(self).observe is RedPointAEC.observe
         self._is_plain = is_own and not (len(self._ledgers) or self._mask_in_info)
         self._ready: Any = None  # The selected agent's observation, until `last` hands it out.
 
     def _observation_space(self) -> spaces.Space[Any]:
         if self._mask_in_info:
-            return self.layout.space()
+            return self.layout.space(self.rules)
         mask = spaces.Box(0, 1, (self.layout.actions,), np.int8)
-        return spaces.Dict({"observation": self.layout.space(), "action_mask": mask})
+        return spaces.Dict({"observation": self.layout.space(self.rules), "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -129,7 +133,7 @@ class RedPointAEC(Streaming, AECEnv):
         options = known_options(options, *OPTIONS)
         game = self._game if self._goes_on(seed, self._game is not None) else None
         if game is not None and self._is_plain and not options:
-            game._deal_again()
+            game.deal_again()
         else:
             ledgers = ledgers_for(self._reward, 1)
             game = opening_game(self._rules, game, seed, options, self._reward, ledgers)
@@ -138,25 +142,25 @@ class RedPointAEC(Streaming, AECEnv):
         self.rewards, self._cumulative_rewards = self._unpaid.copy(), self._unpaid.copy()
         self.terminations, self.truncations = self._in_play.copy(), self._in_play.copy()
         self._has_ended, self.agent_selection = False, agents[game.player]
-        self._announce(game, [{} for _ in agents])
+        self._announce(game)
 
     def step(self, action: Any) -> None:
         game = self._game or self._live_game()
         if self._is_plain and type(action) in _PLAIN_NUMBERS and not self.render_mode:
             # The usual step takes one compiled call, which also shows the next mover its side.
-            number, (_, is_menu, size, dtype, actions) = index(action), self._layout._outputs
+            number, (size, dtype, actions, slots) = index(action), self._shapes
             number = number if 0 <= number < DECK_SIZE else -1
             observation, mask = empty(size, dtype), empty(actions, _INT8)
-            if is_menu:
-                menu = empty(actions, _INT8)
-                mover = _advance_slot.call(game._deal, number, observation, mask, menu)
+            if slots:
+                menu = empty(slots, _INT8)
+                mover = _advance_slot.call(game.raw, number, observation, mask, menu)
             else:
-                mover = _advance.call(game._deal, number, observation, mask)
+                mover = _advance.call(game.raw, number, observation, mask)
             if mover >= 0:
                 agent = self.possible_agents[mover]
-                if is_menu:
-                    self.infos[self.agent_selection] = {"menu": self._no_menu}
-                    self.infos[agent] = {"menu": menu}
+                if slots:
+                    self.infos[self.agent_selection] = self._off_turn.copy()
+                    self.infos[agent] = {"points": 0, "score": 0.0, "menu": menu}
                 self.agent_selection = agent
                 self._ready = {"observation": observation, "action_mask": mask}
                 return
@@ -165,38 +169,36 @@ class RedPointAEC(Streaming, AECEnv):
         if self._has_ended:
             return self._retire(game, action)
         if len(self._ledgers):
-            _before_action.call(game._deal, self._reward, self._ledgers)
-        self._act(game, action)
+            _before_action.call(game.raw, self._reward, self._ledgers)
+        game.step(self._layout.encoder.card(game, action))
         self._after_action(game)
 
     def _after_action(self, game: Game) -> None:
         self._has_ended = has_ended = game.is_over
         if has_ended or len(self._ledgers):
             results = empty((3, self._rules.players))
-            _pay.call(game._deal, self._reward, self._ledgers, results)
+            _pay.call(game.raw, self._reward, self._ledgers, results)
             paid, points, scores = results.tolist()
             totals = self._cumulative_rewards
             totals[self.agent_selection], self.rewards = 0.0, dict(zip(self.agents, paid))
             for agent, reward in self.rewards.items():
                 totals[agent] += reward
         self.agent_selection = self.possible_agents[game.player]
+        self._announce(game)
         if has_ended:
             self.terminations = dict.fromkeys(self.agents, True)
-            self._announce(game, [{"points": int(p), "score": s} for p, s in zip(points, scores)])
-        else:
-            self._announce(game, [{} for _ in self.agents])
+            for info, taken, score in zip(self.infos.values(), points, scores):
+                info["points"], info["score"] = int(taken), score
 
-    def _announce(self, game: Game, infos: list[dict[str, Any]]) -> None:
+    def _announce(self, game: Game) -> None:
         """Give each seat its `info`, with the menu and the mask if those go there."""
-        if self._layout.encoding == MENU:
-            for info in infos:
-                info["menu"] = self._no_menu
-            if not self._has_ended:
-                infos[game.player]["menu"] = game._menu(game.player)
+        infos = {agent: self._off_turn.copy() for agent in self.agents}
+        if not self._has_ended:
+            infos[self.agent_selection] |= self._layout.encoder.legend(game, game.player)
         if self._mask_in_info:
-            for seat, info in enumerate(infos):
-                info["action_mask"] = self._layout._observe(game._deal, seat)[1]
-        self.infos: dict[str, dict[str, Any]] = dict(zip(self.agents, infos))
+            for seat, info in enumerate(infos.values()):
+                info["action_mask"] = self._layout.observe_one(game.raw, seat)[1]
+        self.infos: dict[str, dict[str, Any]] = infos
         self._ready = None
         if self.render_mode == "human":
             self.render()
@@ -206,7 +208,7 @@ class RedPointAEC(Streaming, AECEnv):
         if not self.agents:
             raise ResetNeededError("the deal is over and every agent has left; call reset()")
         if action is not None:
-            raise game._refusal(action, "a terminated agent must step with None: ")
+            raise card_refusal(game, action, "a terminated agent must step with None: ")
         # As PettingZoo's `_was_dead_step`, which is slow because it allows for agents that live on.
         agent = self.agent_selection
         self.agents.remove(agent)
@@ -218,7 +220,7 @@ class RedPointAEC(Streaming, AECEnv):
     def observe(self, agent: str) -> Any:
         game, seats = self._game or self._live_game(), self._seats
         seat = seats[agent] if agent in seats else self._seat(agent)
-        observation, mask = self._layout._observe(game._deal, seat)
+        observation, mask = self._layout.observe_one(game.raw, seat)
         if self._mask_in_info:
             return observation
         return {"observation": observation, "action_mask": mask}
@@ -247,7 +249,7 @@ class RedPointAEC(Streaming, AECEnv):
     def state(self) -> np.ndarray:
         """Everything, hidden cards included, for a centralised critic."""
         state = empty(STATE_SIZE, np.int8)
-        single.state(self._live_game()._deal, state)
+        single.state(self._live_game().raw, state)
         return state
 
     def render(self) -> Any:

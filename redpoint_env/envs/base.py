@@ -7,17 +7,27 @@ from typing import Any, Self
 
 import numpy as np
 
-from redpoint_env.game.observation import MENU, Layout
+from redpoint_env.game.layout import Layout
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Seed
 
 
-class Shaped:
-    """Compiled code trusts the shapes that follow from these, so they cannot be assigned."""
+class Streaming:
+    """An environment that goes on through a stream of deals, unless a reset gives it a seed.
 
+    Libraries make parallel environments by pickling one, and those would all play the same deals.
+    So an unpickled one keeps the deals in play, and then starts a stream of its own. A deep copy
+    stays exact.
+    """
+
+    # Compiled code trusts the shapes that follow from these, so they cannot be assigned.
     _rules: Rules
     _layout: Layout
+    _is_unpickled = False
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
+    _drawn_from: np.random.Generator | None = None
 
     @property
     def rules(self) -> Rules:
@@ -28,19 +38,6 @@ class Shaped:
     def layout(self) -> Layout:
         """The named parts of an observation."""
         return self._layout
-
-
-class Streaming(Shaped):
-    """An environment whose unseeded resets go on through a stream of deals.
-
-    Libraries make parallel environments by pickling one, and those would all play the same deals.
-    So an unpickled version 1 starts a stream of its own. A deep copy stays exact.
-    """
-
-    _is_unpickled = False
-    _np_random: np.random.Generator | None = None
-    _np_random_seed: int | None = None
-    _drawn_from: np.random.Generator | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _is_unpickled=True, _drawn_from=state.get("_np_random"))
@@ -53,19 +50,10 @@ class Streaming(Shaped):
     def _goes_on(self, seed: Seed, has_dealt: bool) -> bool:
         """Whether a reset takes the next deals of the stream that is under way."""
         is_unpickled, self._is_unpickled = self._is_unpickled, False
-        if seed is not None:
-            return False
-        if is_unpickled and self._layout.encoding == MENU:
-            if self._np_random is self._drawn_from:  # Unless the user has assigned another.
-                self._np_random = self._np_random_seed = None
-            return False
-        if is_unpickled and has_dealt:
-            warnings.warn(
-                "this unpickled copy deals the same cards as its original and every other copy; "
-                "give each its own seed, or use version 1 of the environment",
-                stacklevel=3,
-            )
-        return has_dealt
+        # The user may have assigned another generator since.
+        if seed is None and is_unpickled and self._np_random is self._drawn_from:
+            self._np_random = self._np_random_seed = None
+        return seed is None and has_dealt and not is_unpickled
 
     def _gymnasium_seed(self: Any, seed: Seed, has_dealt: bool) -> Seed:
         """The seed that a reset starts from, or None to go on, by Gymnasium's conventions.

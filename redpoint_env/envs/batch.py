@@ -14,21 +14,22 @@ from redpoint_env.core.loops.starts import DRAWN, start_from
 from redpoint_env.core.policies.signature import MIND
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.core.rules.state import DEAL
-from redpoint_env.envs.base import Shaped
+from redpoint_env.envs.base import Streaming
 from redpoint_env.envs.errors import Exclusive, ResetNeededError
 from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.envs.timestep import Timestep
-from redpoint_env.game.deal import Game, game_of
-from redpoint_env.game.facts import IllegalActionError, refusal
-from redpoint_env.game.observation import CARDS, MENU, STATE_LAYOUT, Layout, menus_of, show
+from redpoint_env.game.chance import branches
+from redpoint_env.game.deal import Game
+from redpoint_env.game.encodings import CARDS, Shown
+from redpoint_env.game.facts import IllegalActionError
+from redpoint_env.game.games import MOST_ROWS, Games, action_array
+from redpoint_env.game.layout import STATE_LAYOUT, Layout
 from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
-from redpoint_env.seats.agents import Agent, AgentLike
-from redpoint_env.seats.asking import Adviser
-from redpoint_env.seats.batch_agent import action_array
-from redpoint_env.seats.driver import AgentError, Driver
+from redpoint_env.seats.agents import AgentError, AgentLike
+from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
-from redpoint_env.seats.lookup import find_agent
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import flag, is_whole, unboxed, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
 from redpoint_env.util.threads import in_slices, thread_count
@@ -37,6 +38,7 @@ _ROWS_WORTH_A_THREAD = 2048
 _DEAR_ROWS_WORTH_A_THREAD = 256  # With features, opponents or a look ahead.
 _ROWS_IN_CACHE = 2048  # A step passes over its rows several times.
 
+_MOST_ENTRIES = 128  # A timestep holds the one that was drawn as int8.
 _NO_OBSERVATIONS = np.empty((0, 0), np.int8)
 
 _Payment = tuple[
@@ -44,11 +46,11 @@ _Payment = tuple[
 ]
 
 
-class BatchEnv(Shaped):
+class BatchEnv(Streaming):
     """Many deals, stepped in one compiled call. A row deals again as soon as it ends.
 
     Args:
-        num_envs: How many deals.
+        num_envs: How many deals, up to ten million.
         seed: Which deals the first `reset` starts.
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         reward: "final" pays the score at the end, "dense" as it is won, and "luck_cancelled"
@@ -90,7 +92,7 @@ class BatchEnv(Shaped):
         starts: Iterable[Position] | None = None,
         threads: int | None = None,
     ) -> None:
-        self._size = size = whole_number("num_envs", num_envs, 1)
+        self._size = size = whole_number("num_envs", num_envs, 1, MOST_ROWS)
         self._rules = as_rules(rules)
         players, extras = self.rules.players, {"history": history, "features": features}
         self._layout = layout = Layout(players=players, encoding=encoding, planes=planes, **extras)
@@ -101,25 +103,25 @@ class BatchEnv(Shaped):
             raise ValueError(
                 "seat and skip_forced need opponents; without them you play every seat"
             )
-        self._opponents = None if opponents is None else Lineup(opponents, self.rules, find_agent)
-        self._starts = self._usual_starts = self._checked_starts(starts)
+        self._opponents = None if opponents is None else self._lineup(opponents)
+        self._starts = self._checked_starts(starts)
         is_dear = features or opponents is not None or self._reward == LUCK_CANCELLED
         worth_a_thread = _DEAR_ROWS_WORTH_A_THREAD if is_dear else _ROWS_WORTH_A_THREAD
         self.threads = thread_count(threads)
         if threads is None:
             self.threads = min(self.threads, max(size // worth_a_thread, 1))
         self._first_seed = None if seed is None else whole_number("seed", seed)
-        self._deals, self._is_dealt = blank_deals(self.rules, 0), False
+        self._games, self._is_dealt = Games.of(self.rules, blank_deals(self.rules, 0)), False
         self._legal = np.zeros(size, np.int64)  # As a set of actions, which may be slots.
-        self._menus = np.zeros((size, layout.actions * (encoding == MENU)), np.int8)
+        self._menus = np.zeros((size, layout.slots), np.int8)
         self._ledgers = ledgers_for(self._reward, size)
-        self._notes = np.zeros(size * (features and encoding == CARDS), NOTES)
+        self._notes = np.zeros(size * (features and not layout.encoder.is_scaled), NOTES)
         self._sampler = np.zeros(1, MIND)
-        self._driver: Driver | None = None
-        self._ended = np.empty(0, DEAL)
+        self.driver: Driver | None = None
+        self._ended = Games.of(self.rules, np.empty(0, DEAL))  # If kept, each row's last deal.
         self._recorder: Any = None  # It is told of each deal that ends.
         self._exclusive = Exclusive()
-        self._advisers: dict[str, Adviser] = {}
+        self._advisers: dict[str, Player] = {}
         self._formats: dict[str, tuple[tuple[int, ...], np.dtype]] = {
             "observation": ((size, layout.size), layout.dtype),
             "action_mask": ((size, layout.actions), np.dtype(np.int8)),
@@ -143,18 +145,31 @@ class BatchEnv(Shaped):
         """The named parts of a timestep's `state`."""
         return STATE_LAYOUT
 
+    @property
+    def games(self) -> Games:
+        """A copy of the deals in play, hidden cards included."""
+        with self._exclusive:
+            return self._live_games().copy()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Rows deal again by themselves, so each gets its own stream now, and not at a reset."""
+        self.__dict__.update(state, _first_seed=None)
+        dice = () if self.driver is None else (self.driver.dice,)
+        for keys in (self._games.raw["rng"], self._sampler["rng"], *dice):
+            keys[:] = branches(stream_key(None, "deals"), 0, len(keys))
+
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
         with self._exclusive:
             step, seed = self._buffers(out), None if seed is None else whole_number("seed", seed)
             goes_on, self._is_dealt = seed is None and self._is_dealt, False
             if goes_on:
-                kernels.redeal_rows(self._deals)
+                kernels.redeal_rows(self._games.raw)
                 bots = self._sampler["rng"][0]
             else:
                 seed = self._first_seed if seed is None else seed
                 key, deals = stream_key(seed, "deals"), blank_deals(self.rules, self._size)
-                self._deals = deals
+                self._games = Games.of(self.rules, deals)
                 self._in_blocks(
                     lambda start, stop: kernels.start_rows(deals[start:stop], key, start)
                 )
@@ -177,7 +192,7 @@ class BatchEnv(Shaped):
     def random_actions(self) -> np.ndarray:
         """A uniformly drawn legal action for each row."""
         with self._exclusive:
-            self._require_reset()
+            self._live_games()
             actions = np.empty(self._size, np.int64)
             kernels.draw_actions(self._legal, self._sampler, actions)
             return actions
@@ -185,35 +200,54 @@ class BatchEnv(Shaped):
     def menu(self) -> np.ndarray:
         """For each row, the card in each slot of the mover's menu, and -1 in an empty one."""
         with self._exclusive:
-            self._require_reset()
-            return menus_of(self._deals, self.rules.hand_size)
+            return self._live_games().menu()
 
     def actions_of(self, agent: AgentLike) -> np.ndarray:
         """The action that an agent would take in each row. Asking changes no deal."""
         with self._exclusive:
-            return self._adviser(agent).actions(self._deals, self._layout, self.threads)
+            games = self._live_games()
+            cards = self._adviser(agent).choose(games, threads=self.threads)
+            return self._layout.encoder.actions(games, cards)
 
     def values_of(self, agent: AgentLike) -> np.ndarray:
         """An agent's value for each action in each row, as float32; -inf where one is illegal."""
         with self._exclusive:
-            return self._adviser(agent).values(self._deals, self._layout, self.threads)
+            games = self._live_games()
+            values = self._adviser(agent).values(games, threads=self.threads)
+            return self._layout.encoder.by_action(games, values)
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on, in the deals now in play too."""
         if self._opponents is None:
             raise ValueError("this BatchEnv plays every seat; make it with opponents= to swap them")
-        fresh = Lineup(opponents, self.rules, find_agent)
+        fresh = self._lineup(opponents)
         with self._exclusive:
-            if self._driver is not None and self._is_dealt:
-                self._driver = self._seated(fresh, self._driver.dice, self._deals["player"])
+            if self.driver is not None and self._is_dealt:
+                self.driver = self._seated(fresh, self.driver.dice, self._games.raw["player"])
             self._opponents = fresh
 
     def game(self, row: int) -> Game:
         """A copy of one row's deal, hidden cards included."""
         row = whole_number("row", row, 0, self._size - 1)
         with self._exclusive:
-            self._require_reset()
-            return game_of(self.rules, self._deals[row : row + 1])
+            return self._live_games()[row]
+
+    def record_to(self, open_recorder: Callable[[], Any]) -> None:
+        # From now on, the recorder's `add` is given each deal that ends, and its line-up's names.
+        with self._exclusive:
+            if self._recorder is not None:
+                path = self._recorder.path
+                raise ValueError(f"this batch already records to {path}; close it first")
+            self._keep_ended()
+            self._recorder = open_recorder()
+
+    @property
+    def _driver(self) -> Any:  # Being removed.
+        return self.driver
+
+    @property
+    def _deals(self) -> Any:  # Being removed.
+        return self._games.raw
 
     def close(self) -> None:
         """Finish the file that `record_games` adds to, if there is one."""
@@ -221,50 +255,53 @@ class BatchEnv(Shaped):
         if recorder is not None:
             recorder.close()
 
-    def _adviser(self, agent: AgentLike) -> Adviser:
+    def _adviser(self, agent: AgentLike) -> Player:
         """A name is looked up once, since it may stand for a file."""
-        self._require_reset()
-        if not isinstance(agent, str):
-            return Adviser(find_agent(agent), self.rules)
-        if agent not in self._advisers:
-            self._advisers[agent] = Adviser(find_agent(agent), self.rules)
-        return self._advisers[agent]
+        if isinstance(agent, str) and agent not in self._advisers:
+            self._advisers[agent] = as_player(agent)
+        adviser = as_player(self._advisers[agent].agent if isinstance(agent, str) else agent, 1)
+        adviser.check_rules(self.rules)
+        return adviser
 
-    def _checked_starts(self, starts: Position | Iterable[Position] | None) -> np.ndarray | None:
+    def _lineup(self, opponents: OpponentsLike) -> Lineup[Player]:
+        lineup = Lineup(opponents, self.rules, as_player)
+        whole_number("the number of entries in a mix", len(lineup.weights), 1, _MOST_ENTRIES)
+        return lineup
+
+    def _checked_starts(self, starts: Position | Iterable[Position] | None) -> Games | None:
         if starts is not None and self._seat is not None:
             raise ValueError("the learner takes a start's mover, so leave seat out")
         return None if starts is None else checked_starts(starts, self.rules)
 
     def _keep_ended(self) -> None:
-        """From now on, `_ended` has the deal that each row finished last."""
-        self._ended = np.empty(self._size, DEAL)
+        self._ended.raw = np.empty(self._size, DEAL)
 
     def _start_from(self, rows: np.ndarray) -> None:
         assert self._starts is not None
-        start_from(self._starts, DRAWN, self._deals, rows, self._reward, self._ledgers)
+        start_from(self._starts.raw, DRAWN, self._games.raw, rows, self._reward, self._ledgers)
 
-    def _seat_opponents(self, opponents: Lineup[Agent], key: np.uint64) -> None:
-        dice = np.empty(self._size, np.uint64)
-        kernels.branch_rows(dice, key, 0)
+    def _seat_opponents(self, opponents: Lineup[Player], key: np.uint64) -> None:
+        dice = branches(key, 0, self._size)
         self._sampler["rng"] ^= dice[0]
         cycle = np.array(range(self.rules.players) if self._seat is None else [self._seat], np.int8)
-        seats = np.resize(cycle, self._size) if self._starts is None else self._deals["player"]
-        self._driver = self._seated(opponents, dice, seats)
-        self._in_blocks(self._driver.run)
+        seats = np.resize(cycle, self._size) if self._starts is None else self._games.raw["player"]
+        self.driver = self._seated(opponents, dice, seats)
+        self._in_blocks(self.driver.run)
 
-    def _seated(self, opponents: Lineup[Agent], dice: np.ndarray, seats: np.ndarray) -> Driver:
-        lineups = opponents.draw(self._deals, dice, seats)
-        return Driver(self.rules, self._deals, lineups, dice, opponents.members)
+    def _seated(self, opponents: Lineup[Player], dice: np.ndarray, seats: np.ndarray) -> Driver:
+        lineups = opponents.draw(self._games, dice, seats)
+        return Driver(self._games, lineups, dice, opponents.members)
 
-    def _require_reset(self) -> None:
+    def _live_games(self) -> Games:
         if not self._is_dealt:
             raise ResetNeededError("there are no deals in play; call reset()")
+        return self._games
 
     def _step(self, actions: Any, out: Timestep | None, idle: np.ndarray | None = None) -> Timestep:
         """With opponents, the `idle` rows sit this step out."""
         with self._exclusive:
-            self._require_reset()
-            cards, step, driver = self._cards(actions), self._buffers(out), self._driver
+            self._live_games()
+            cards, step, driver = self._cards(actions), self._buffers(out), self.driver
             if idle is not None:
                 cards[idle] = NO_CARD
             work = partial(
@@ -278,24 +315,23 @@ class BatchEnv(Shaped):
                 self._in_blocks(work)
                 self._is_dealt = True
             for row in np.flatnonzero(step.terminated) if self._recorder else ():
-                seated = driver and (driver.agents, lineups[row])
-                self._recorder.add(game_of(self.rules, self._ended[row : row + 1]), seated)
+                self._recorder.add(self._ended[row], driver and driver.names(lineups[row]))
             return step
 
     def _cards(self, actions: Any) -> np.ndarray:
         """The card that each row's action names, if all are legal."""
         row: int | None
         try:
-            cards = action_array(actions, self._size, "actions", self._layout.encoding)
+            cards = action_array(actions, self._size, "actions", self._layout.slots)
             row = kernels.first_illegal(self._legal, cards)
         except (TypeError, IllegalActionError):
             row = next((r for r, each in enumerate(actions) if not self._is_action(each)), None)
             if row is None:
                 raise
         if row is not None and row != kernels.ALL_LEGAL:
-            action, is_slot = list(actions)[row], self._layout.encoding == MENU
-            raise refusal(self.rules, self._deals, row, action, f"row {row}: ", is_slot)
-        if self._layout.encoding == MENU:
+            action = unboxed(list(actions)[row])
+            raise self._layout.encoder.refusal(self._games[row], action, f"row {row}: ")
+        if self._layout.slots:  # The menus are at hand, so the encoding need not list them again.
             kernels.slots_to_cards(self._menus, cards)
         return cards
 
@@ -326,19 +362,17 @@ class BatchEnv(Shaped):
             for first in range(start, stop, _ROWS_IN_CACHE):
                 work(first, min(first + _ROWS_IN_CACHE, stop))
 
-        if self._driver is None or self._driver.is_compiled:
+        if self.driver is None or self.driver.is_compiled:
             in_slices(by_block, self._size, self.threads)
         else:
             work(0, self._size)
 
     def _payment(self, cards: np.ndarray, step: Timestep) -> _Payment:
-        results = step.rewards, step.terminated, step.scores, self._ended
-        return self._deals, cards, self._reward, self._ledgers, *results
+        results = step.rewards, step.terminated, step.scores, self._ended.raw
+        return self._games.raw, cards, self._reward, self._ledgers, *results
 
     def _step_every_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        is_plain = (
-            self._layout.encoding == CARDS and self._layout._is_plain and self._starts is None
-        )
+        is_plain = self._layout.is_plain and not self._layout.slots and self._starts is None
         observations = step.observation if is_plain else _NO_OBSERVATIONS
         shown = step.player, observations, step.action_mask, self._legal
         kernels.step_every_seat(*self._payment(cards, step), shown, start, stop)
@@ -347,21 +381,19 @@ class BatchEnv(Shaped):
         (self._show_state if is_plain else self._show)(step, start, stop)
 
     def _step_one_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        driver, opponents, rows = self._driver, self._opponents, slice(start, stop)
+        driver, opponents, rows = self.driver, self._opponents, slice(start, stop)
         assert driver is not None
         assert opponents is not None
-        payment, deals, dice = self._payment(cards, step), self._deals, driver.dice
+        payment, deals, dice = self._payment(cards, step), self._games.raw, driver.dice
         kernels.act_for_caller(*payment[:4], driver.lineups, self._skip_forced, start, stop)
         driver.run(start, stop)
         kernels.pay_rows(*payment, start, stop)
         self._note_opponents(step, rows)
         seating = driver.lineups[rows], dice[rows], self._seat is None
         kernels.restart_rows(deals[rows], *seating, opponents.choices, opponents.shares)
-        if self._starts is not None or not driver.is_compiled:
-            driver.begin_games(new := start + np.flatnonzero(step.terminated[rows]))
-            if self._starts is not None:
-                self._start_from(new)
-                driver.lineups[new] = opponents.draw(deals[new], dice[new], deals["player"][new])
+        if self._starts is not None:
+            self._start_from(new := start + np.flatnonzero(step.terminated[rows]))
+            driver.lineups[new] = opponents.draw(self._games[new], dice[new], deals["player"][new])
         driver.run(start, stop)
         self._show(step, start, stop)
 
@@ -376,19 +408,18 @@ class BatchEnv(Shaped):
             raise
 
     def _note_opponents(self, step: Timestep, rows: slice) -> None:
-        if self._driver and self._opponents and step.opponents is not None:
-            lineups, choices = self._driver.lineups[rows], self._opponents.choices
-            kernels.list_drawn(lineups, choices, step.opponents[rows])
+        if self.driver and self._opponents and step.opponents is not None:
+            kernels.list_drawn(self.driver.dice[rows], self._opponents.shares, step.opponents[rows])
 
     def _show(self, step: Timestep, start: int, stop: int) -> None:
         rows, seats = slice(start, stop), np.empty(stop - start, np.int8)
-        deals, shown = self._deals[rows], (step.observation[rows], step.action_mask[rows])
+        deals, shown = self._games.raw[rows], (step.observation[rows], step.action_mask[rows])
         observing.list_movers(deals, seats)
-        kept = self._legal[rows], self._menus[rows], self._notes[rows]
-        show(self._layout, deals, seats, *shown, *kept)
+        into = Shown(*shown, self._legal[rows], self._menus[rows])
+        self._layout.write(deals, seats, into, self._notes[rows])
         step.player[rows] = seats
         self._show_state(step, start, stop)
 
     def _show_state(self, step: Timestep, start: int, stop: int) -> None:
         if "state" in self._formats and step.state is not None:
-            observing.show_states(self._deals[start:stop], step.state[start:stop])
+            observing.show_states(self._games.raw[start:stop], step.state[start:stop])

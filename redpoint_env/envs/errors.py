@@ -4,9 +4,15 @@ Checkers and plain PPO step without a mask. Ending the episode with a penalty wo
 a deal that is going badly, so by default a random legal card is played instead.
 """
 
+import contextlib
 import threading
 import warnings
+from typing import Any
 
+from redpoint_env.game.cards import Card
+from redpoint_env.game.facts import IllegalActionError
+from redpoint_env.game.games import as_array
+from redpoint_env.game.layout import Layout
 from redpoint_env.util.checks import one_of
 
 
@@ -30,12 +36,26 @@ class IllegalActionWarning(UserWarning):
     """
 
 
+def _is_card(name: Card | str) -> bool:
+    with contextlib.suppress(ValueError):
+        return Card(name) >= 0
+    return False
+
+
 class IllegalActionPolicy:
     def __init__(self, on_illegal: str) -> None:
-        self.replaces = one_of("on_illegal", on_illegal, ("random", "raise")) == "random"
+        self._replaces = one_of("on_illegal", on_illegal, ("random", "raise")) == "random"
         self._has_warned = False
 
-    def warn_once(self, fault: Exception) -> None:
+    def excuse(self, fault: IllegalActionError, actions: Any, layout: Layout) -> None:
+        """Raise the fault, unless legal cards may be played in place of these actions."""
+        if isinstance(actions, Card | str):
+            is_known = _is_card(actions)
+        else:  # What is outside the action space is a fault in the caller's code.
+            numbers = as_array(actions)
+            is_known = numbers.min() >= 0 and numbers.max() < layout.actions
+        if not (self._replaces and is_known):
+            raise fault
         if not self._has_warned:
             self._has_warned = True
             advice = (

@@ -17,15 +17,17 @@ from redpoint_env.envs.base import Streaming, known_options
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy, ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.envs.starts import OPTIONS, opening_game
-from redpoint_env.game.cards import Card, is_card
+from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game, View
+from redpoint_env.game.encodings import CARDS
 from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.observation import CARDS, MENU, Layout
+from redpoint_env.game.games import Games
+from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import ledgers_for, reward_code
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
-from redpoint_env.seats.lookup import find_agent
+from redpoint_env.seats.players import as_player
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.seeding import stream_key
 
@@ -78,8 +80,7 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
         self.render_mode = checked_render_mode(render_mode)
         extras = {"history": history, "features": features, "planes": planes}
         self._layout = Layout(players=players, encoding=encoding, **extras)
-        self._act = Game._step_slot if encoding == MENU else Game.step
-        self.observation_space = self.layout.space()
+        self.observation_space = self.layout.space(self.rules)
         self.action_space = gymnasium.spaces.Discrete(self.layout.actions)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._reward = reward_code(reward)
@@ -105,6 +106,12 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
         """What the learner knows."""
         return self._live_game().view(self._seat)
 
+    @property
+    def names(self) -> list[str | None]:
+        # By seat, who plays this deal; None stands for the learner.
+        driver = self._driving(self._live_game())
+        return driver.names(driver.lineups[0])
+
     def action_masks(self) -> np.ndarray:
         """A flag for each action, 1 where it is legal."""
         return self._observe(self._live_game())[1]
@@ -115,7 +122,7 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
-        lineup = Lineup(opponents, self.rules, find_agent)
+        lineup = Lineup(opponents, self.rules, as_player)
         with self._exclusive:
             self._opponents = lineup
             self._driver: Driver | None = None
@@ -138,8 +145,7 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
             # There is no game unless it reaches the learner's turn.
             self._game, self._ledgers, self._illegal_actions = None, ledgers, 0
             driver = self._driving(game)
-            driver.lineups = self._opponents.draw(game._deal, self._dice, [self._seat])
-            driver.begin_games(0)
+            self._seat_opponents(driver)
             driver.run()
             self._game = game
             return self._show(game)
@@ -156,27 +162,22 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
             game, results = self._live_game(), np.empty((3, self._rules.players))
             if game.is_over:
                 raise ResetNeededError("the deal is over; call reset()")
-            _before_action.call(game._deal, self._reward, self._ledgers)
+            _before_action.call(game.raw, self._reward, self._ledgers)
             driver = self._driving(game)
             driver.undoably(lambda: self._play(game, action, driver))
-            _pay.call(game._deal, self._reward, self._ledgers, results)
+            _pay.call(game.raw, self._reward, self._ledgers, results)
             reward, points, score = results[:, self._seat].tolist()
             observation, info = self._show(game)
             if game.is_over:
-                info |= {"points": int(points), "score": score}
+                info["points"], info["score"] = int(points), score
             return observation, reward, game.is_over, False, info
 
     def _play(self, game: Game, action: Any, driver: Driver) -> None:
         is_illegal = False
         try:
-            self._act(game, action)
+            game.step(self._layout.encoder.card(game, action))
         except IllegalActionError as fault:
-            # What is outside the action space is a fault in the caller's code.
-            is_card_named = self._layout.encoding == CARDS or isinstance(action, Card | str)
-            is_action = is_card(action) if is_card_named else 0 <= action < self._layout.actions
-            if not self._illegal.replaces or not is_action:
-                raise
-            self._illegal.warn_once(fault)
+            self._illegal.excuse(fault, action, self._layout)
             is_illegal = True
             game.step(self.np_random.choice(game.legal_actions()))
         if self._skip_forced:
@@ -185,25 +186,33 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
         self._illegal_actions += is_illegal
 
     def _driving(self, game: Game) -> Driver:
-        """The opponents' driver, at this game. It keeps its copies of them from deal to deal."""
+        """The opponents' driver, at this game."""
         if self._driver is None:
-            lineups = self._opponents.draw(game._deal, self._dice, [self._seat])
-            table = self.rules, game._deal, lineups, self._dice, self._opponents.members
-            self._driver = Driver(*table)
-        self._driver.deals = game._deal  # A copy of the environment has them apart.
+            games, lineups = Games.of(self.rules, game.raw), np.empty((1, 0), np.int8)
+            self._driver = Driver(games, lineups, self._dice, self._opponents.members)
+            self._seat_opponents(self._driver)
+        self._driver.games.raw = game.raw  # A copy of the environment has them apart.
         return self._driver
 
+    def _seat_opponents(self, driver: Driver) -> None:
+        driver.lineups = self._opponents.draw(driver.games, self._dice, [self._seat])
+        self._drawn = int(self._opponents.drawn(self._dice)[0])
+
     def _observe(self, game: Game) -> tuple[np.ndarray, np.ndarray]:
-        observation, mask = self._layout._observe(game._deal, self._seat)
-        if self._layout.encoding == MENU:
-            mask[0] = 1  # A policy that is asked about a finished deal needs some action left.
-        return observation, mask
+        observation, mask = self._layout.observe_one(game.raw, self._seat)
+        return observation, self._layout.encoder.at_rest(mask)
 
     def _show(self, game: Game) -> tuple[np.ndarray, dict[str, Any]]:
         observation, mask = self._observe(game)
-        info = {"action_mask": mask, "seat": self._seat, "illegal_actions": self._illegal_actions}
-        if self._layout.encoding == MENU:
-            info["menu"] = game._menu(self._seat)
+        info = {
+            "action_mask": mask,
+            "seat": self._seat,
+            "opponents": self._drawn,
+            "illegal_actions": self._illegal_actions,
+            "points": 0,
+            "score": 0.0,
+            **self._layout.encoder.legend(game, self._seat),
+        }
         if self.render_mode == "human":
             self.render()
         return observation, info

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from redpoint_env.util.unpacking import LaterFields
+
 
 class _Unpacked(NamedTuple):
     observation: np.ndarray
@@ -13,7 +15,7 @@ class _Unpacked(NamedTuple):
     terminated: np.ndarray
 
 
-class Timestep(_Unpacked):
+class Timestep(LaterFields, _Unpacked):  # type: ignore[misc]
     """What a `BatchEnv` returns, with a row for each deal. It unpacks to its first five values.
 
     A row that ended has the old deal's `rewards`, `terminated`, `scores` and `opponents`, and the

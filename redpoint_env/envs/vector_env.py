@@ -10,11 +10,10 @@ from gymnasium.vector.utils import batch_space
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.envs.base import Streaming
 from redpoint_env.envs.learner_rows import Endings, LearnerRows
-from redpoint_env.game.observation import MENU
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import one_of, shown
 
-_MODES = (AutoresetMode.SAME_STEP.value, AutoresetMode.NEXT_STEP.value)  # By version.
+_MODES = (AutoresetMode.SAME_STEP.value, AutoresetMode.NEXT_STEP.value)
 
 
 class RedPointVectorEnv(Streaming, VectorEnv):
@@ -57,99 +56,95 @@ class RedPointVectorEnv(Streaming, VectorEnv):
                 raise ValueError(
                     f"this vector environment takes no {name}={shown(value)}; {advice}"
                 )
-        self._rows = LearnerRows(num_envs, opponents, on_illegal, **arguments)
-        batch = self._rows.batch
+        self.batch = batch = LearnerRows(num_envs, opponents, on_illegal, **arguments)
         self.num_envs, self._rules, self._layout = batch.num_envs, batch.rules, batch.layout
-        usual = _MODES[self.layout.encoding == MENU]
-        mode = getattr(autoreset_mode, "value", autoreset_mode) or usual
+        mode = getattr(autoreset_mode, "value", autoreset_mode) or AutoresetMode.SAME_STEP.value
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, _MODES))
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = self.layout.space()
+        self.single_observation_space = self.layout.space(self.rules)
         self.single_action_space = spaces.Discrete(self.layout.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended: Endings | None = None  # Rows that show a finished deal until the next step.
-        if batch._first_seed is not None:
-            super().reset(seed=batch._first_seed)
+        if (seed := arguments.get("seed")) is not None:
+            super().reset(seed=int(seed))
 
     def action_masks(self) -> np.ndarray:
         """For each row, a flag for each action, 1 where it is legal."""
-        masks = self._rows.latest.action_mask.copy()
+        masks = self.batch.latest.action_mask.copy()
         if self._ended is not None:
-            masks[self._ended.rows] = self._ended.action_mask
+            masks[self._ended.rows] = self._ended.info["action_mask"]
         return masks
 
     def menu(self) -> np.ndarray:
         """For each row, the card in each slot of the learner's menu, and -1 in an empty one."""
-        menus = self._rows.batch.menu()
+        menus = self.batch.menu()
         if self._ended is not None:
             menus[self._ended.rows] = NO_CARD
         return menus
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
-        self._rows.batch.set_opponents(opponents)
+        self.batch.set_opponents(opponents)
 
     def close_extras(self, **_: Any) -> None:
-        self._rows.batch.close()
+        self.batch.close()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        self._rows.reset(self._gymnasium_seed(seed, self._rows.batch._is_dealt), options)
+        self.batch.begin(self._gymnasium_seed(seed, self.batch.is_dealt), options)
         super().reset(seed=None if seed is None else int(seed))
         self._ended = None
-        return self._rows.latest.observation, self._info()
+        return self.batch.latest.observation, self._info(None)
 
     def step(
         self, actions: Any
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         idle = None
         if self._ended is not None:
-            idle = np.isin(np.arange(self._rows.batch.num_envs), self._ended.rows)
-        rewards, endings = self._rows.step(actions, idle)
-        step, is_late = self._rows.latest, self.autoreset_mode == AutoresetMode.NEXT_STEP
+            idle = np.isin(np.arange(self.batch.num_envs), self._ended.rows)
+        rewards, endings = self.batch.advance(actions, idle)
+        step, is_late = self.batch.latest, self.autoreset_mode == AutoresetMode.NEXT_STEP
         self._ended = endings if is_late and len(endings.rows) else None
-        info = self._info()
-        if self._ended is not None:
+        if is_late:
             step.observation[endings.rows] = endings.observation
-            for name in ("seat", "illegal_actions"):
-                info[name][endings.rows] = getattr(endings, name)
-            info |= _with_flags(self._spread(endings, "points", "score"), step.terminated)
-        elif len(endings.rows):
-            info |= self._final_info(endings, step.terminated)
-        return step.observation, rewards, step.terminated, np.zeros(self.num_envs, bool), info
+        truncated = np.zeros(self.num_envs, bool)
+        return step.observation, rewards, step.terminated, truncated, self._info(endings)
 
-    def _info(self) -> dict[str, Any]:
-        values = {
-            "action_mask": self.action_masks(),
-            "seat": self._rows.latest.player.astype(np.int64),
-            "illegal_actions": self._rows.illegal_actions.copy(),
+    def _info(self, endings: Endings | None) -> dict[str, Any]:
+        """It has the same keys at every step. Those of an ending are zero in the other rows."""
+        batch, step = self.batch, self.batch.latest
+        live = {
+            "action_mask": step.action_mask.copy(),
+            "seat": step.player.astype(np.int64),
+            "opponents": batch.drawn(),
+            "illegal_actions": batch.illegal_actions.copy(),
+            **batch.legend(),
         }
-        if self.layout.encoding == MENU:
-            values["menu"] = self.menu()
-        return _with_flags(values, np.ones(self.num_envs, bool))
-
-    def _spread(self, endings: Endings, *names: str) -> dict[str, Any]:
-        """Some facts of the endings, each in an array with zeros for the other rows."""
-        values = {}
-        for name in names:
-            facts = getattr(endings, name)
-            dtype = np.int64 if name == "seat" else facts.dtype
-            values[name] = np.zeros((self.num_envs, *facts.shape[1:]), dtype)
-            values[name][endings.rows] = facts
-        return values
-
-    def _final_info(self, endings: Endings, ended: np.ndarray) -> dict[str, Any]:
-        observations = np.full(self.num_envs, None, object)
-        for row, observation in zip(endings.rows.tolist(), endings.observation, strict=True):
+        final = {"points": np.zeros(batch.num_envs, np.int64), "score": np.zeros(batch.num_envs)}
+        is_late = self.autoreset_mode == AutoresetMode.NEXT_STEP
+        if not is_late:
+            live |= final
+            final = {name: np.zeros_like(values) for name, values in live.items()}
+        for name, values in endings.info.items() if endings else ():
+            (final if name in final else live)[name][endings.rows] = values  # type: ignore[union-attr]
+        info = _with_flags(live, np.ones(batch.num_envs, bool))
+        if is_late:
+            return info | _with_flags(final, step.terminated)
+        observations = np.full(batch.num_envs, None, object)
+        for row, observation in zip(*endings[:2], strict=True) if endings else ():
             observations[row] = observation
-        values = self._spread(endings, "action_mask", "seat", "illegal_actions", "points", "score")
-        if self.layout.encoding == MENU:
-            values["menu"] = np.full((self.num_envs, self.layout.actions), NO_CARD, np.int8)
-        return _with_flags(
-            {"final_obs": observations, "final_info": _with_flags(values, ended)}, ended
-        )
+        ended = {"final_obs": observations, "final_info": _with_flags(final, step.terminated)}
+        return info | _with_flags(ended, step.terminated)
+
+
+version_0 = RedPointVectorEnv
+
+
+def version_1(*arguments: Any, autoreset_mode: Any = None, **options: Any) -> RedPointVectorEnv:
+    mode = autoreset_mode or AutoresetMode.NEXT_STEP
+    return RedPointVectorEnv(*arguments, autoreset_mode=mode, **options)
 
 
 def _with_flags(values: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:

@@ -15,7 +15,16 @@ SUIT_LETTERS = "SHDC"
 SUIT_SYMBOLS = "♠♥♦♣"
 _HOLLOW_SYMBOLS = "♤♡♢♧"
 # In traditional and simplified script.
-_SUIT_WORDS = ("黑桃", "紅心 紅桃 愛心 红心 红桃 爱心", "方塊 方片 紅磚 方块 红砖", "梅花 草花")
+_SUIT_WORDS = (
+    "黑桃",
+    "紅心 紅桃 愛心 红心 红桃 爱心",
+    "方塊 方片 紅磚 鑽石 菱形 方块 红砖 钻石",
+    "梅花 草花",
+)
+# A court card may be called "old", as in 老K.
+_RANK_WORDS = str.maketrans(
+    dict(zip("一二三四五六七八九十", RANK_NAMES, strict=False)) | {"老": None}
+)
 _EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
 
 CardLike = SupportsIndex | str
@@ -95,11 +104,11 @@ _SPELLINGS = {
 
 
 def with_suit_symbols(text: str) -> str:
-    """Text with a plain symbol for each suit that is an emoji or a Chinese word."""
+    """Text with a plain symbol for each suit and rank that is an emoji or a Chinese word."""
     for symbol, words in zip(SUIT_SYMBOLS, _SUIT_WORDS, strict=True) if not text.isascii() else ():
         for word in words.split():
             text = text.replace(word, symbol)
-    return text.translate(_EMOJI_SELECTORS)
+    return text.translate(_EMOJI_SELECTORS | _RANK_WORDS)
 
 
 def card_number(card: Any) -> int:
@@ -118,14 +127,6 @@ def card_number(card: Any) -> int:
     if not 0 <= card < DECK_SIZE:
         raise ValueError(f"{shown(int(card))} is not a card: cards are numbered 0 to 51")
     return int(card)
-
-
-def is_card(card: Any) -> bool:
-    try:
-        card_number(card)
-    except (ValueError, TypeError):
-        return False
-    return True
 
 
 def cards_in(bits: int) -> tuple[Card, ...]:

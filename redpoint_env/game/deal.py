@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from redpoint_env.core.loops import single
 from redpoint_env.core.rules import dealing
 from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
 from redpoint_env.core.rules.generator import branch
-from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, NOBODY, TURNS
+from redpoint_env.core.rules.state import DEAL, NOBODY, OVER, TURNS
 from redpoint_env.game.cards import (
     DECK,
     MATCHING,
-    USUAL_TYPES,
     Card,
     CardLike,
     card_number,
@@ -24,8 +23,9 @@ from redpoint_env.game.cards import (
     symbols,
 )
 from redpoint_env.game.descriptions import describe
-from redpoint_env.game.facts import AT, PublicFacts, seat_name
-from redpoint_env.game.observation import CARDS, layout_for
+from redpoint_env.game.encodings import CARDS, menu_of
+from redpoint_env.game.facts import AT, PublicFacts, card_refusal, seat_name
+from redpoint_env.game.layout import layout_for
 from redpoint_env.game.rules import (
     Rules,
     RulesLike,
@@ -34,11 +34,11 @@ from redpoint_env.game.rules import (
     blank_record,
     scoring_aces,
 )
-from redpoint_env.util.checks import is_whole, unboxed, whole_number
+from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import Seed, draw_key, stream_key
 
-_step, _step_slot = Shortcut(single.step), Shortcut(single.step_slot)
-_start, _conceal = Shortcut(single.start), Shortcut(single.conceal)
+_step, _start = Shortcut(single.step), Shortcut(single.start)
+_conceal, _legal = Shortcut(single.conceal), Shortcut(single.legal)
 _KEY = struct.Struct("=Q")
 _WORTH: list[list[int]] = POINTS.tolist()
 _BLANK = bytes(DEAL.itemsize)
@@ -76,6 +76,28 @@ class Game(PublicFacts):
             raise ValueError("give a Game a seed or a deck, not both")
         self._open(as_rules(rules), first_deal_key(seed) if deck is None else None, deck, leader)
 
+    @classmethod
+    def of(cls, rules: Rules, content: bytes | np.ndarray, draw_key: int | None = None) -> Self:
+        game: Self = super().of(rules, content)
+        game._draw_key = draw_key
+        return game
+
+    @classmethod
+    def following(
+        cls,
+        rules: Rules,
+        previous: "Game | None",
+        seed: Seed = None,
+        deck: Iterable[CardLike] | None = None,
+        leader: int | None = None,
+    ) -> "Game":
+        # The first game of a seed's stream; or without a seed, the one after `previous`.
+        goes_on = seed is None and previous is not None
+        key = int(previous.raw["rng"][0]) if previous and goes_on else first_deal_key(seed)
+        game: Self = cls.__new__(cls)
+        game._open(rules, key, deck, leader)
+        return game
+
     def _open(
         self,
         rules: Rules,
@@ -89,14 +111,14 @@ class Game(PublicFacts):
         if leader is not None:
             leader = whole_number("leader", leader, 0, rules.players - 1)
         if deck is None:
-            _start.call(self._deal, NOBODY if leader is None else leader)
-        elif reason := single.lay_out(self._deal, parse_deck(deck), leader or 0):
+            _start.call(self.raw, NOBODY if leader is None else leader)
+        elif reason := single.lay_out(self.raw, parse_deck(deck), leader or 0):
             raise ValueError(f"the rules reshuffle this deck: {self._explain_redeal(reason)}")
 
-    def _deal_again(self) -> None:
-        """Become the next deal of this game's stream."""
+    def deal_again(self) -> None:
+        # Become the next deal of this game's stream.
         self._draw_key = _KEY.unpack_from(self._bytes, AT["rng"])[0]
-        _start.call(self._deal, NOBODY)
+        _start.call(self.raw, NOBODY)
 
     def _explain_redeal(self, reason: int) -> str:
         if reason == dealing.WORTHLESS_HAND:
@@ -113,34 +135,25 @@ class Game(PublicFacts):
 
     def legal_actions(self) -> list[Card]:
         """The cards that the player to move may name, lowest first."""
-        return list(cards_in(single.legal(self._deal, self.player)))
+        return list(cards_in(_legal.call(self.raw, self.player)))
 
     def step(self, card: CardLike) -> None:
         """Play a hand card, or choose the target of the pending card."""
         try:
             number = card_number(card)
         except (ValueError, TypeError):
-            raise self._refusal(card) from None
-        if not _step.call(self._deal, 0, number):
-            raise self._refusal(card)
-
-    def _step_slot(self, action: Any) -> None:
-        """Take a slot of the menu. A `Card` or a name, as a bot returns, still means that card."""
-        if isinstance(action, Card | str):
-            return self.step(action)
-        slot = action if type(action) in USUAL_TYPES else unboxed(action)
-        is_slot = (type(slot) in USUAL_TYPES or is_whole(slot)) and 0 <= slot < MAX_LEGAL
-        if not is_slot or not _step_slot.call(self._deal, 0, int(slot)):
-            raise self._slot_refusal(action)
+            raise card_refusal(self, card) from None
+        if not _step.call(self.raw, number):
+            raise card_refusal(self, card)
 
     def view(self, seat: int | None = None) -> "View":
         """What a seat knows; by default, the seat to move."""
         seat = self.player if seat is None else self._checked_seat(seat)
-        return view_of(self._rules, self._deal, 0, seat)
+        return view_of(self._rules, self.raw, 0, seat)
 
     def copy(self) -> "Game":
         """A game that goes on apart from this one."""
-        return game_of(self._rules, self._deal, self._draw_key)
+        return Game.of(self._rules, self.raw, self._draw_key)
 
     @property
     def hands(self) -> tuple[tuple[Card, ...], ...]:
@@ -155,7 +168,7 @@ class Game(PublicFacts):
     @property
     def deck(self) -> tuple[Card, ...]:
         """A deck that, with `leader`, deals this game again. Hands and table come sorted."""
-        start = game_of(self._rules, self._start())
+        start = self.opening()
         hands = start.hands[self.leader :] + start.hands[: self.leader]
         dealt = (card for round_ in zip(*hands, strict=True) for card in round_)
         return (*dealt, *start.table, *self._dealt_stock())
@@ -174,9 +187,16 @@ class Game(PublicFacts):
             rounds.append({seat: DECK[drawn[seat]] for seat in seats})
         return tuple(rounds)
 
-    def _positions(self) -> Iterator[tuple["Game", Card]]:
+    @property
+    def given(self) -> int:
+        """How many of the first `actions` came with a start, and were not its players' choices."""
+        first = self._bytes[AT["taken_up"]] or self.known_from * OVER
+        moments = (game.turn * OVER + game.raw["phase"][0] for game, _ in self.positions())
+        return sum(bool(each < first) for each in moments) if first else 0
+
+    def positions(self) -> Iterator[tuple["Game", Card]]:
         """The game before each action so far, as a copy of its own, and the action."""
-        game = game_of(self._rules, self._start())
+        game = self.opening()
         for action in self.actions:
             yield game.copy(), action
             game.step(action)
@@ -185,7 +205,7 @@ class Game(PublicFacts):
         return tuple(DECK[card] for card in self._bytes[AT["stock"] : AT["stock"] + TURNS])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return game_of, (self._rules, self._deal.tobytes(), self._draw_key)
+        return Game.of, (self._rules, self.raw.tobytes(), self._draw_key)
 
     def __str__(self) -> str:
         return describe(self, [symbols(hand) for hand in self.hands])
@@ -225,28 +245,28 @@ class View(PublicFacts):
     @property
     def legal_actions(self) -> tuple[Card, ...]:
         """The cards that this seat may name now, lowest first; none off turn."""
-        return cards_in(single.legal(self._deal, self.seat))
+        return cards_in(_legal.call(self.raw, self.seat))
 
     @property
     def peek(self) -> Card | None:
         """The bottom card of the stock, for the last player, until it is flipped."""
-        card = single.peek(self._deal, self.seat)
+        card = single.peek(self.raw, self.seat)
         return None if card == NO_CARD else DECK[card]
 
     @property
     def unseen(self) -> tuple[Card, ...]:
         """The cards in the other hands and the stock, less the peek."""
-        return cards_in(single.unseen(self._deal, self.seat))
+        return cards_in(single.unseen(self.raw, self.seat))
 
     @property
     def action_mask(self) -> np.ndarray:
         """52 flags, 1 for each legal card."""
-        return layout_for(self._rules.players)._observe(self._deal, self.seat)[1]
+        return layout_for(self._rules.players).observe_one(self.raw, self.seat)[1]
 
     @property
     def menu(self) -> tuple[Card, ...]:
         """The legal cards in the order that `greedy` prefers them: the slots of "menu"."""
-        return tuple(DECK[card] for card in self._menu(self.seat).tolist() if card != NO_CARD)
+        return tuple(DECK[card] for card in menu_of(self, self.seat).tolist() if card != NO_CARD)
 
     def observation(
         self,
@@ -258,7 +278,7 @@ class View(PublicFacts):
     ) -> np.ndarray:
         """What the environments show this seat. The arguments are those of `Layout`."""
         options = {"encoding": encoding, "history": history, "features": features, "planes": planes}
-        return layout_for(self._rules.players, **options)._observe(self._deal, self.seat)[0]
+        return layout_for(self._rules.players, **options).observe_one(self.raw, self.seat)[0]
 
     def worth(self, card: CardLike) -> int:
         """A card's points under these rules."""
@@ -274,14 +294,14 @@ class View(PublicFacts):
 
         A card to play is counted with its best target.
         """
-        return single.gain(self._deal, self.seat, card_number(card))
+        return single.gain(self.raw, self.seat, card_number(card))
 
     def sample(self, rng: np.random.Generator | Seed = None) -> Game:
         """A whole game, drawn evenly from all that would look like this to this seat."""
         world = np.empty(1, DEAL)
-        if not single.sample(self._deal, draw_key(rng, "worlds"), world):
+        if not single.sample(self.raw, draw_key(rng, "worlds"), world):
             raise ValueError("no deal under these rules could have led to this position")
-        return game_of(self._rules, world)
+        return Game.of(self._rules, world)
 
     def __eq__(self, other: object) -> bool:
         return self._bytes == other._bytes if isinstance(other, View) else NotImplemented
@@ -291,7 +311,7 @@ class View(PublicFacts):
         return hash(int.from_bytes(self._bytes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._rules, self._deal.tobytes())
+        return View.of, (self._rules, self.raw.tobytes())
 
     def __str__(self) -> str:
         hands = [" ".join(["??"] * size) for size in self.hand_sizes]
@@ -305,44 +325,13 @@ class View(PublicFacts):
         )
 
 
-def _restore(rules: Rules, content: bytes) -> View:
-    view = View.__new__(View)
-    view._hold(rules, content)
-    return view
-
-
-def view_of(rules: Rules, deals: np.ndarray, row: int, seat: int) -> View:
-    """One seat's view of one row of some deals."""
-    view = _restore(rules, _BLANK)
-    _conceal.call(deals, row, seat, view._deal)
+def view_of(rules: Rules, deals: np.ndarray, row: int, seat: int = NOBODY) -> View:
+    """One seat's view of one row of some deals; by default, the mover's."""
+    view = View.of(rules, _BLANK)
+    _conceal.call(deals, row, seat, view.raw)
     return view
 
 
 def first_deal_key(seed: Seed) -> int:
     """The generator of row 0 in a batch with this seed."""
     return int(branch(stream_key(seed, "deals"), 0))
-
-
-def game_of(rules: Rules, deal: bytes | np.ndarray, draw_key: int | None = None) -> Game:
-    """A game that starts as a copy of one record."""
-    game = Game.__new__(Game)
-    game._hold(rules, deal)
-    game._draw_key = draw_key
-    return game
-
-
-def next_game(
-    rules: Rules,
-    previous: Game | None,
-    seed: Seed,
-    deck: Iterable[CardLike] | None = None,
-    leader: int | None = None,
-) -> Game:
-    """The first game of a seed's stream; or without a seed, the one after `previous`."""
-    if seed is not None or previous is None:
-        key = first_deal_key(seed)
-    else:
-        key = _KEY.unpack_from(previous._bytes, AT["rng"])[0]
-    game = Game.__new__(Game)
-    game._open(rules, key, deck, leader)
-    return game

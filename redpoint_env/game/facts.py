@@ -1,7 +1,7 @@
 """What everyone at the table can see: the part that `Game` and `View` share."""
 
 import struct
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from redpoint_env.compiler import Shortcut
 from redpoint_env.core.loops import single
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.core.rules.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
-from redpoint_env.game.cards import DECK, Card, CardLike, card_number, cards_in, symbols
+from redpoint_env.game.cards import DECK, Card, card_number, cards_in, symbols
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import int_if_whole, is_whole, shown, unboxed, whole_number
+from redpoint_env.util.checks import int_if_whole, whole_number
 
 # Reading the record's bytes directly is several times quicker than asking NumPy for a field.
 AT = {name: field[1] for name, field in (DEAL.fields or {}).items()}
@@ -19,7 +19,6 @@ _read_word = struct.Struct("=q").unpack_from
 _WORD_SIZE = 8
 _PLAYER, _PHASE = AT["player"], AT["phase"]
 _points, _settle = Shortcut(single.points), Shortcut(single.settle)
-_step, _menu = Shortcut(single.step), Shortcut(single.list_menu)
 
 
 class IllegalActionError(ValueError):
@@ -82,6 +81,15 @@ class Settlement(NamedTuple):
     score: float
 
 
+class Stage(NamedTuple):
+    """How the cards lie after a move."""
+
+    table: tuple[Card, ...]
+    piles: tuple[tuple[Card, ...], ...]
+    points: list[int]
+    double_red_five: int | None
+
+
 def seat_name(seat: int) -> str:
     return f"player_{seat}"
 
@@ -89,16 +97,23 @@ def seat_name(seat: int) -> str:
 class PublicFacts:
     """Read-only facts of a position. Whatever has an entry for each player is indexed by seat."""
 
-    __slots__ = ("_bytes", "_deal", "_rules")
+    __slots__ = ("_bytes", "_rules", "raw")
     _bytes: memoryview
-    _deal: np.ndarray
     _rules: Rules
+    raw: np.ndarray  # The core's record, as an array of one, for compiled code.
+
+    @classmethod
+    def of(cls, rules: Rules, content: bytes | np.ndarray) -> Self:
+        # A copy of a record, which is not checked.
+        facts: Self = cls.__new__(cls)
+        facts._hold(rules, content)
+        return facts
 
     def _hold(self, rules: Rules, content: bytes | np.ndarray) -> None:
         """Take a private copy of a record, given as bytes or as an array of one."""
         buffer = bytearray(content if isinstance(content, bytes) else content.tobytes())
         self._rules = rules
-        self._deal = np.frombuffer(buffer, DEAL)
+        self.raw = np.frombuffer(buffer, DEAL)
         self._bytes = memoryview(buffer).cast("b")
 
     def _cards(self, field: str, seat: int = 0) -> tuple[Card, ...]:
@@ -151,12 +166,12 @@ class PublicFacts:
     @property
     def points(self) -> list[int]:
         """The worth of each pile."""
-        return [_points.call(self._deal, seat) for seat in range(self._rules.players)]
+        return [_points.call(self.raw, seat) for seat in range(self._rules.players)]
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
         """How many cards each seat holds."""
-        return tuple(single.cards_held(self._deal, seat) for seat in range(self._rules.players))
+        return tuple(single.cards_held(self.raw, seat) for seat in range(self._rules.players))
 
     @property
     def stock_size(self) -> int:
@@ -172,7 +187,12 @@ class PublicFacts:
     @property
     def opening_table(self) -> tuple[Card, ...]:
         """The four cards that were dealt to the table."""
-        return cards_in(int(self._start()["table"][0]))
+        return self.opening().table
+
+    @property
+    def known_from(self) -> int:
+        """How many turns of `history` were made up to lead to a snapshot; otherwise 0."""
+        return self._bytes[AT["known_from"]]
 
     @property
     def history(self) -> tuple[Move, ...]:
@@ -182,7 +202,7 @@ class PublicFacts:
             turn, flipped = divmod(move, 2)
             card = self._bytes[AT["stock" if flipped else "plays"] + turn]
             target = self._bytes[AT["targets"] + move]
-            taken = 0 if target == NO_CARD else single.haul(self._deal, card, target) ^ 1 << card
+            taken = 0 if target == NO_CARD else single.haul(self.raw, card, target) ^ 1 << card
             seat = (leader + turn) % self._rules.players
             moves.append(Move(seat, DECK[card], bool(flipped), cards_in(taken)))
         return tuple(moves)
@@ -191,13 +211,13 @@ class PublicFacts:
     def actions(self) -> tuple[Card, ...]:
         """What `step` was given so far. Where any card of a sweep would do, the lowest."""
         cards = np.empty(TURNS + MOVES, np.int8)
-        return tuple(DECK[card] for card in cards[: single.list_actions(self._deal, cards)])
+        return tuple(DECK[card] for card in cards[: single.list_actions(self.raw, cards)])
 
     @property
     def settlement(self) -> tuple[Settlement, ...]:
         """Each seat's score, itemised; an error before the end."""
         self._require_end()
-        terms = (_settle.call(self._deal, seat) for seat in range(self._rules.players))
+        terms = (_settle.call(self.raw, seat) for seat in range(self._rules.players))
         return tuple(
             Settlement(points, over_base, five, int_if_whole(no_points), score)
             for points, (over_base, five, no_points, score) in zip(self.points, terms, strict=True)
@@ -207,7 +227,7 @@ class PublicFacts:
     def scores(self) -> list[float]:
         """Each seat's settlement; an error before the end."""
         self._require_end()
-        return [_settle.call(self._deal, seat)[-1] for seat in range(self._rules.players)]
+        return [_settle.call(self.raw, seat)[-1] for seat in range(self._rules.players)]
 
     def order_of(self, seat: int) -> int:
         """How many seats play before this one."""
@@ -217,59 +237,40 @@ class PublicFacts:
         if not self.is_over:
             raise ValueError(f"there are no scores before the deal ends; it is at turn {self.turn}")
 
-    def _start(self) -> np.ndarray:
+    def opening(self) -> Self:
+        # The position before the first play. Of a view, what is known of it.
         start = np.empty(1, DEAL)
-        single.rewind(self._deal, start)
-        return start
+        single.rewind(self.raw, start)
+        return self.of(self._rules, start)
 
-    def _menu(self, seat: int) -> np.ndarray:
-        """The card in each slot of a seat's menu, and -1 in an empty one."""
-        cards = np.empty(self._rules.hand_size, np.int8)
-        _menu.call(self._deal, seat, cards)
-        return cards
+    def stages(self) -> list[Stage]:
+        # One for each move of `history` that is not waiting for its target.
+        records = np.empty(2 * self.turn + (self._bytes[_PHASE] == FLIP_TARGET), DEAL)
+        single.list_stages(self.raw, records)
+        after = (PublicFacts.of(self._rules, record.tobytes()) for record in records)
+        return [Stage(each.table, each.piles, each.points, each.double_red_five) for each in after]
 
-    def _slot_refusal(self, action: Any, where: str = "") -> ValueError | TypeError:
-        """The error for an action that is no slot in use on the mover's menu."""
-        cards = [DECK[card].symbol for card in self._menu(self.player) if card != NO_CARD]
-        choices = ", ".join(f"{slot} ({card})" for slot, card in enumerate(cards))
-        kind = IllegalActionError if is_whole(unboxed(action)) else TypeError
-        return kind(f"{where}{shown(action)} is no slot in use; legal slots: {choices or 'none'}")
+    def _repr_svg_(self) -> str:
+        from redpoint_env.pictures import to_svg  # They lie above the game.
 
-    def _refusal(self, action: Any, where: str = "") -> ValueError | TypeError:
-        """The error for an action that is no legal card of the player to move."""
-        legal = cards_in(single.legal(self._deal, self.player))
-        choices = f"legal cards: {symbols(legal) or 'none'}"
-        try:
-            card = DECK[card_number(action)]
-        except (ValueError, TypeError) as error:
-            kind = TypeError if isinstance(error, TypeError) else IllegalActionError
-            return kind(f"{where}{error}; {choices}")
-        if self.is_over:
-            fault = "cannot be played: the deal is over"
-        elif self.pending is not None:
-            fault = f"is not a target for {self.pending.symbol}"
-        elif card in self._cards("hands", self.player):
-            fault = "matches nothing, and capture is compulsory"
-        else:
-            fault = f"is not in {seat_name(self.player)}'s hand"
-        return IllegalActionError(f"{where}{card.symbol} {fault}; {choices}")
+        return to_svg(self)
 
 
-def take_action(
-    rules: Rules, deals: np.ndarray, row: int, action: CardLike, where: str = ""
-) -> None:
-    """Step one row of some deals, or raise and change nothing. `where` starts the message."""
+def card_refusal(position: PublicFacts, action: Any, where: str = "") -> ValueError | TypeError:
+    """The error for an action that is no legal card of the mover's. `where` starts its message."""
+    legal = cards_in(single.legal(position.raw, position.player))
+    choices = f"legal cards: {symbols(legal) or 'none'}"
     try:
-        if _step.call(deals, row, card_number(action)):
-            return
-    except (ValueError, TypeError):
-        pass
-    raise refusal(rules, deals, row, action, where)
-
-
-def refusal(
-    rules: Rules, deals: np.ndarray, row: int, action: Any, where: str, is_slot: bool = False
-) -> ValueError | TypeError:
-    facts = PublicFacts()
-    facts._hold(rules, deals[row : row + 1])
-    return (facts._slot_refusal if is_slot else facts._refusal)(action, where)
+        card = DECK[card_number(action)]
+    except (ValueError, TypeError) as error:
+        kind = TypeError if isinstance(error, TypeError) else IllegalActionError
+        return kind(f"{where}{error}; {choices}")
+    if position.is_over:
+        fault = "cannot be played: the deal is over"
+    elif position.pending is not None:
+        fault = f"is not a target for {position.pending.symbol}"
+    elif card in cards_in(int(position.raw["hands"][0, position.player])):
+        fault = "matches nothing, and capture is compulsory"
+    else:
+        fault = f"is not in {seat_name(position.player)}'s hand"
+    return IllegalActionError(f"{where}{card.symbol} {fault}; {choices}")

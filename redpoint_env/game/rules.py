@@ -19,7 +19,6 @@ CHOICES = {
     "black_aces": ("none", "spade", "both", "by_players"),
 }
 MOST_RED_FIVE_PAYMENT = 30  # Any gain then fits the int8 of a feature.
-FIRST_RULES = ("capture", "double_red_five", "no_points_bonus", "peek", "redeal", "players")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,9 +133,8 @@ def scoring_aces(rules: Rules) -> int:
 
 
 def rule_fields(rules: Rules) -> dict[str, Any]:
-    """Rules for a file. A later rule is left out at its default, so old releases read old games."""
-    values = {name: getattr(rules, name) for name in _NAMES}
-    return {k: v for k, v in values.items() if k in FIRST_RULES or v != getattr(_DEFAULT, k)}
+    """Rules for a file."""
+    return {name: getattr(rules, name) for name in _NAMES}
 
 
 @cache

@@ -105,8 +105,8 @@ class _Tree:
             self._chance([" ".join(map(str, hand)) for hand in hands])
             for hand in hands:
                 game = view.sample(0)
-                game._deal["hands"][0, other] = sum(1 << card for card in hand)
-                game._deal["stock"][0, view.turn :] = sorted(set(view.unseen) - set(hand))
+                game.raw["hands"][0, other] = sum(1 << card for card in hand)
+                game.raw["stock"][0, view.turn :] = sorted(set(view.unseen) - set(hand))
                 self._walk(Node(RULES, (), game))
         self.game = pyspiel.load_efg_game("\n".join(self._lines) + "\n")
         del self._lines, self._choices

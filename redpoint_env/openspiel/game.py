@@ -13,7 +13,7 @@ from redpoint_env.core.rules.state import OPENING_TABLE
 from redpoint_env.game.cards import DECK, symbols
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import seat_name
-from redpoint_env.game.observation import layout_for
+from redpoint_env.game.layout import layout_for
 from redpoint_env.game.rules import Rules, as_rules, scoring_aces
 from redpoint_env.openspiel.nodes import Node, Outcomes, path_to
 from redpoint_env.position import format_position
@@ -136,8 +136,8 @@ class _Observer:
 
     def set_from(self, state: RedPointState, player: int) -> None:
         game = state.node.game
-        seen = 0 if game is None else self._layout._observe(game._deal, player)[0]
-        np.divide(seen, self._layout._limits[2], out=self.tensor)
+        seen = 0 if game is None else self._layout.observe_one(game.raw, player)[0]
+        np.divide(seen, self._layout.limits[2], out=self.tensor)
 
     def string_from(self, state: RedPointState, player: int) -> str:
         node = state.node

@@ -10,57 +10,56 @@ from open_spiel.python.policy import Policy
 from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
+from redpoint_env.game.games import Games
 from redpoint_env.openspiel.game import state_of
-from redpoint_env.seats.agents import Agent, AgentLike, name_of, own_copy, reset_agent
-from redpoint_env.seats.asking import Adviser
-from redpoint_env.seats.lookup import find_agent
+from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import shown, whole_number
 
 DRAWS = 32
 
 
-def honest(agent: AgentLike) -> Agent:
-    found = find_agent(agent)
-    if getattr(found, "cheats", False):
-        raise ValueError(f"{name_of(found)} cheats, and in OpenSpiel the stock has no order to see")
-    return found
+def honest(agent: AgentLike | Player) -> Player:
+    player = as_player(agent, copies=1)
+    if player.cheats:
+        raise ValueError(f"{player.name} cheats, and in OpenSpiel the stock has no order to see")
+    return player
 
 
-def count_choices(agent: Agent, views: Sequence[View], draws: range, seed: int = 0) -> np.ndarray:
-    """By view and card: how often an agent chooses it, each draw with other chance."""
-    adviser, counts = Adviser(agent, views[0].rules), np.zeros((len(views), DECK_SIZE), np.int64)
-    deals = np.concatenate([view.sample(0)._deal for view in views])
+def count_choices(player: Player, views: Sequence[View], draws: range, seed: int = 0) -> np.ndarray:
+    """By view and card: how often a player chooses it, each draw with other chance."""
+    games = Games(view.sample(0) for view in views)
+    counts = np.zeros((len(views), DECK_SIZE), np.int64)
+    player.check_rules(games.rules)
     for draw in draws:
-        deals["rng"] = np.random.default_rng([seed, draw]).integers(1 << 63, size=len(views))
-        counts[np.arange(len(views)), adviser.cards(deals)] += 1
+        dice = ~np.random.default_rng([seed, draw]).integers(1 << 63, size=len(views))
+        counts[np.arange(len(views)), player.choose(games, dice.view(np.uint64))] += 1
     return counts
 
 
 class _Bot(pyspiel.Bot):
-    def __init__(self, agent: Agent, seed: int) -> None:
+    def __init__(self, player: Player, seed: int) -> None:
         super().__init__()
-        self._agent, self._rng = agent, np.random.default_rng(seed)
-        self._turn: dict[int, int] = {}
-        self._copies: dict[int, Agent] = {}
+        self._player, self._rng = player, np.random.default_rng(seed)
+        self._turn = DECK_SIZE
 
     def restart(self) -> None:
-        self._turn.clear()
+        self._turn = DECK_SIZE
 
     def restart_at(self, state: Any) -> None:
-        self._turn.clear()
+        self.restart()
 
     def step(self, state: Any) -> int:
         view = state.view()
-        if view.seat not in self._copies:
-            self._copies[view.seat] = own_copy(self._agent)
-        if view.turn < self._turn.get(view.seat, DECK_SIZE):  # A new game, announced or not.
-            reset_agent(self._copies[view.seat], int(self._rng.integers(1 << 63)))
-        self._turn[view.seat] = view.turn
-        return int(Card(self._copies[view.seat].act(view)))
+        if view.turn < self._turn:  # A new game, announced or not.
+            self._player.check_rules(view.rules)
+            self._dice = self._rng.integers(1 << 64, size=1, dtype=np.uint64)
+        self._turn = view.turn
+        return int(self._player.choose(Games.of(view.rules, view.raw), self._dice)[0])
 
 
 class _Policy(Policy):
-    def __init__(self, game: Any, agent: Agent, draws: int) -> None:
+    def __init__(self, game: Any, agent: Player, draws: int) -> None:
         super().__init__(game, list(range(game.num_players())))
         self._agent, self._draws = agent, range(draws)
 

@@ -51,7 +51,3 @@ def to_rgb(position: PublicFacts) -> np.ndarray:
     from redpoint_env.pictures import raster  # It imports matplotlib, which is slow to load.
 
     return raster.pixels(table.scene(position))
-
-
-# A notebook draws a position by this method. The game lies below its pictures, so it is added here.
-PublicFacts._repr_svg_ = to_svg  # type: ignore[attr-defined]

@@ -7,7 +7,7 @@ import numpy as np
 from redpoint_env.core.loops import single
 from redpoint_env.core.rules.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
 from redpoint_env.game.cards import DECK, Card, symbols
-from redpoint_env.game.deal import Game, View, game_of
+from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import IllegalActionError, seat_name
 from redpoint_env.game.rules import blank_deals
 from redpoint_env.position.notation import Fields, WrittenMove
@@ -20,7 +20,7 @@ class SeatError(ValueError):
 def written_moves(view: View) -> list[WrittenMove]:
     """The plays and flips so far, each with its target only where there was a choice."""
     moves = [WrittenMove(move.card) for move in view.history]
-    game = game_of(view.rules, view.sample(0)._start())
+    game = Game.of(view.rules, view.sample(0).opening().raw)
     for action in view.actions:
         if game.pending is not None:
             moves[_pending_move(game)] = WrittenMove(game.pending, (action,))
@@ -48,7 +48,7 @@ def _bits(cards: Iterable[int]) -> int:
 
 
 def _pending_move(game: Game) -> int:
-    return 2 * game.turn + int(game._deal["phase"][0] == FLIP_TARGET)
+    return 2 * game.turn + int(game.raw["phase"][0] == FLIP_TARGET)
 
 
 def _deal_what_was_shown(fields: Fields) -> Game:
@@ -62,7 +62,7 @@ def _deal_what_was_shown(fields: Fields) -> Game:
     single.lay_out(deal, np.array(deck, np.int8), leader)
     for order in range(players):
         deal["hands"][0, (leader + order) % players] = _bits(plays[order::players])
-    return game_of(fields.rules, deal)
+    return Game.of(fields.rules, deal)
 
 
 def _play(game: Game, moves: tuple[WrittenMove, ...]) -> None:
@@ -106,7 +106,7 @@ def _show(game: Game, fields: Fields) -> View:
             f"at turn {min(game.turn + 1, TURNS)} {who} holds {game.hand_sizes[seat]} cards, "
             f"not {len(fields.hand)}{advice}"
         )
-    game._deal["hands"][0, seat] = _bits(fields.hand)
+    game.raw["hands"][0, seat] = _bits(fields.hand)
     peeks = game.view(seat).peek is not None
     if peeks and fields.peek is None:
         advice = "add it, like peek 7C, or add rules peek=false"
@@ -114,5 +114,5 @@ def _show(game: Game, fields: Fields) -> View:
     if fields.peek is not None:
         if not peeks:
             raise SeatError(f"{who} has no peek: it is the last player's, until the last flip")
-        game._deal["stock"][0, LAST_TURN] = fields.peek
+        game.raw["stock"][0, LAST_TURN] = fields.peek
     return game.view(seat)

@@ -6,12 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from redpoint_env.core.rules.cards import MAX_PLAYERS
-from redpoint_env.game.observation import CARDS, MENU, Layout, as_actions, observe_many
+from redpoint_env.game.encodings import CARDS
+from redpoint_env.game.games import Games
+from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import reward_code
+from redpoint_env.game.rules import Rules
 from redpoint_env.records.decisions import decisions_in
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.util.checks import shown, unknown_name
 from redpoint_env.util.text import printable
+from redpoint_env.util.unpacking import LaterFields
 
 _NAMES_SHOWN = 20
 
@@ -27,7 +31,7 @@ class _Unpacked(NamedTuple):
     seats: np.ndarray
 
 
-class OfflineArrays(_Unpacked):
+class OfflineArrays(LaterFields, _Unpacked):  # type: ignore[misc]
     """What `offline_arrays` returns. An episode is a run of rows: one seat's part in one game.
 
     It unpacks to its first eight arrays.
@@ -91,7 +95,7 @@ def offline_arrays(
     for block in decisions_in(source, reward_code(reward)):
         names.update(name for record in block.records for name in record.players)
         sizes.update(record.rules.players for record in block.records)
-        if (features or encoding == MENU) and sizes:
+        if (features or layout.slots) and sizes:
             if len(sizes) > 1:
                 raise ValueError(
                     "features and the menu need games that all have the same number of players"
@@ -119,8 +123,10 @@ def arrays_of(
     returns = facts["to_come"]
     rewards = returns - np.where(terminals, 0.0, np.roll(returns, -1))
     return OfflineArrays(
-        *observe_many(layout, positions, positions["player"]),
-        actions=as_actions(layout, positions, facts["action"]),
+        *layout.observe(positions),
+        actions=layout.encoder.actions(
+            Games.of(Rules(players=layout.players), positions), facts["action"]
+        ),
         rewards=rewards.astype(np.float32),
         returns=returns.astype(np.float32),
         terminals=terminals,

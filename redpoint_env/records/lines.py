@@ -12,8 +12,8 @@ from redpoint_env.core.loops import replaying, single
 from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.core.rules.state import OVER
 from redpoint_env.game.cards import DECK, card_number, parse_deck
-from redpoint_env.game.deal import Game, game_of
-from redpoint_env.game.facts import AT, seat_name
+from redpoint_env.game.deal import Game
+from redpoint_env.game.facts import AT, card_refusal, seat_name
 from redpoint_env.game.rules import Rules, as_rules, blank_deals, rule_fields
 from redpoint_env.records.record import Record, checked_names, record_of
 from redpoint_env.util.checks import int_if_whole, shown, whole_number, without_repeats
@@ -162,7 +162,7 @@ def _replay(fields: dict[str, Any]) -> Record:
     taken = replaying.play_through(deal, _as_array(actions), scores)
     content = deal.tobytes()
     if taken < len(actions) or content[AT["phase"]] != OVER:
-        raise _broken_off(game_of(rules, content), actions[taken:])
+        raise _broken_off(Game.of(rules, content), actions[taken:])
     record = record_of(rules, content, players, tuple(scores.tolist()))
     _check_scores(fields["scores"], record)
     return record
@@ -170,7 +170,7 @@ def _replay(fields: dict[str, Any]) -> Record:
 
 def _broken_off(game: Game, rest: bytes) -> RecordError:
     turn = game.turn + (not game.is_over)
-    fault = game._refusal(rest[0]) if rest else "the actions stop before the deal ends"
+    fault = card_refusal(game, rest[0]) if rest else "the actions stop before the deal ends"
     return RecordError(str(fault), turn=turn)
 
 

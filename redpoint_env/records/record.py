@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from redpoint_env.game.cards import Card
-from redpoint_env.game.deal import Game, game_of
+from redpoint_env.game.deal import Game
 from redpoint_env.game.facts import seat_name
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import at_most, shown
@@ -42,7 +42,7 @@ class Record:
             raise TypeError(f"a record is made of a Game, not {shown(game)}")
         if not game.is_over:
             raise ValueError(f"only a finished game is recorded; this is at turn {game.turn + 1}")
-        deal = game._deal.copy()
+        deal = game.raw.copy()
         deal["rng"] = 0
         names = checked_names(players, game.rules)
         return record_of(game.rules, deal.tobytes(), names, tuple(game.scores))
@@ -79,11 +79,11 @@ class Record:
 
     def game(self) -> Game:
         """The finished game."""
-        return game_of(self._rules, self._deal)
+        return Game.of(self._rules, self._deal)
 
     def positions(self) -> Iterator[tuple[Game, Card]]:
         """The game before each action, as a copy of its own, and the action."""
-        return self.game()._positions()
+        return self.game().positions()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Record):

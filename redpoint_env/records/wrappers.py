@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-import numpy as np
 from pettingzoo.utils import BaseWrapper
 
-from redpoint_env.core.loops.batch import caller_seat
 from redpoint_env.envs.aec import RedPointAEC
 from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.gym_env import RedPointEnv
 from redpoint_env.game.deal import Game
 from redpoint_env.records.record import Record, checked_names
 from redpoint_env.records.writer import RecordWriter
-from redpoint_env.seats.agents import Agent, name_of
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 
@@ -37,20 +34,14 @@ def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) 
     >>> env.close()
     """
     inner = getattr(env, "unwrapped", env)
-    inner = getattr(getattr(inner, "_rows", None), "batch", inner)
+    inner = getattr(inner, "batch", inner)
     if not isinstance(inner, RedPointAEC | RedPointEnv | BatchEnv):
         raise TypeError(f"record_games wraps an environment of redpoint_env, not {shown(env)}")
     names = None if players is None else checked_names(players, inner.rules)
     if not isinstance(inner, BatchEnv):
         wrapper = _RecordedAEC if isinstance(inner, RedPointAEC) else _RecordedSeat
         return wrapper(env, _Recorder(path, names))
-    with inner._exclusive:
-        if inner._recorder is not None:
-            raise ValueError(
-                f"this batch already records to {inner._recorder.path}; close it first"
-            )
-        inner._keep_ended()
-        inner._recorder = _Recorder(path, names)
+    inner.record_to(lambda: _Recorder(path, names))
     return env
 
 
@@ -59,15 +50,13 @@ class _Recorder(RecordWriter):
         super().__init__(path)
         self._names = names
 
-    def add(self, game: Game, seated: tuple[list[Agent], np.ndarray] | None = None) -> None:
-        """`seated` has the opponents and their line-up, where there is one learner."""
-        names, seats = self._names, range(game.rules.players)
-        if seated is not None:
-            (agents, lineup), learner = seated, caller_seat(seated[1])
-            if names is None:
-                names = [LEARNER if s == learner else name_of(agents[lineup[s]]) for s in seats]
-            else:
-                names = [names[seat - learner] for seat in seats]
+    def add(self, game: Game, seated: list[str | None] | None = None) -> None:
+        """`seated` has the opponents' names by seat, and None for the learner, if there is one."""
+        names = self._names
+        if seated is not None and names is None:
+            names = [name or LEARNER for name in seated]
+        elif seated is not None and names is not None:
+            names = [names[seat - seated.index(None)] for seat in range(len(seated))]
         self.write(Record.from_game(game, names))
 
 
@@ -77,11 +66,10 @@ class _RecordedAEC(BaseWrapper):
         self._recorder, self._inner = recorder, env.unwrapped
 
     def step(self, action: Any) -> None:
-        game = self._inner._live_game()
-        was_over = game.is_over
+        was_over = any(self._inner.terminations.values()) or not self._inner.agents
         super().step(action)
-        if game.is_over and not was_over:
-            self._recorder.add(game)
+        if not was_over and any(self._inner.terminations.values()):
+            self._recorder.add(self._inner.game)
 
     def close(self) -> None:
         self._recorder.close()
@@ -100,8 +88,8 @@ class _RecordedSeat(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         result = super().step(action)
-        if (game := self._inner._live_game()).is_over:
-            self._recorder.add(game, (self._inner._driver.agents, self._inner._driver.lineups[0]))
+        if (game := self._inner.game).is_over:
+            self._recorder.add(game, self._inner.names)
         return result
 
     def close(self) -> None:

@@ -1,1 +1,1 @@
-"""Who plays: the kinds of agent, line-ups of them, and the driver that asks them for moves."""
+"""Who plays: agents, the `Player` that adapts each kind, line-ups, and the driver."""

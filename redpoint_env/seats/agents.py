@@ -1,8 +1,7 @@
-"""The three kinds of agent that can take a seat: plain, compiled and batched."""
+"""What an agent is, the compiled kind, and the error of one that fails."""
 
-import copy
 import os
-from typing import Any, Protocol, TypeGuard, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,7 +22,8 @@ class Agent(Protocol):
     """Whatever picks a card: any object with `act(view)`.
 
     It may also define `reset(rng)`, called before each game with a NumPy generator, and
-    `values(view)`, a number for each legal card, higher for better.
+    `values(view)`, a number for each legal card, higher for better. One that joins a deal late
+    is first shown its seat's earlier positions, unless it says `remembers = False`.
 
     >>> class Grabber:
     ...     def act(self, view):
@@ -43,6 +43,31 @@ class Model(Protocol):
 
 
 AgentLike = Agent | type | str | os.PathLike[str] | Model
+
+
+class AgentError(ValueError):
+    """An agent raised an error or chose an illegal card.
+
+    Args:
+        message: What went wrong.
+        agent: The agent's name.
+        row: Which deal of a batch it was playing.
+        view: What it was shown. `bot.act(error.view)` meets the fault again.
+
+    >>> from redpoint_training import evaluate
+    >>> class Careless:
+    ...     def act(self, view):
+    ...         return view.unseen[0]
+    >>> try:
+    ...     evaluate(Careless())
+    ... except AgentError as error:
+    ...     print(error.agent)
+    Careless
+    """
+
+    def __init__(self, message: str, agent: str = "", row: int = 0, view: View | None = None):
+        super().__init__(message)
+        self.agent, self.row, self.view = agent, row, view
 
 
 class CompiledAgent:
@@ -71,6 +96,9 @@ class CompiledAgent:
         is_greedy = self.policy is play_greedily and not self.epsilon
         return address, settings, self.epsilon, self.cheats, is_greedy
 
+    def check_rules(self, rules: Rules) -> None:
+        """Refuse, or warn about, the rules that it is to play. Any agent may define this."""
+
     def reset(self, rng: np.random.Generator) -> None:
         self._rng = rng
 
@@ -90,20 +118,14 @@ class CompiledAgent:
             raise TypeError(f"{self.name} cheats: it must be given the Game, not a View")
         if view.is_over or (isinstance(view, View) and view.seat != view.player):
             raise ValueError(f"{self.name} has no card to choose: it is not this seat's move")
-        announce_rules(self, view.rules)
+        self.check_rules(view.rules)
         mind = np.zeros(1, MIND)
         mind["rng"], mind["explain"] = key, explain
-        card = ask(np.array([self.entry()], POLICY), view._deal.copy(), mind)
+        card = ask(np.array([self.entry()], POLICY), view.raw.copy(), mind)
         return card, mind["values"][0]
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
-
-
-def announce_rules(agent: Agent, rules: Rules) -> None:
-    """Let an agent with `check_rules(rules)` refuse or warn about the rules it is to play."""
-    if hasattr(agent, "check_rules"):
-        agent.check_rules(rules)
 
 
 def name_of(agent: object) -> str:
@@ -111,31 +133,13 @@ def name_of(agent: object) -> str:
     return name if isinstance(name, str) and name else type(agent).__name__
 
 
-def runs_compiled(agent: object) -> TypeGuard[CompiledAgent]:
-    """Whether an agent's moves are its compiled policy's; a subclass may override `act`."""
-    return isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act
+def announce_rules(agent: Any, rules: Rules) -> None:
+    """Being removed: use `Player.check_rules`."""
+    if hasattr(agent, "check_rules"):
+        agent.check_rules(rules)
 
 
-def own_copy(agent: Agent) -> Agent:
-    try:
-        return copy.deepcopy(agent)
-    except Exception as error:
-        advice = "each seat needs its own copy, so give it a __deepcopy__"
-        raise TypeError(f"{name_of(agent)} cannot be copied ({error}); {advice}") from error
-
-
-def reset_agent(agent: Agent, seed: int | np.uint64) -> None:
-    """Tell an agent with `reset(rng)` that a game starts."""
-    if hasattr(agent, "reset"):
-        agent.reset(np.random.default_rng(seed))
-
-
-def shown_to(agent: object, game: Game) -> Any:
-    """The mover's view; or the whole game, for a built-in agent that cheats."""
-    return game if isinstance(agent, CompiledAgent) and agent.cheats else game.view()
-
-
-def legal_values(agent: Any, game: Game) -> dict[Card, float]:
-    """An agent's `values` for the mover, less any card that is not legal."""
-    values = {Card(card): float(each) for card, each in agent.values(shown_to(agent, game)).items()}
-    return {card: values[card] for card in game.legal_actions() if card in values}
+def runs_compiled(agent: object) -> bool:
+    """Being removed: use `Player.is_compiled`."""
+    is_player = getattr(agent, "is_compiled", False)
+    return is_player or (isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act)

@@ -1,106 +1,54 @@
-"""The one loop that asks agents of every kind for their moves, at many deals at once."""
+"""The one loop that has players move, at many deals at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from time import perf_counter
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.loops import batch
-from redpoint_env.core.loops.seated import move_waiting, play_rows_on
+from redpoint_env.compiler import Shortcut
+from redpoint_env.core.loops import seated
+from redpoint_env.core.loops.games import act_in_rows
 from redpoint_env.core.policies.signature import POLICY
-from redpoint_env.core.rules.cards import MAX_PLAYERS
-from redpoint_env.core.rules.generator import branch
-from redpoint_env.game.deal import View, game_of, view_of
-from redpoint_env.game.facts import refusal, take_action
-from redpoint_env.game.observation import MENU, observe_many
-from redpoint_env.game.rules import Rules
-from redpoint_env.seats.agents import (
-    Agent,
-    CompiledAgent,
-    announce_rules,
-    name_of,
-    own_copy,
-    reset_agent,
-    runs_compiled,
-)
-from redpoint_env.seats.batch_agent import BatchAgent, cards_for, tickets_for
+from redpoint_env.game.games import Games
+from redpoint_env.seats.players import Player
 
-_NO_AGENT = set(range(128, 256))  # What stands for no agent is negative, and these are its bytes.
-_BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
-_FAILURES = (Exception, SystemExit)  # A bot that calls exit() must not end a run in silence.
-
-
-class AgentError(ValueError):
-    """An agent raised an error or chose an illegal card.
-
-    Args:
-        message: What went wrong.
-        agent: The agent's name.
-        row: Which deal of a batch it was playing.
-        view: What it was shown. `bot.act(error.view)` meets the fault again.
-
-    >>> from redpoint_training import evaluate
-    >>> class Careless:
-    ...     def act(self, view):
-    ...         return view.unseen[0]
-    >>> try:
-    ...     evaluate(Careless())
-    ... except AgentError as error:
-    ...     print(error.agent)
-    Careless
-    """
-
-    def __init__(self, message: str, agent: str = "", row: int = 0, view: View | None = None):
-        super().__init__(message)
-        self.agent, self.row, self.view = agent, row, view
+_NO_PLAYER = set(range(128, 256))  # What stands for no player is negative, and these are its bytes.
+_play_on, _gather = Shortcut(seated.play_rows_on), Shortcut(seated.gather)
+_act = Shortcut(act_in_rows)
 
 
 class Driver:
-    """Plays for the seated agents until each deal ends or comes to the caller's turn.
+    """Plays for the seated players until each deal ends or comes to the caller's turn.
 
-    `lineups[row, seat]` is an index into `agents`, or CALLER. `dice[row]` is the key of all
-    chance that agents use in that row. A plain agent is copied for each seat of each row, or with
-    `copies`, of rows that are fewer than so many apart. The moves of the agent `timed` are added
-    up in `seconds` and `decisions`. With `plainly`, compiled agents are asked as plain ones are.
+    `lineups[row, seat]` is an index into `players`, or CALLER, as `Lineup.draw` gives them.
+    `dice[row]` is the key of all chance that players use in that row. Compiled players move inside
+    one compiled loop, unless they are `watched`: then play stops at each of their moves, as it does
+    for Python. Those moves are added up in `seconds` and `decisions`.
     """
 
     def __init__(
         self,
-        rules: Rules,
-        deals: np.ndarray,
+        games: Games,
         lineups: np.ndarray,
         dice: np.ndarray,
-        agents: Sequence[Agent],
-        *,
-        copies: int | None = None,
-        timed: int | None = None,
-        plainly: bool = False,
+        players: Sequence[Player],
+        watched: Collection[int] = (),
     ) -> None:
-        self.rules, self.deals, self.lineups, self.dice = rules, deals, lineups, dice
-        self.agents = list(agents)
-        self._copies, self._timed, self._plainly = copies or len(deals), timed, plainly
+        self.games, self.lineups, self.dice = games, lineups, dice
+        self.players, self._watched = list(players), watched
+        self.is_compiled = all(player.is_compiled for player in players)
         self.seconds, self.decisions = 0.0, 0
-        for agent in agents:
-            announce_rules(agent, rules)
-        self._bots: dict[tuple[int, int, int], Agent] = {}
-        self._states: dict[int, list[np.ndarray]] = {}
+        for player in players:
+            player.check_rules(games.rules)
         self._link()
-        # Where a seat's agent has yet to be told that a game has begun.
-        self._is_new = np.ones((0 if self.is_compiled else len(deals), MAX_PLAYERS), bool)
 
     def _link(self) -> None:
-        entries = [
-            agent.entry() if runs_compiled(agent) and not self._plainly else (0, 0, 0, False, False)
-            for agent in self.agents
-        ]
-        self._in_python = [not entry[0] for entry in entries]
-        self.is_compiled = not any(self._in_python)
-        self._policies, self._unasked = np.array(entries, POLICY), np.array(entries, POLICY)
-        if self._timed is not None:
-            self._unasked["address"][self._timed] = 0  # Play stops at its moves.
-            self._move(self._timed, np.empty(0, np.int8), 0)  # Loading code is no decision.
+        self._policies = np.array([player.policy() for player in self.players], POLICY)
+        for index in self._watched:
+            self._policies["address"][index] = 0
+            if self.players[index].is_compiled:  # Loading its code is no decision.
+                self.players[index].choose(self.games, self.dice, np.empty(0, np.int64))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -109,118 +57,48 @@ class Driver:
     def run(
         self, start: int = 0, stop: int | None = None, watch: Callable[[], object] | None = None
     ) -> None:
-        """Play on in a range of rows, calling `watch` after each pass that asked an agent.
+        """Play on in a range of rows, calling `watch` each time that play has stopped for a move.
 
-        With compiled agents alone, threads may share the rows.
+        With compiled players alone, threads may share the rows.
         """
-        waiting = np.empty((len(self.deals) if stop is None else stop) - start, np.int8)
-        table = self.deals, self.lineups, self.dice, self._unasked
+        deals = self.games.raw
+        waiting = np.empty((len(deals) if stop is None else stop) - start, np.int8)
+        rows = None
         while True:
-            play_rows_on(*table, waiting, start)
-            if self.is_compiled and self._timed is None:
+            _play_on.call(deals, self.lineups, self.dice, self._policies, waiting, start)
+            if self.is_compiled and not self._watched:
                 return
-            movers = sorted(set(waiting.tobytes()) - _NO_AGENT)
-            if not movers:
+            if not (movers := sorted(set(waiting.tobytes()) - _NO_PLAYER)):
                 return
+            rows = np.empty(len(waiting) + 1, np.int64) if rows is None else rows
             for index in movers:
-                began = perf_counter()
-                moves = self._move(index, waiting, start)
-                if index == self._timed:
-                    self.seconds += perf_counter() - began
-                    self.decisions += moves
+                self._move(index, rows[: _gather.call(waiting, index, start, rows)])
             if watch is not None:
                 watch()
 
-    def begin_games(self, rows: Any) -> None:
-        """Say that these rows hold new deals, for which agents with a state start afresh."""
-        if not self.is_compiled:
-            self._is_new[rows] = True
+    def _move(self, index: int, rows: np.ndarray) -> None:
+        player, began = self.players[index], perf_counter()
+        choices = _act.call(self.games.raw, rows, player.choose(self.games, self.dice, rows))
+        if index in self._watched:
+            self.seconds += perf_counter() - began
+            self.decisions += choices if player.is_compiled else len(rows)  # Forced ones are free.
+
+    @property
+    def agents(self) -> list[Any]:  # Being removed.
+        return [player.agent for player in self.players]
+
+    def names(self, lineup: np.ndarray) -> list[str | None]:
+        """Who sits in each seat of a row's line-up. None stands for the caller."""
+        seats = lineup[: self.games.rules.players]
+        return [None if index < 0 else self.players[index].name for index in seats]
 
     def undoably(self, step: Callable[[], object], *arrays: np.ndarray) -> None:
-        """Call `step`. If it fails or is stopped, put back the deals, states and these arrays."""
-        deals, states = self.deals.tobytes(), self._states
-        arrays = () if self.is_compiled else (self.lineups, self.dice, self._is_new, *arrays)
-        saved = arrays and [(array, array.copy()) for array in arrays]
-        states = {index: [p.copy() for p in parts] for index, parts in states.items()}
+        """Call `step`. If it fails or is stopped, put back the deals and these arrays."""
+        arrays = (self.games.raw, *(() if self.is_compiled else (self.lineups, self.dice, *arrays)))
+        saved = [array.tobytes() for array in arrays]
         try:
             step()
         except BaseException:
-            self.deals[:], self._states = np.frombuffer(deals, self.deals.dtype), states
-            for array, old in saved:
-                array[:] = old
+            for array, old in zip(arrays, saved, strict=True):
+                array[:] = np.frombuffer(old, array.dtype).reshape(array.shape)
             raise
-
-    def _move(self, index: int, waiting: np.ndarray, start: int) -> int:
-        """Have an agent move in the rows that wait for it, and count its decisions."""
-        if not self._in_python[index]:
-            return move_waiting(self.deals, self.dice, self._policies, index, waiting, start)
-        if isinstance(agent := self.agents[index], BatchAgent):
-            if len(found := start + np.flatnonzero(waiting == index)):
-                self._move_batch(agent, index, found)
-            return len(found)
-        rows = [row for row, mover in enumerate(waiting.tolist(), start) if mover == index]
-        for row in rows:
-            self._move_bot(index, row)
-        return len(rows)
-
-    def _move_bot(self, index: int, row: int) -> None:
-        seat = int(self.deals[row]["player"])
-        view = view_of(self.rules, self.deals, row, seat)
-        place = index, row % self._copies, seat
-        name, bot = name_of(self.agents[index]), self._bots.get(place)
-        if bot is None:
-            bot = self._bots[place] = own_copy(self.agents[index])
-        seen: Any = view
-        if isinstance(bot, CompiledAgent) and bot.cheats:
-            seen = game_of(self.rules, self.deals[row : row + 1])
-        try:
-            if self._is_new[row, seat]:
-                self._is_new[row, seat] = False
-                reset_agent(bot, branch(self.dice[row], _BOT_STREAMS + seat))
-            card = bot.act(seen)
-        except _FAILURES as error:
-            message = f"{name} raised {type(error).__name__}: {error}"
-            raise AgentError(message, name, row, view) from error
-        try:
-            take_action(self.rules, self.deals, row, card, f"{name} chose badly: ")
-        except (ValueError, TypeError) as error:
-            raise AgentError(str(error), name, row, view) from None
-
-    def _move_batch(self, agent: BatchAgent, index: int, rows: np.ndarray) -> None:
-        deals = self.deals[rows]
-        seats = deals["player"]
-        layout = agent.layout_for(self.rules)
-        observations, masks = observe_many(layout, deals, seats)
-        if index not in self._states:
-            self._states[index] = agent.fresh_states(len(self.deals) * MAX_PLAYERS)
-        stored, slots = self._states[index], rows * MAX_PLAYERS + seats
-        starting, self._is_new[rows, seats] = slots[self._is_new[rows, seats]], False
-        for part, fresh in zip(stored, agent.fresh_states(1), strict=True):
-            part[starting] = fresh
-        try:
-            before, tickets = [part[slots] for part in stored], tickets_for(deals, self.dice[rows])
-            actions, states = agent.choose(observations, masks, before, tickets)
-        except _FAILURES as error:
-            message = f"{agent.name} raised {type(error).__name__}: {error}"
-            raise self._blame(message, agent, int(rows[0])) from error
-        cards, bad = cards_for(layout, deals, actions)
-        if bad is not None:
-            where, is_slot = f"{agent.name} chose badly: ", layout.encoding == MENU
-            fault = refusal(self.rules, deals, bad, actions[bad], where, is_slot)
-            raise self._blame(str(fault), agent, int(rows[bad]))
-        for place, state in enumerate(states):
-            stored[place] = stored[place].astype(np.result_type(stored[place], state), copy=False)
-            stored[place][slots] = state
-        batch.act_rows(deals, cards)
-        self.deals[rows] = deals
-
-    def _blame(self, message: str, agent: Agent, row: int) -> AgentError:
-        view = view_of(self.rules, self.deals, row, int(self.deals[row]["player"]))
-        return AgentError(message, name_of(agent), row, view)
-
-
-def asked_in(frame: FrameType) -> Agent | None:
-    """If this frame of a stack is one call of an agent in Python, that agent."""
-    if frame.f_code not in (Driver._move_bot.__code__, Driver._move_batch.__code__):
-        return None
-    return frame.f_locals["self"].agents[frame.f_locals["index"]]

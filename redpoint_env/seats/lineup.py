@@ -10,6 +10,7 @@ import numpy as np
 
 from redpoint_env.core.loops import batch
 from redpoint_env.core.rules.cards import MAX_PLAYERS
+from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats.agents import AgentLike
 from redpoint_env.util.checks import shown
@@ -25,30 +26,39 @@ class Lineup(Generic[Member]):
     """The opponents of one seat, each made into a member by `make`.
 
     One agent, alone or in a list, fills every other seat. A longer list names one for each, in
-    playing order. A mapping weighs such agents or tuples, and one is drawn for each deal.
+    playing order. A mapping weighs such agents or tuples, and one is drawn for each deal. An
+    agent that stands in several is one member. With `seats`, it may fill the whole table.
     """
 
     def __init__(
-        self, opponents: OpponentsLike | Member, rules: Rules, make: Callable[[Any], Member]
+        self,
+        opponents: OpponentsLike | Member,
+        rules: Rules,
+        make: Callable[[Any], Member],
+        seats: int | None = None,
     ) -> None:
         mix = opponents.items() if isinstance(opponents, Mapping) else [(opponents, 1.0)]
         self.weights = weights = [weight for _, weight in mix]
         usable = all(isinstance(w, numbers.Real) and 0 <= float(w) < math.inf for w in weights)
         if not usable or not sum(weights):
             raise ValueError(f"a mix needs weights of 0 or more, not all 0: got {shown(weights)}")
-        seats = rules.players - 1
+        seats, who = (seats, "agents") if seats else (rules.players - 1, "opponents")
         self.members: list[Member] = []
+        known: dict[object, int] = {}
         choices = []
         for given in (_listed(each) for each, _ in mix):
             if len(given) not in (1, seats):
                 raise ValueError(
-                    f"with {rules.players} players, a line-up names {seats} opponents, "
+                    f"with {rules.players} players, a line-up names {seats} {who}, "
                     f"not {len(given)}; one alone fills every seat"
                 )
-            choices.append([len(self.members) + place % len(given) for place in range(seats)])
-            self.members += map(make, given)
-        if len(self.members) > _MOST_AGENTS:
-            raise ValueError(f"a mix holds at most {_MOST_AGENTS} agents")
+            keys = [each if isinstance(each, str | os.PathLike) else id(each) for each in given]
+            for key, each in zip(keys, given, strict=True):
+                if known.setdefault(key, len(known)) == _MOST_AGENTS:
+                    raise ValueError(f"a mix holds at most {_MOST_AGENTS} different agents")
+                if len(self.members) < len(known):
+                    self.members.append(make(each))
+            choices.append([known[keys[place % len(keys)]] for place in range(seats)])
         self.choices = np.array(choices, np.int8)
         self.shares = np.cumsum(weights, dtype=np.float64) / float(sum(weights))
 
@@ -57,14 +67,21 @@ class Lineup(Generic[Member]):
         """For each weight, who sits in each of the other seats, in playing order."""
         return [tuple(self.members[index] for index in choice) for choice in self.choices]
 
-    def draw(self, deals: np.ndarray, dice: np.ndarray, seats: Any) -> np.ndarray:
+    def draw(self, games: Games, dice: np.ndarray, seats: Any) -> np.ndarray:
         """For each deal and seat, an index into `members`, or CALLER in the deal's one of `seats`.
 
-        Rows with the same `dice` draw the same line-up.
+        A line-up for the whole table begins in that seat instead. Rows with the same `dice` draw
+        the same line-up.
         """
-        seated = np.zeros((len(deals), MAX_PLAYERS), np.int8)
-        batch.seat_rows(deals, seated, dice, np.array(seats, np.int8), self.choices, self.shares)
+        seated, seats = np.zeros((len(games), MAX_PLAYERS), np.int8), np.array(seats, np.int8)
+        batch.seat_rows(games.raw, seated, dice, seats, self.choices, self.shares)
         return seated
+
+    def drawn(self, dice: np.ndarray) -> np.ndarray:
+        """Which entry of the mix each row draws."""
+        entries = np.empty(len(dice), np.int64)
+        batch.list_drawn(dice, self.shares, entries)
+        return entries
 
 
 def is_listed(agents: object) -> bool:

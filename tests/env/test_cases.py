@@ -83,14 +83,14 @@ def test_players_without_points_are_settled_as_the_reference_does_under_every_ru
         players = values["players"]
         *_, game = walk(Game(Rules(**values), seed=0))
         taken = [card for pile in game.piles for card in pile]
-        game._deal["five_owner"] = -1
+        game.raw["five_owner"] = -1
         for scorers in range(1, players):
             referee = reference.Referee(reference.DECK, 0, values | {"double_red_five": "off"})
-            seats, game._deal["piles"] = rng.permutation(players), 0
+            seats, game.raw["piles"] = rng.permutation(players), 0
             for card in taken:
                 seat = seats[card % (scorers if card.points else players)]
                 referee.piles[seat].append(card.name)
-                game._deal["piles"][0, seat] |= 1 << card
+                game.raw["piles"][0, seat] |= 1 << card
             assert 0 in game.points
             assert np.allclose(game.scores, referee.scores())
 

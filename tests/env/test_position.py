@@ -29,7 +29,7 @@ def test_positions_round_trip_under_every_house_rule_for_every_seat():
 
 
 def test_every_position_of_a_deal_with_a_sweep_round_trips():
-    game = next(g for g in (Game(seed=s) for s in range(9999)) if g._deal["sweep"][0])
+    game = next(g for g in (Game(seed=s) for s in range(9999)) if g.raw["sweep"][0])
     swept = set()
     for rules, seed in itertools.product((Rules(), Rules(capture="optional")), range(3)):
         deal, rng = Game(rules, deck=game.deck), random.Random(seed)

@@ -4,7 +4,6 @@ from scipy import stats
 
 import arena_bots as bots
 from redpoint_env import AgentError, Game, Rules
-from redpoint_env.game.deal import game_of
 from redpoint_training import compare, evaluate
 from redpoint_training.arena.deals import Deals
 
@@ -47,7 +46,7 @@ def test_two_sets_of_rules_are_compared_on_decks_that_both_allow(other):
     deals = Deals(0, shared=both)
     rows = [deals.rows(rules, 0, 600) for rules in both]
     for deal in range(600):
-        games = [game_of(r, each[deal : deal + 1]) for r, each in zip(both, rows, strict=True)]
+        games = [Game.of(r, each[deal : deal + 1]) for r, each in zip(both, rows, strict=True)]
         assert games[0].stock == games[1].stock
         for game in games:  # A Game refuses a deck that its rules would reshuffle.
             Game(game.rules, deck=game.deck, leader=game.leader)

@@ -9,12 +9,12 @@ from redpoint_env.compiler.intrinsics import array_at, copy_record, scratch
 from redpoint_env.core.encodings.rewards import FINAL, before_action, pay
 from redpoint_env.core.loops.observing import show_row
 from redpoint_env.core.policies.signature import CALLER, CALLER_UNLESS_FORCED, MIND
-from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, only, points_of
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, only
 from redpoint_env.core.rules.dealing import start_deal
 from redpoint_env.core.rules.generator import any_of, branch, fraction
 from redpoint_env.core.rules.settlement import score
 from redpoint_env.core.rules.state import NOBODY, OVER, Deal, seat_after
-from redpoint_env.core.rules.turn import act, legal_cards
+from redpoint_env.core.rules.turn import act
 
 ALL_LEGAL = -1
 
@@ -40,12 +40,6 @@ def branch_rows(keys: np.ndarray, key: np.uint64, first: int) -> None:
 
 
 @compiled
-def list_legal(deals: np.ndarray, legal: np.ndarray) -> None:
-    for row in range(len(deals)):
-        legal[row] = legal_cards(deals[row])
-
-
-@compiled
 def first_illegal(legal: np.ndarray, actions: np.ndarray) -> int:
     """The first row whose action is not in its set of legal ones, or ALL_LEGAL."""
     for row in range(len(legal)):
@@ -63,7 +57,8 @@ def draw_actions(legal: np.ndarray, minds: np.ndarray, actions: np.ndarray) -> N
 @compiled
 def slots_to_cards(menus: np.ndarray, actions: np.ndarray) -> None:
     for row in range(len(actions)):
-        actions[row] = menus[row, actions[row]]
+        is_slot = 0 <= actions[row] < menus.shape[1]
+        actions[row] = menus[row, actions[row]] if is_slot else NO_CARD
 
 
 @compiled(inline=True)
@@ -121,12 +116,6 @@ def step_every_seat(
 
 
 @compiled
-def act_rows(deals: np.ndarray, cards: np.ndarray) -> None:
-    for row in range(len(deals)):
-        act(deals[row], cards[row])
-
-
-@compiled
 def act_for_caller(
     deals: np.ndarray,
     cards: np.ndarray,
@@ -178,18 +167,25 @@ def caller_seat(lineup: np.ndarray) -> int:
 
 
 @compiled
-def seat_opponents(
-    deal: Deal, lineup: np.ndarray, dice: Any, seat: int, choices: np.ndarray, shares: np.ndarray
-) -> None:
-    """Put the caller in a seat, and after it one of the `choices`, drawn by cumulative share."""
+def _drawn(dice: Any, shares: np.ndarray) -> int:
+    """Which line-up some dice draw, by cumulative share."""
     mind = scratch(1, MIND)[0]
     mind.rng = dice
     ticket, choice = fraction(mind), 0
     while choice < len(shares) - 1 and ticket >= shares[choice]:
         choice += 1
+    return choice
+
+
+@compiled
+def seat_opponents(
+    deal: Deal, lineup: np.ndarray, dice: Any, seat: int, choices: np.ndarray, shares: np.ndarray
+) -> None:
+    """Seat one of the `choices` from this seat on; or if they are one short, the caller first."""
+    choice, callers = _drawn(dice, shares), deal.players - choices.shape[1]
     lineup[seat] = CALLER
-    for places in range(1, deal.players):
-        lineup[seat_after(deal, seat, places)] = choices[choice, places - 1]
+    for places in range(callers, deal.players):
+        lineup[seat_after(deal, seat, places)] = choices[choice, places - callers]
 
 
 @compiled
@@ -206,13 +202,9 @@ def seat_rows(
 
 
 @compiled
-def list_drawn(lineups: np.ndarray, choices: np.ndarray, drawn: np.ndarray) -> None:
-    """Which of the `choices` each row has. No two share an agent, and theirs count upward."""
-    for row in range(len(lineups)):
-        opponent, choice = max(lineups[row, 0], lineups[row, 1]), len(choices) - 1
-        while choices[choice, 0] > opponent:
-            choice -= 1
-        drawn[row] = choice
+def list_drawn(dice: np.ndarray, shares: np.ndarray, drawn: np.ndarray) -> None:
+    for row in range(len(dice)):
+        drawn[row] = _drawn(dice[row], shares) if len(shares) > 1 else 0
 
 
 @compiled
@@ -233,11 +225,3 @@ def restart_rows(
             dice[row] = branch(dice[row], NOBODY)
             seat = seat_after(deal, seat, 1 if rotate else 0)
             seat_opponents(deal, lineups[row], dice[row], seat, choices, shares)
-
-
-@compiled
-def results(deals: np.ndarray, seats: np.ndarray, points: np.ndarray, scores: np.ndarray) -> None:
-    """One seat's points and score in each finished deal."""
-    for row in range(len(deals)):
-        points[row] = points_of(deals[row].piles[seats[row]], deals[row].black_aces)
-        scores[row] = score(deals[row], seats[row])

@@ -18,10 +18,10 @@ from redpoint_env.core.policies.signature import (
     key_of_decision,
     slipped,
 )
-from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, Card, is_single
+from redpoint_env.core.rules.cards import NO_CARD, Card, is_single
 from redpoint_env.core.rules.generator import fraction
 from redpoint_env.core.rules.state import OVER, Deal
-from redpoint_env.core.rules.turn import act, legal_cards
+from redpoint_env.core.rules.turn import legal_cards
 
 
 @compiled(inline=True)
@@ -57,22 +57,13 @@ def play_rows_on(
 
 
 @compiled
-def move_waiting(
-    deals: np.ndarray,
-    dice: np.ndarray,
-    policies: np.ndarray,
-    mover: int,
-    waiting: np.ndarray,
-    start: int,
-) -> int:
-    """Make one agent's move in the rows that wait for it; count those with a choice."""
-    choices = 0
+def gather(waiting: np.ndarray, mover: int, start: int, rows: np.ndarray) -> int:
+    """Write the rows that wait for one agent, and return how many they are."""
+    found = 0
     for index in range(len(waiting)):
-        if waiting[index] == mover:
-            deal = deals[start + index]
-            choices += not is_single(legal_cards(deal))
-            act(deal, decide(policies[mover], deal, dice[start + index]))
-    return choices
+        rows[found] = start + index
+        found += waiting[index] == mover
+    return found
 
 
 @compiled
@@ -83,21 +74,24 @@ def ask(policies: np.ndarray, deals: np.ndarray, minds: np.ndarray) -> Card:
 
 @compiled
 def ask_rows(
-    policies: np.ndarray, deals: np.ndarray, dice: np.ndarray, cards: np.ndarray, values: np.ndarray
+    policies: np.ndarray,
+    deals: np.ndarray,
+    dice: np.ndarray,
+    rows: np.ndarray,
+    cards: np.ndarray,
+    values: np.ndarray,
 ) -> None:
-    """Write a policy's card in each deal; and if `values` has rows, its value of each legal one."""
+    """Write a policy's card in these rows; and if `values` has rows, its legal cards' values."""
     mind = scratch(1, MIND)[0]
-    for row in range(len(deals)):
-        deal = deals[row]
+    for index in range(len(rows)):
+        deal, key = deals[rows[index]], dice[rows[index]]
         if not len(values):
-            cards[row] = decide(policies[0], deal, dice[row])
+            cards[index] = decide(policies[0], deal, key)
             continue
-        mind.rng, mind.explain = key_of_decision(deal, dice[row]), True
-        cards[row] = consult(policies[0], deal, mind)
-        for card in range(DECK_SIZE):
-            values[row, card] = -np.inf
+        mind.rng, mind.explain = key_of_decision(deal, key), True
+        cards[index] = consult(policies[0], deal, mind)
         for card in each(legal_cards(deal)):
-            values[row, card] = mind.values[card]
+            values[index, card] = mind.values[card]
 
 
 @compiled
@@ -112,5 +106,6 @@ def draw_tickets(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> No
 @compiled
 def slip_rows(deals: np.ndarray, dice: np.ndarray, epsilon: float, cards: np.ndarray) -> None:
     for row in range(len(deals)):
-        key = key_of_decision(deals[row], dice[row])
-        cards[row] = slipped(deals[row], key, epsilon, cards[row])
+        if deals[row].phase != OVER:
+            key = key_of_decision(deals[row], dice[row])
+            cards[row] = slipped(deals[row], key, epsilon, cards[row])

@@ -3,13 +3,22 @@
 import numpy as np
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import scratch, write_plane
+from redpoint_env.compiler.intrinsics import copy_record, scratch, write_plane
 from redpoint_env.core import greed
 from redpoint_env.core.encodings import menu, planes, rewards
 from redpoint_env.core.hidden import knowledge, worlds
 from redpoint_env.core.rules import dealing, settlement, turn
-from redpoint_env.core.rules.cards import DECK_SIZE, Card, Cards, only, points_of
-from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, OVER, PLAY, hand_size, peeked
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, Card, Cards, only, points_of
+from redpoint_env.core.rules.state import (
+    DEAL,
+    MAX_LEGAL,
+    NOBODY,
+    OVER,
+    PLAY,
+    hand_size,
+    peeked,
+    seat_after,
+)
 
 ENDED, REFUSED = -1, -2
 
@@ -37,11 +46,11 @@ def legal(deals: np.ndarray, seat: int) -> Cards:
 
 
 @compiled(atomic=True)
-def step(deals: np.ndarray, row: int, card: Card) -> bool:
+def step(deals: np.ndarray, card: Card) -> bool:
     """Take an action in range(52) if it is legal, and say whether it was."""
-    if not turn.legal_cards(deals[row]) & only(card):
+    if not turn.legal_cards(deals[0]) & only(card):
         return False
-    turn.act(deals[row], card)
+    turn.act(deals[0], card)
     return True
 
 
@@ -79,7 +88,7 @@ def settle(deals: np.ndarray, seat: int) -> tuple[float, int, float, float]:
 
 @compiled(atomic=True)
 def conceal(deals: np.ndarray, row: int, seat: int, views: np.ndarray) -> None:
-    knowledge.conceal(deals[row], seat, views[0])
+    knowledge.conceal(deals[row], deals[row].player if seat == NOBODY else seat, views[0])
 
 
 @compiled(atomic=True)
@@ -97,6 +106,19 @@ def list_actions(deals: np.ndarray, out: np.ndarray) -> int:
         turn.act(replay, out[taken])
         taken += 1
     return taken
+
+
+@compiled(atomic=True)
+def list_stages(deals: np.ndarray, stages: np.ndarray) -> None:
+    """Write the table and the piles after each of a deal's first moves, as many as fit."""
+    deal, replay = deals[0], scratch(1, DEAL)[0]
+    knowledge.rewind(deal, replay)
+    for move in range(len(stages)):
+        is_flip, target = move & 1, deal.targets[move]
+        card = (deal.stock if is_flip else deal.plays)[move >> 1]
+        turn.resolve(replay, card, card if target == NO_CARD else target, move)
+        replay.player = seat_after(deal, replay.player, is_flip)
+        copy_record(replay, stages[move])
 
 
 @compiled(atomic=True)
@@ -153,19 +175,9 @@ def list_menu(deals: np.ndarray, seat: int, cards: np.ndarray) -> int:
 
 
 @compiled(atomic=True)
-def step_slot(deals: np.ndarray, row: int, slot: int) -> bool:
-    """Take the card in a slot of the menu if there is one, and say whether there was."""
-    deal, cards = deals[row], scratch(MAX_LEGAL, np.int8)
-    if not 0 <= slot < menu.list_menu(deal, deal.player, cards):
-        return False
-    turn.act(deal, cards[slot])
-    return True
-
-
-@compiled(atomic=True)
 def advance(deals: np.ndarray, card: Card, out: np.ndarray, mask: np.ndarray) -> int:
     """Take a card if it is legal, and observe for the next mover. Return it, ENDED or REFUSED."""
-    if not (0 <= card < DECK_SIZE and step(deals, 0, card)):
+    if not (0 <= card < DECK_SIZE and step(deals, card)):
         return REFUSED
     observe(deals, deals[0].player, out, mask)
     return ENDED if deals[0].phase == OVER else deals[0].player
@@ -176,8 +188,9 @@ def advance_slot(
     deals: np.ndarray, slot: int, out: np.ndarray, mask: np.ndarray, cards: np.ndarray
 ) -> int:
     """As `advance`, for a slot; `cards` gets the next mover's menu."""
-    if not step_slot(deals, 0, slot):
+    if not 0 <= slot < menu.list_menu(deals[0], deals[0].player, cards):
         return REFUSED
+    turn.act(deals[0], cards[slot])
     menu.write_menu(deals[0], deals[0].player, out, mask, cards)
     return ENDED if deals[0].phase == OVER else deals[0].player
 

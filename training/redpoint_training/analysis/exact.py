@@ -92,7 +92,7 @@ def exploitability(
     with progress_bar("solving", len(chosen), progress, unit=" endgames") as bar:
         for each in chosen:
             endgame = each if isinstance(each, Endgame) else ENDGAMES[each]
-            with supervised(seed, [player := entrant.fresh_agent()]):
+            with supervised(seed, [player := entrant.player.fresh()]):
                 policy = endgame.policy_of(player, draws, seed)
             samples |= any(0 < chance < 1 for row in policy.values() for _, chance in row)
             figures[endgame.name] = max(pyspiel.exploitability(endgame.game, policy), 0.0)

@@ -7,10 +7,10 @@ import numpy as np
 
 from redpoint_agents.kernels.guided import NETWORK_ERROR
 from redpoint_env import AgentLike, Card, View
-from redpoint_env.core.loops import batch
 from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.state import DEAL
+from redpoint_env.game.games import Games
 from redpoint_env.seats.driver import Driver
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key
@@ -40,6 +40,7 @@ class Judge:
     """
 
     name = "expert"
+    remembers = False
 
     def __init__(
         self,
@@ -131,16 +132,16 @@ class Judge:
     ) -> np.ndarray:
         rows, numbers = worlds * len(cards), np.array(cards, np.int64)
         deals, dice = np.empty(rows, DEAL), np.empty(rows, np.uint64)
-        thinkers = try_cards(view._deal, numbers, key, first, self._reads, deals, dice)
+        thinkers = try_cards(view.raw, numbers, key, first, self._reads, deals, dice)
         lineups = np.full((rows, MAX_PLAYERS), _OWN, np.int8)
         for seat in set(range(MAX_PLAYERS)) - {view.seat} if self._is_own else ():
             lineups[:, seat] = _THINKER if thinkers >> seat & 1 else _GREEDY
-        agents = [player.fresh_agent() for player in self._players]
+        agents = [player.player.fresh() for player in self._players]
         with supervised(int(branch(key, -1 - first)), agents):
-            in_slices(Driver(view.rules, deals, lineups, dice, agents).run, rows, self._threads)
-        scores = np.empty(rows)
-        batch.results(deals, np.full(rows, view.seat, np.int8), np.empty(rows, np.int64), scores)
-        return scores.reshape(worlds, len(cards))
+            in_slices(
+                Driver(Games.of(view.rules, deals), lineups, dice, agents).run, rows, self._threads
+            )
+        return Games.of(view.rules, deals).scores[:, view.seat].reshape(worlds, len(cards))
 
 
 def adviser_for(agent: AgentLike | None) -> Entrant:

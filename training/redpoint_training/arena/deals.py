@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import Game, Rules
-from redpoint_env.core.encodings.rewards import FINAL
 from redpoint_env.core.loops import batch
-from redpoint_env.core.loops.starts import start_from
-from redpoint_env.game.deal import game_of
-from redpoint_env.game.rewards import ledgers_for
+from redpoint_env.envs.starts import take_up
+from redpoint_env.game.games import Games
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
@@ -32,7 +30,7 @@ class Deals:
     seed: int
     stream: str = EVALUATION
     shared: tuple[Rules, Rules] | None = None
-    starts: np.ndarray | None = field(default=None, compare=False)
+    starts: Games | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, seed: Seed, stream: str, shared: tuple[Rules, Rules] | None = None) -> "Deals":
@@ -55,9 +53,7 @@ class Deals:
             deals = blank_deals(rules, count)
             batch.start_rows(deals, key, first)
             if self.starts is not None:
-                start_from(
-                    self.starts, first, deals, np.arange(count), FINAL, ledgers_for(FINAL, 0)
-                )
+                take_up(Games.of(rules, deals), self.starts, first)
             return deals
         deals, twins = (blank_deals(each, count) for each in self.shared)
         kernel.start_shared_rows(deals, twins, key, first)
@@ -67,15 +63,13 @@ class Deals:
         """For each deal, the seats that the scored agent plays it from."""
         if self.starts is None:
             return np.tile(np.arange(rules.players), (count, 1))
-        return self.starts["player"][(first + np.arange(count)) % len(self.starts), None].astype(
-            int
-        )
+        return self.starts.player[(first + np.arange(count)) % len(self.starts), None].astype(int)
 
     def recipe(self, rules: Rules, deal: int) -> str:
         """Python that makes one of these deals."""
         house = "" if rules == Rules() else f", rules='{rules}'"
         if self.shared is not None or self.starts is not None:
-            game = game_of(rules, self.rows(rules, deal, 1))
+            game = Game.of(rules, self.rows(rules, deal, 1))
             deck = [str(card) for card in game.deck]
             return f"redpoint_env.Game(deck={deck}, leader={game.leader}{house})"
         stream = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
@@ -107,4 +101,4 @@ def evaluation_game(
     0
     """
     deals, rules = Deals.of(whole_number("seed", seed), stream), as_rules(rules)
-    return game_of(rules, deals.rows(rules, whole_number("deal", deal, 0, MOST_DEALS), 1))
+    return Game.of(rules, deals.rows(rules, whole_number("deal", deal, 0, MOST_DEALS), 1))

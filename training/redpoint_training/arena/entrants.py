@@ -2,10 +2,12 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 
 import redpoint_agents
-from redpoint_env import Agent, AgentError, AgentLike, BatchAgent
-from redpoint_env.seats.agents import name_of, own_copy, runs_compiled
+from redpoint_env import Agent, AgentError, AgentLike
+from redpoint_env.seats.agents import name_of
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.text import printable
 from redpoint_training.arena.supervision import origin, supervised
 
@@ -20,17 +22,21 @@ class Entrant:
     spec: str | None  # What `make` was given, if it was text.
     remembers: bool = False  # Whether it was caught knowing a deal from another seating.
 
+    @cached_property
+    def player(self) -> Player:
+        return as_player(self.agent)
+
     @property
     def cheats(self) -> bool:
-        return self.remembers or bool(getattr(self.agent, "cheats", False))
+        return self.remembers or self.player.cheats
 
     @property
     def is_compiled(self) -> bool:
-        return runs_compiled(self.agent)
+        return self.player.is_compiled
 
     @property
     def is_batched(self) -> bool:
-        return isinstance(self.agent, BatchAgent)
+        return self.player.is_batched
 
     @property
     def is_plain(self) -> bool:
@@ -43,22 +49,11 @@ class Entrant:
 
     @property
     def searches(self) -> bool:
-        return bool(getattr(self.agent, "searches", False))
+        return self.player.searches
 
     @property
     def label(self) -> str:
         return label(self.name, self.cheats)
-
-    def fresh_agent(self) -> Agent:
-        """The agent as it was entered, whatever earlier blocks did to their copies."""
-        if self.is_compiled:
-            return self.agent
-        try:
-            return own_copy(self.agent)
-        except TypeError:
-            if self.is_plain:
-                raise
-            return self.agent  # Torch cannot copy a network in training; all seats share it anyway.
 
 
 def marked(name: str, cheats: bool) -> str:

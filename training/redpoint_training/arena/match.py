@@ -9,8 +9,8 @@ from redpoint_env import AgentError, Rules
 from redpoint_env.core.loops import batch
 from redpoint_env.core.policies.signature import CALLER
 from redpoint_env.core.rules.generator import branch
+from redpoint_env.game.games import Games
 from redpoint_env.position import format_position
-from redpoint_env.seats.agents import announce_rules
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup
 from redpoint_training.arena import kernels as kernel
@@ -51,7 +51,7 @@ class Match:
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
-            announce_rules(entrant.agent, self.rules)
+            entrant.player.check_rules(self.rules)
 
     @property
     def entrants(self) -> tuple[Entrant, ...]:
@@ -97,16 +97,20 @@ class Match:
         batch.branch_rows(dice, self.deals.key("bots"), first)
         games = np.repeat(self.deals.rows(self.rules, first, count), self.seatings)
         dice = np.repeat(dice, self.seatings)
-        return games, self.opponents.draw(games, dice, seats) + (SCORED - CALLER), dice
+        return (
+            games,
+            self.opponents.draw(Games.of(self.rules, games), dice, seats) + (SCORED - CALLER),
+            dice,
+        )
 
     def play(self, first: int, count: int) -> Block:
         """Play these deals, each once from every one of the agent's seats."""
         games, lineups, dice = self.set_up(first, count)
-        agents = [entrant.fresh_agent() for entrant in self.entrants]
         at_once = self._games_at_once(len(games))
         copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
+        agents = [entrant.player.fresh(copies) for entrant in self.entrants]
         with supervised(int(branch(self.deals.key("globals"), first)), agents):
-            driver = Driver(self.rules, games, lineups, dice, agents, copies=copies, timed=SCORED)
+            driver = Driver(Games.of(self.rules, games), lineups, dice, agents, [SCORED])
             try:
                 for start in range(0, len(games), at_once):
                     driver.run(start, min(start + at_once, len(games)))

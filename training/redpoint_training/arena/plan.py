@@ -9,7 +9,7 @@ import msgspec
 
 from redpoint_agents.expert import as_first_released
 from redpoint_env import Rules, __version__
-from redpoint_env.game.rules import FIRST_RULES, as_rules
+from redpoint_env.game.rules import as_rules
 from redpoint_env.util.checks import without_repeats
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.deals import MOST_DEALS
@@ -87,7 +87,18 @@ class Plan:
             data = reports.RESULTS.upgraded(data, data.get("format_version"))
             plan = msgspec.convert(data, cls)
             # Every file has these, so one that is missing must not quietly take its default.
-            if missing := [name for name in FIRST_RULES if name not in data["rules"]]:
+            if missing := [
+                name
+                for name in (
+                    "capture",
+                    "double_red_five",
+                    "no_points_bonus",
+                    "peek",
+                    "redeal",
+                    "players",
+                )
+                if name not in data["rules"]
+            ]:
                 raise ValueError(f"its rules lack {missing[0]!r}")
             as_rules(data["rules"])  # A rule that this release lacks must not be passed over.
         except (ValueError, TypeError) as error:

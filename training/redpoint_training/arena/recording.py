@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterator
 import numpy as np
 
 from redpoint_env.core.rules.state import TURNS
-from redpoint_env.game.deal import game_of
+from redpoint_env.game.deal import Game
 from redpoint_env.records import Record, RecordWriter, TruncatedRecordsWarning, read_records
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.entrants import marked
@@ -45,7 +45,7 @@ def recorder(
         # A gzip file looks cut off for as long as the writer has it open.
         with warnings.catch_warnings(action="ignore", category=TruncatedRecordsWarning):
             for row in range(len(block.games)):
-                game = game_of(match.rules, block.games[row : row + 1])
+                game = Game.of(match.rules, block.games[row : row + 1])
                 record = Record.from_game(game, [names[index] for index in lineups[row]])
                 if record not in written:  # Reads on as far as the record, or to the end for good.
                     writer.write(record)

@@ -9,6 +9,7 @@ import warnings
 from dataclasses import replace
 
 from redpoint_env import AgentError, AgentLike, Rules
+from redpoint_env.game.games import Games
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup
 from redpoint_training.arena.deals import Deals
@@ -55,9 +56,9 @@ def _remembers(entrant: Entrant, rules: Rules, trials: int) -> bool:
 
     def play(deal: int, seat: int) -> bytes:
         games, lineups, dice = match.set_up(deal, 1)
-        agents = [each.fresh_agent() for each in match.entrants]
+        agents = [each.player.fresh() for each in match.entrants]
         with supervised(deal, agents):
-            Driver(rules, games, lineups, dice, agents).run(seat, seat + 1)
+            Driver(Games.of(rules, games), lineups, dice, agents).run(seat, seat + 1)
         return games[seat].tobytes()
 
     for deal in range(_MOST_TRIALS):

@@ -13,7 +13,7 @@ from typing import NoReturn
 from redpoint_agents.user_bots.reachable import is_users
 from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env.seats.agents import name_of, runs_compiled
-from redpoint_env.seats.driver import asked_in
+from redpoint_env.seats.players import asked_in
 from redpoint_env.util.text import printable
 
 PATIENCE = 8.0  # A move is reported after one to two times so many seconds.

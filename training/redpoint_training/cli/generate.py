@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from redpoint_env.game.observation import ENCODINGS
+from redpoint_env.game.encodings import ENCODERS
 from redpoint_env.game.rewards import REWARDS
 from redpoint_env.util.text import printable
 from redpoint_training.cli.arena_options import bots_print_to_stderr
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--decisions", type=whole, metavar="N", help="at least (default: 100000)")
     parser.add_argument("--epsilon", type=float, metavar="P", help="the chance of a random card")
     parser.add_argument("--seed", type=int, metavar="S", help="which deals to play (default: 0)")
-    parser.add_argument("--encoding", choices=ENCODINGS, help="default: cards")
+    parser.add_argument("--encoding", choices=ENCODERS, help="default: cards")
     parser.add_argument("--reward", choices=REWARDS, help="default: final")
     for name, about in _SWITCHES.items():
         parser.add_argument(f"--{name}", action="store_true", help=about)

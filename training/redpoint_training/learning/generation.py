@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import AgentLike, Layout, Rules
-from redpoint_env.core.loops import batch, observing
-from redpoint_env.core.loops.seated import slip_rows
+from redpoint_env.core.loops import observing
 from redpoint_env.core.rules.generator import branch
-from redpoint_env.core.rules.state import OVER, TURNS
-from redpoint_env.game.observation import CARDS, STATE_LAYOUT
+from redpoint_env.core.rules.state import TURNS
+from redpoint_env.game.chance import branches
+from redpoint_env.game.encodings import CARDS
+from redpoint_env.game.games import Games
+from redpoint_env.game.layout import STATE_LAYOUT
 from redpoint_env.game.rewards import reward_code
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.records.arrays import OfflineArrays, arrays_of, by_episode
 from redpoint_env.records.decisions import unfolded
-from redpoint_env.seats.asking import Adviser
+from redpoint_env.seats.playing import slipped
 from redpoint_env.util.checks import flag, real_number, whole_number
 from redpoint_env.util.files import StrPath, open_atomically, write_atomically
 from redpoint_env.util.seeding import Seed
@@ -62,25 +64,23 @@ class _Recipe:
 
     def _play(self, games: range) -> tuple[np.ndarray, np.ndarray | None]:
         """The finished deals; and on request the values of their decisions, game by game."""
-        deals, agent = (
-            self.deals.rows(self.rules, games.start, len(games)),
-            self.agent.fresh_agent(),
+        played = Games.of(self.rules, self.deals.rows(self.rules, games.start, len(games)))
+        player, dice = (
+            self.agent.player.fresh(),
+            branches(self.deals.key("slips"), games.start, len(games)),
         )
-        dice, adviser = np.empty(len(games), np.uint64), Adviser(agent, self.rules)
-        batch.branch_rows(dice, self.deals.key("slips"), games.start)
-        owners, values = [], []
-        with supervised(int(branch(self.deals.key("globals"), games.start)), [agent]):
-            while len(rows := np.flatnonzero(deals["phase"] != OVER)):
-                live = deals.take(rows)
+        player.check_rules(self.rules)
+        deals, owners, values = played.raw, [], []
+        with supervised(int(branch(self.deals.key("globals"), games.start)), [player]):
+            while len(rows := np.flatnonzero(~played.is_over)):
+                cards = np.zeros(len(games), np.int64)
                 if self.values:
-                    cards, rated = adviser.cards_and_values(live, self.layout)
+                    cards[rows], rated = player.choose_and_value(played, rows=rows)
                     owners.append(rows)
-                    values.append(rated)
+                    values.append(self.layout.encoder.by_action(played[rows], rated))
                 else:
-                    cards = adviser.cards(live)
-                slip_rows(live, dice[rows], self.epsilon, cards)
-                batch.act_rows(live, cards)
-                deals.put(rows, live)
+                    cards[rows] = player.choose(played, rows=rows)
+                played.step(slipped(played, dice, self.epsilon, cards))
         if not self.values:
             return deals, None
         return deals, np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
@@ -135,9 +135,7 @@ def generate(
     blocks = _blocks(recipe, decisions, workers, progress)
     if out is None:
         arrays = _joined(list(blocks))
-        result = OfflineArrays(*map(arrays.pop, OfflineArrays._fields))
-        vars(result).update(arrays)
-        return result
+        return OfflineArrays.of(arrays)
     about = reports.heading("dataset", rules=rules, seed=source.seed, agent=recipe.agent.name)
     about |= {"epsilon": recipe.epsilon, "reward": reward, **asdict(layout)}
     return _write(blocks, Path(out), about, decisions)

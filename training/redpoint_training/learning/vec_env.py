@@ -49,10 +49,12 @@ class RedPointVecEnv(VecEnv):
     ) -> None:
         if not 0 < reward_scale < np.inf:
             raise ValueError(f"reward_scale must be above 0, not {reward_scale}")
-        self._rows = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
-        self.rules, self.layout = self._rows.batch.rules, self._rows.batch.layout
+        self.batch = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
+        self.rules, self.layout = self.batch.rules, self.batch.layout
         self.render_mode = None
-        super().__init__(num_envs, self.layout.space(), spaces.Discrete(self.layout.actions))
+        super().__init__(
+            num_envs, self.layout.space(self.rules), spaces.Discrete(self.layout.actions)
+        )
         self._reward_scale = np.float32(reward_scale)
         self._actions: Any = None
         self._lengths = np.zeros(num_envs, np.int64)
@@ -63,24 +65,24 @@ class RedPointVecEnv(VecEnv):
         options = {name: value for each in self._options for name, value in each.items()}
         if starts := [each["start"] for each in self._options if "start" in each]:
             options["start"] = starts if isinstance(starts[0], Position) else starts[0]
-        self._rows.reset(self._seeds[0], options)
+        self.batch.begin(self._seeds[0], options)
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
-        return self._rows.latest.observation
+        return self.batch.latest.observation
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        rewards, ended = self._rows.step(self._actions)
+        rewards, ended = self.batch.advance(self._actions)
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         elapsed = round(time.monotonic() - self._started, 6)
-        facts = (ended.rows, self._lengths[ended.rows], ended.points, ended.score)
+        facts = (ended.rows, self._lengths[ended.rows], ended.info["points"], ended.info["score"])
         for observation, illegal_actions, row, length, points, score in zip(
             ended.observation,
-            ended.illegal_actions.tolist(),
+            ended.info["illegal_actions"].tolist(),
             *(values.tolist() for values in facts),
             strict=True,
         ):
@@ -93,20 +95,20 @@ class RedPointVecEnv(VecEnv):
                 "illegal_actions": illegal_actions,
             }
         self._lengths[ended.rows] = 0
-        step = self._rows.latest
+        step = self.batch.latest
         return step.observation, rewards * self._reward_scale, step.terminated, infos
 
     def action_masks(self) -> np.ndarray:
         """For each row, a flag for each action, 1 where it is legal."""
-        return self._rows.latest.action_mask.copy()
+        return self.batch.latest.action_mask.copy()
 
     def menu(self) -> np.ndarray:
         """For each row, the card in each slot of the learner's menu, and -1 in an empty one."""
-        return self._rows.batch.menu()
+        return self.batch.menu()
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
-        self._rows.batch.set_opponents(opponents)
+        self.batch.set_opponents(opponents)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -132,4 +134,4 @@ class RedPointVecEnv(VecEnv):
 
     def close(self) -> None:
         """Finish the file that `record_games` adds to, if there is one."""
-        self._rows.batch.close()
+        self.batch.close()

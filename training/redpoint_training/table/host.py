@@ -17,7 +17,7 @@ from redpoint_agents import NAMES
 from redpoint_agents.expert import Expert
 from redpoint_env import AgentError, AgentLike, Card
 from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS
-from redpoint_env.game.deal import game_of
+from redpoint_env.game.deal import Game
 from redpoint_env.game.rules import CHOICES, MOST_RED_FIVE_PAYMENT, RulesLike, as_rules
 from redpoint_env.records import Record, read_records
 from redpoint_env.records.lines import format_line
@@ -189,7 +189,7 @@ class Host:
         games = match.play(0, 1).games
         assert games is not None
         names = [marked(each.name, each.cheats) for each in entrants]
-        return Record.from_game(game_of(rules, games[:1]), names)
+        return Record.from_game(Game.of(rules, games[:1]), names)
 
     def _state(self) -> Data:
         sitting, view = self.sitting, self.sitting.view

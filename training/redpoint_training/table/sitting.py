@@ -6,13 +6,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from redpoint_agents.user_bots.reseeding import seeded_chance
-from redpoint_env import AgentError, AgentLike, Card, Game, IllegalActionError, Rules, View
+from redpoint_env import AgentLike, Card, Game, IllegalActionError, Rules, View
 from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.core.rules.generator import branch
-from redpoint_env.game.deal import next_game
+from redpoint_env.game.games import Games
 from redpoint_env.records import Record
 from redpoint_env.records.record import MAX_NAME, checked_names
-from redpoint_env.seats.agents import announce_rules, legal_values, reset_agent
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.util.checks import one_of
@@ -51,16 +50,18 @@ class Sitting:
             raise ValueError(
                 f"{self.adviser.name} cheats, so its hints would give hidden cards away"
             )
-        announce_rules(self.adviser.agent, rules)
+        self.adviser.player.check_rules(rules)
         for table in self._opponents.tables:
             self.seated = table
             checked_names(self._names(name), rules)
-        self._advising, self._chance = self.adviser.fresh_agent(), stream_key(seed, "bots")
-        self._game = next_game(rules, None, seed)
+        self._advising, self._chance = self.adviser.player.fresh(), stream_key(seed, "bots")
+        self._game = Game.following(rules, None, seed)
         lineups, dice = np.zeros((1, MAX_PLAYERS), np.int8), np.zeros(1, np.uint64)
-        agents = [each.fresh_agent() for each in self._opponents.members]
-        # Asked plainly, a slow bot's turn can be shown as soon as it is made.
-        self._driver = Driver(rules, self._game._deal, lineups, dice, agents, plainly=True)
+        agents = [each.player.fresh() for each in self._opponents.members]
+        # Watched, a slow bot's turn can be shown as soon as it is made.
+        self._driver = Driver(
+            Games.of(rules, self._game.raw), lineups, dice, agents, range(len(agents))
+        )
         self._earlier: list[tuple[Game, Driver]] = []
         self.number, self.is_practice, self.is_open = 0, False, False
         self.finished: list[Record] = []
@@ -93,19 +94,17 @@ class Sitting:
         if self.number:
             passed_on = (self._game.leader + 1) % self.rules.players
             leader = passed_on if self.lead == "pass" else None
-            self._game = next_game(self.rules, self._game, None, leader=leader)
+            self._game = Game.following(self.rules, self._game, None, leader=leader)
         self.number, self.is_practice, self.is_open = self.number + 1, False, True
         driver, self._earlier = self._driver, []
-        driver.deals, driver.dice[0] = self._game._deal, branch(self._chance, self.number)
-        driver.lineups = self._opponents.draw(driver.deals, driver.dice, [PERSON])
-        driver.begin_games(0)
+        driver.games.raw, driver.dice[0] = self._game.raw, branch(self._chance, self.number)
+        driver.lineups = self._opponents.draw(driver.games, driver.dice, [PERSON])
         others = driver.lineups[0, 1 : self.rules.players]
         self.seated = tuple(self._opponents.members[index] for index in others)
-        reset_agent(self._advising, self.number)
 
     def advance(self, watch: Callable[[], object] | None = None) -> None:
         """Let the bots play up to the person's move. After an `AgentError`, try it again."""
-        with seeded_chance(self._seed(), self._driver.agents):
+        with seeded_chance(self._seed(), self._driver.players):
             self._driver.run(watch=watch)
         if self.is_open and self._game.is_over:
             self.is_open = False
@@ -117,7 +116,7 @@ class Sitting:
     def move(self, card: Card) -> None:
         if card not in self.view.legal_actions:  # The game's own error could name another's cards.
             raise IllegalActionError(f"{card.symbol} is not one of your choices now")
-        shared = {id(agent): agent for agent in self._driver.agents}
+        shared = {id(each.agent): each.agent for each in self._driver.players}
         self._earlier.append((self._game.copy(), copy.deepcopy(self._driver, shared)))
         self._game.step(card)
 
@@ -126,20 +125,18 @@ class Sitting:
         if not self.can_undo:
             raise ValueError("there is no move to take back")
         self._game, self._driver = self._earlier.pop()
-        self._driver.deals, self.is_practice = self._game._deal, True
+        self._driver.games.raw, self.is_practice = self._game.raw, True
 
     def hint(self) -> tuple[Card, dict[Card, float]]:
         """The adviser's card, and its values if it has any."""
         adviser = self._advising
         if not self.view.legal_actions:
             raise ValueError("there is no choice to give a hint on")
-        try:
-            with seeded_chance(self._seed(), [adviser]):
-                values = legal_values(adviser, self._game) if hasattr(adviser, "values") else {}
-                best = max(values, key=values.__getitem__) if values else adviser.act(self.view)
-                return Card(best), values
-        except Exception as error:  # A user's adviser must not cost the person their deal.
-            raise AgentError(f"{type(error).__name__}: {error}", self.adviser.name) from error
+        games = Games([self._game])
+        with seeded_chance(self._seed(), [adviser]):
+            values = adviser.card_values(self._game) if adviser.has_values else {}
+            best = max(values, key=values.__getitem__) if values else adviser.choose(games)[0]
+        return Card(best), values
 
     def _seed(self) -> int:
         return int(branch(self._driver.dice[0], self._game.turn))

@@ -9,7 +9,6 @@ from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentError, AgentLike, Card, Game
 from redpoint_env.records import Record
 from redpoint_env.records.reader import RecordSource, records_in
-from redpoint_env.seats.agents import legal_values, name_of, own_copy, reset_agent
 from redpoint_training.analysis.judge import Judge, adviser_for
 from redpoint_training.arena.entrants import Entrant
 from redpoint_training.table.frames import Data, deal_data
@@ -18,15 +17,13 @@ from redpoint_training.table.frames import Data, deal_data
 def story(record: Record, number: int, agent: AgentLike | None) -> Data:
     """A deal's data, in which each frame that asks for a choice has the `chosen` and `values`."""
     entrant, data = adviser_for(agent), deal_data(record.game(), record.players)
-    if not hasattr(entrant.agent, "values"):
+    if not entrant.player.has_values:
         raise TypeError(f"{entrant.name} has no values(view); name one that has, such as counter")
-    judges = [own_copy(entrant.agent) for _ in record.players]
+    judge = entrant.player.fresh()
     asking = (frame for frame in data["frames"] if frame["asks"])
-    with seeded_chance(number, judges):
-        for seat, judge in enumerate(judges):
-            reset_agent(judge, seat)
+    with seeded_chance(number, [judge]):
         for frame, (game, action) in zip(asking, record.positions(), strict=True):
-            values = ranked(_values(judges[game.player], game), game.legal_actions())
+            values = ranked(_values(judge, game), game.legal_actions())
             differs = dict(values)[action] != values[0][1]
             frame.update(chosen=action, values=values, differs=differs)
     return data | {"number": number, "adviser": adviser_data(entrant)}
@@ -46,11 +43,11 @@ def ranked(values: Mapping[Card, float], cards: Any) -> list[tuple[Card, float |
 
 def _values(judge: Any, game: Game) -> dict[Card, float]:
     try:
-        return legal_values(judge, game)
+        return judge.card_values(game)
     except Exception as error:
         failure = f"{type(error).__name__}: {error}"
-        message = f"{name_of(judge)} gave no values at turn {game.turn + 1} ({failure})"
-        raise AgentError(message, name_of(judge), view=game.view()) from error
+        message = f"{judge.name} gave no values at turn {game.turn + 1} ({failure})"
+        raise AgentError(message, judge.name, view=game.view()) from error
 
 
 def pick(records: RecordSource, game: int) -> Record:

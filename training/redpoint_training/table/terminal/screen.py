@@ -112,7 +112,7 @@ class Screen:
             return phrases.take_it, f"+{view.gain(card)}"
         if not (targets := view.matches(card)):
             return "", ""
-        is_sweep = single.haul(view._deal, card, targets[0]).bit_count() > 2
+        is_sweep = single.haul(view.raw, card, targets[0]).bit_count() > 2
         names = (" " if is_sweep else phrases.either).join(target.symbol for target in targets)
         return phrases.may_take.format(names), f"+{view.gain(card)}"
 

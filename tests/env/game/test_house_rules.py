@@ -58,11 +58,10 @@ def test_the_richest_rules_stay_within_the_observation_space(encoding):
     assert ((space.low <= np.array(seen)) & (np.array(seen) <= space.high)).all()
 
 
-def test_a_record_names_a_later_rule_only_if_it_is_changed(tmp_path):
+def test_a_record_keeps_every_rule(tmp_path):
     games = [random_game(0, rules) for rules in ("default", "black_aces=none,red_five_payment=5")]
     path = save(tmp_path / "games.jsonl", records := list(map(Record.from_game, games)))
     usual, changed = (json.loads(line)["rules"] for line in path.read_text().splitlines())
     assert changed == usual | {"black_aces": "none", "red_five_payment": 5}
-    assert "black_aces" not in usual
     assert list(read_records(path)) == records
     assert Game(seed=0).view() != Game("red_five_payment=5", seed=0).view()

@@ -81,7 +81,7 @@ def told_by(view):
     hidden = () if view.is_over else ("scores", "settlement")
     facts = [getattr(view, name) for name in FACTS if name not in hidden]
     seen = [view.observation(**extras) for extras in (EVERYTHING, WHOLE_MENU)]
-    shown = (seen, view.sample(0)._deal.tobytes(), pickle.dumps(view))
+    shown = (seen, view.sample(0).raw.tobytes(), pickle.dumps(view))
     return repr(facts), str(view), hash(view), [view.gain(card) for card in view.hand], *shown
 
 

@@ -142,7 +142,7 @@ def test_the_shuffle_and_the_lead_are_even():
     batch = BatchEnv(52_000, seed=0, rules=Rules(redeal="four_only"))
     leaders = Counter(batch.reset().player.tolist())
     assert all(abs(leaders[seat] - 13_000) < 400 for seat in range(4))
-    counts = np.array([np.bincount(place, minlength=52) for place in batch._deals["stock"].T])
+    counts = np.array([np.bincount(place, minlength=52) for place in batch._games.raw["stock"].T])
     assert abs(((counts - 1000) ** 2 / 1000).mean() - 51 / 52) < 0.15
 
 
@@ -199,7 +199,7 @@ def test_a_copy_of_a_game_plays_on_alone(duplicate):
         (1.0, TypeError, "not 1.0"),
         (True, TypeError, "not True"),
         (None, TypeError, "not None"),
-        (np.array([1]), TypeError, r"not array\(\[1\]\)"),
+        (np.array([1, 2]), TypeError, r"not array\(\[1, 2\]\)"),
     ],
 )
 def test_a_bad_action_is_named_with_the_legal_cards_and_changes_nothing(action, kind, message):
@@ -248,3 +248,20 @@ def test_a_finished_game_takes_no_step():
 def test_a_bad_start_is_refused_with_its_cause(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         Game(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"), [("鑽石5", "5D"), ("紅心十", "10H"), ("黑桃老K", "KS"), ("梅花 七", "7C")]
+)
+def test_a_card_may_be_named_as_players_say_it_in_chinese(typed, name):
+    assert Card(typed) == Card(name)
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+def test_the_stages_of_a_deal_are_how_the_cards_lay_after_each_move(rules):
+    turns = {}
+    for game in walk(Game(rules, seed=5)):
+        if game.pending is None and game.turn:
+            turns[game.turn] = (game.table, game.piles, game.points, game.double_red_five)
+        assert len(game.view(1).stages()) == len(game.history) - (game.pending is not None)
+    assert game.stages()[1::2] == list(turns.values())

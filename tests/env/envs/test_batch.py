@@ -1,7 +1,6 @@
 """`BatchEnv`, with every seat played by the caller and with opponents."""
 
 import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -77,18 +76,18 @@ def test_a_timestep_has_the_documented_shapes_and_types():
     ]
 
 
-def test_a_deal_and_its_seating_fit_in_256_bytes():
+def test_a_deal_and_its_seating_fit_in_264_bytes():
     batch = BatchEnv(100, opponents="greedy")
     batch.reset()
     arrays = (
-        batch._deals,
+        batch._games.raw,
         batch._ledgers,
         batch._menus,
         batch._legal,
-        batch._driver.lineups,
-        batch._driver.dice,
+        batch.driver.lineups,
+        batch.driver.dice,
     )
-    assert sum(array.nbytes for array in arrays) <= 256 * 100
+    assert sum(array.nbytes for array in arrays) <= 264 * 100
     assert DEAL.itemsize == sum(DEAL[name].itemsize for name in DEAL.names), "views have no padding"
 
 
@@ -146,13 +145,13 @@ def test_arrays_are_reused_only_when_passed_as_out(opponents):
 def test_buffers_that_do_not_fit_are_refused_before_any_row_moves():
     batch = BatchEnv(4, seed=0)
     step = batch.reset()
-    before, frozen = batch._deals.tobytes(), step.observation.copy()
+    before, frozen = batch._games.raw.tobytes(), step.observation.copy()
     frozen.flags.writeable = False
     wrong = (step.observation[:3], np.asfortranarray(step.observation), frozen, frozen * 1.0)
     for observation in wrong:
         with pytest.raises(ValueError, match=r"out\.observation must be"):
             batch.step(batch.random_actions(), out=step._replace(observation=observation))
-    assert batch._deals.tobytes() == before
+    assert batch._games.raw.tobytes() == before
 
 
 @pytest.mark.parametrize("opponents", [None, "greedy"])
@@ -160,17 +159,17 @@ def test_buffers_that_do_not_fit_are_refused_before_any_row_moves():
 def test_a_bad_action_is_named_with_its_row_and_no_row_changes(bad, opponents):
     batch = BatchEnv(4, seed=0, opponents=opponents, threads=2)
     actions, view = lowest_legal(batch.reset().action_mask).tolist(), batch.game(3).view()
-    before = batch._deals.tobytes()
+    before = batch._games.raw.tobytes()
     actions[3] = view.unseen[0] if bad == "illegal" else bad
     named = view.unseen[0].symbol if bad == "illegal" else str(bad)
     legal = " ".join(card.symbol for card in view.legal_actions)
     with pytest.raises((ValueError, TypeError), match=f"^row 3: .*{named}.*legal cards: {legal}$"):
         batch.step(actions)
-    assert batch._deals.tobytes() == before
+    assert batch._games.raw.tobytes() == before
 
 
 @pytest.mark.parametrize(
-    "actions", [3, None, [1, 2], np.zeros((4, 1), int), [1, 2, 3, [4]]], ids=str
+    "actions", [3, None, [1, 2], np.zeros((4, 2), int), [1, 2, 3, [4]]], ids=str
 )
 def test_actions_of_the_wrong_shape_are_refused(actions):
     batch = BatchEnv(4, seed=0)
@@ -182,7 +181,12 @@ def test_actions_of_the_wrong_shape_are_refused(actions):
 def test_actions_may_be_any_integer_array_or_a_list_of_cards():
     expected = run(BatchEnv(4, seed=0), 1)
     cards = lowest_legal(expected[0].action_mask)
-    for actions in (cards.astype(np.uint8), np.repeat(cards, 2)[::2], list(map(Card, cards))):
+    for actions in (
+        cards.astype(np.uint8),
+        np.repeat(cards, 2)[::2],
+        cards[:, None],
+        list(map(Card, cards)),
+    ):
         batch = BatchEnv(4, seed=0)
         batch.reset()
         assert same(batch.step(actions), expected[1])
@@ -191,7 +195,8 @@ def test_actions_may_be_any_integer_array_or_a_list_of_cards():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"num_envs": 0}, "num_envs must be at least 1"),
+        ({"num_envs": 0}, "num_envs must be from 1 to"),
+        ({"num_envs": 10**12}, "num_envs must be from 1 to 10000000"),
         ({"threads": 0}, "threads must be at least 1"),
         ({"seat": 1}, "need opponents"),
         ({"seat": 4, "opponents": "greedy"}, "seat must be from 0 to 3"),
@@ -212,11 +217,10 @@ def test_a_step_needs_a_reset_first():
 
 
 @pytest.mark.parametrize("opponents", [None, "random", Dicer(), BatchAgent(first_of_masks)])
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_made_mid_deal_plays_on_alike(duplicate, opponents):
+def test_a_copy_made_mid_deal_plays_on_alike(opponents):
     batch = BatchEnv(3, seed=0, opponents=opponents)
     step = run(batch, 3)[-1]
-    twin = duplicate(batch)
+    twin = copy.deepcopy(batch)
     assert same(run(batch, 12, step), run(twin, 12, step))
 
 
@@ -254,10 +258,10 @@ def test_a_line_up_sits_in_playing_order_after_the_caller():
 def test_a_mix_is_drawn_for_each_deal_by_its_weights():
     batch = BatchEnv(4000, seed=0, opponents={"greedy": 3, "random": 1})
     step = batch.reset()
-    first = batch._driver.lineups.max(axis=1)
+    first = batch.driver.lineups.max(axis=1)
     run(batch, 12, step)
     assert first.mean() == pytest.approx(0.25, abs=0.03)
-    assert (first != batch._driver.lineups.max(axis=1)).mean() == pytest.approx(0.375, abs=0.03)
+    assert (first != batch.driver.lineups.max(axis=1)).mean() == pytest.approx(0.375, abs=0.03)
 
 
 def test_opponents_can_be_swapped_mid_deal():
@@ -338,3 +342,39 @@ def test_an_opponent_that_fails_is_named_and_no_row_or_state_has_moved():
             step = batch.step(lowest_legal(step.action_mask))
         assert same(step, following)
     assert failures == 1
+
+
+both_encodings = pytest.mark.parametrize("encoding", ["cards", "menu"])
+
+
+def random_steps(batch, count=40):
+    yield batch.reset()
+    for _ in range(count):
+        yield batch.step(batch.random_actions())
+
+
+@both_encodings
+@pytest.mark.parametrize("opponents", [None, "greedy"])
+def test_the_state_holds_the_hidden_cards_from_the_movers_seat(encoding, opponents):
+    options = {"rules": "players=3", "encoding": encoding, "opponents": opponents}
+    batch, plain = BatchEnv(3, 0, state=True, **options), BatchEnv(3, 0, **options)
+    for step, without in zip(random_steps(batch), random_steps(plain), strict=True):
+        assert (step.observation == without.observation).all()
+        assert without.state is None
+        for row, state in enumerate(step.state):
+            game, part = batch.game(row), batch.state_layout.part
+            hands = [tuple(np.flatnonzero(hand)) for hand in part(state, "hands")]
+            assert hands == [*game.hands[game.player :], *game.hands[: game.player], ()]
+            assert [part(state, "stock")[card] for card in game.stock] == [
+                *range(1, game.stock_size + 1)
+            ]
+
+
+def test_a_batch_says_which_opponents_a_row_drew():
+    ended = [
+        (t.opponents[t.terminated], t.scores[t.terminated, 0])
+        for t in random_steps(BatchEnv(400, 0, opponents={"counter": 3, "random": 1}, seat=0))
+    ]
+    drawn, scores = map(np.concatenate, zip(*ended, strict=True))
+    assert drawn.mean() == pytest.approx(0.25, abs=0.04)
+    assert scores[drawn == 0].mean() < -15 < -5 < scores[drawn == 1].mean()

@@ -158,7 +158,7 @@ def test_a_copy_made_mid_deal_plays_on_alike(duplicate):
     assert same(finish(env), finish(twin))
     env.reset()
     twin.reset()
-    assert env.game.deck == twin.game.deck
+    assert (env.game.deck == twin.game.deck) == (duplicate is copy.deepcopy)
 
 
 def test_agent_iter_stops_at_its_limit():

@@ -1,0 +1,246 @@
+"""The encodings. Each owns the parts of its observations, and the way between actions and cards."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from redpoint_env.compiler import Shortcut
+from redpoint_env.core.encodings import menu
+from redpoint_env.core.encodings.columns import Column
+from redpoint_env.core.loops import batch, observing, single
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, RANKS
+from redpoint_env.core.rules.state import OVER, TURNS
+from redpoint_env.game.cards import DECK, USUAL_TYPES, Card, CardLike
+from redpoint_env.game.facts import IllegalActionError, PublicFacts, card_refusal
+from redpoint_env.game.rules import Rules
+from redpoint_env.util.checks import is_whole, shown, unboxed
+
+CARDS, MENU = "cards", "menu"
+_list_menu = Shortcut(single.list_menu)
+
+
+class Deals(Protocol):
+    """A `Game`, a `View` or `Games`."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def raw(self) -> np.ndarray: ...
+
+
+class Part(NamedTuple):
+    """A part of an observation. `columns` describes its last axis; one alone stands for all."""
+
+    shape: tuple[int, ...]
+    columns: tuple[Column, ...]
+
+
+class Shown(NamedTuple):
+    """The arrays that observing fills, with a row for each deal."""
+
+    observations: np.ndarray
+    masks: np.ndarray
+    legal: np.ndarray  # The legal actions, as a set.
+    menus: np.ndarray  # The card in each slot, where actions are slots.
+
+
+def counts(shape: tuple[int, ...], high: int) -> Part:
+    return Part(shape, (Column("", high, "", high=high),))
+
+
+# In the order in which core/encodings/planes.py writes them.
+PLANES = {
+    **dict.fromkeys(
+        ("hand", "table", "legal", "pending", "peek", "flipped"), counts((DECK_SIZE,), 1)
+    ),
+    **dict.fromkeys(("laid", "taken"), counts((MAX_PLAYERS, DECK_SIZE), 1)),
+    "players": counts((), MAX_PLAYERS),
+    "order": counts((), MAX_PLAYERS - 1),
+    "turn": counts((), TURNS),
+    "phase": counts((), OVER),
+    "to_move": counts((), MAX_PLAYERS - 1),
+    "stock_size": counts((), TURNS),
+    "double_red_five": counts((), MAX_PLAYERS),
+    "sweep": counts((), RANKS),
+}
+
+
+def menus_of(deals: Deals) -> np.ndarray:
+    """The card in each slot of each mover's menu, and -1 in an empty one."""
+    menus = np.empty((len(deals.raw), deals.rules.hand_size), np.int8)
+    observing.list_menus(deals.raw, menus)
+    return menus
+
+
+def menu_of(position: PublicFacts, seat: int) -> np.ndarray:
+    """The same for one seat of one deal."""
+    cards = np.empty(position.rules.hand_size, np.int8)
+    _list_menu.call(position.raw, seat, cards)
+    return cards
+
+
+class Encoding(ABC):
+    """How a seat's position becomes numbers, and a number becomes a card."""
+
+    version: int  # A stored policy names the encoding and the version that it reads.
+    dtype: np.dtype
+    is_scaled: bool  # Whether each value is divided by its column's scale.
+    observe_one: Shortcut  # (deal, seat, observation, mask)
+
+    @abstractmethod
+    def parts(self, hand_size: int) -> dict[str, Part]:
+        """What an observation begins with."""
+
+    @abstractmethod
+    def slots(self, hand_size: int) -> int:
+        """How many slots its menu has; 0 if actions are cards."""
+
+    @abstractmethod
+    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+        """Fill in its own parts, and all that is not the observation."""
+
+    @abstractmethod
+    def masks_in(self, layout: Any, observations: Any) -> Any:
+        """The masks that some observations hold, as an array or a tensor."""
+
+    @abstractmethod
+    def cards(self, deals: Deals, actions: np.ndarray) -> np.ndarray:
+        """The card that each mover's action names. An action that names none gives no card."""
+
+    @abstractmethod
+    def actions(self, deals: Deals, cards: np.ndarray) -> np.ndarray:
+        """The action that names each mover's legal card."""
+
+    @abstractmethod
+    def by_action(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        """From values of the 52 cards to values of the actions. -inf stands for no value."""
+
+    @abstractmethod
+    def by_card(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        """The other way round."""
+
+    @abstractmethod
+    def card(self, position: PublicFacts, action: Any) -> CardLike:
+        """What to give `Game.step` for one action. A `Card` or a name always means that card."""
+
+    @abstractmethod
+    def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
+        """The error for an action that is not legal. `where` starts its message."""
+
+    @abstractmethod
+    def legend(self, deals: Deals, seat: int | None = None) -> dict[str, np.ndarray]:
+        """What `info` says of the actions' meaning: for one seat, or else for each row's mover."""
+
+    @abstractmethod
+    def at_rest(self, masks: np.ndarray) -> np.ndarray:
+        """Masks as a one-seat environment shows them, even where a deal is over."""
+
+
+class _Cards(Encoding):
+    """Planes of 52 flags. An action is a card."""
+
+    version, dtype, is_scaled = 0, np.dtype(np.int8), False
+    observe_one = Shortcut(single.observe)
+
+    def parts(self, hand_size: int) -> dict[str, Part]:
+        return PLANES
+
+    def slots(self, hand_size: int) -> int:
+        return 0
+
+    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+        observing.show_cards(deals, seats, into.observations, into.masks, into.legal)
+
+    def masks_in(self, layout: Any, observations: Any) -> Any:
+        return layout.part(observations, "legal")
+
+    def cards(self, deals: Deals, actions: np.ndarray) -> np.ndarray:
+        return actions
+
+    actions = by_action = by_card = cards  # type: ignore[assignment]
+
+    def card(self, position: PublicFacts, action: Any) -> CardLike:
+        return action
+
+    def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
+        return card_refusal(position, action, where)
+
+    def legend(self, deals: Deals, seat: int | None = None) -> dict[str, np.ndarray]:
+        return {}
+
+    def at_rest(self, masks: np.ndarray) -> np.ndarray:
+        return masks
+
+    def __reduce__(self) -> str:
+        return "_CARDS"
+
+
+class _Menu(Encoding):
+    """A row of floats for each legal card. An action is a slot in that menu."""
+
+    version, dtype, is_scaled = 1, np.dtype(np.float32), True
+    observe_one = Shortcut(single.observe_menu)
+
+    def parts(self, hand_size: int) -> dict[str, Part]:
+        return {
+            "menu": Part((hand_size, menu.WIDTH), menu.ROW),
+            "situation": Part((menu.SITUATION_SIZE,), menu.SITUATION),
+        }
+
+    def slots(self, hand_size: int) -> int:
+        return hand_size
+
+    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+        observing.show_menus(deals, seats, *into)
+
+    def masks_in(self, layout: Any, observations: Any) -> Any:
+        return layout.part(observations, "menu")[..., 0]
+
+    def cards(self, deals: Deals, actions: np.ndarray) -> np.ndarray:
+        cards = actions.astype(np.int64)
+        batch.slots_to_cards(menus_of(deals), cards)
+        return cards
+
+    def actions(self, deals: Deals, cards: np.ndarray) -> np.ndarray:
+        return (menus_of(deals) == cards[:, None]).argmax(axis=1)
+
+    def by_action(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        menus = menus_of(deals)
+        return np.where(menus == NO_CARD, -np.inf, np.take_along_axis(values, menus, axis=1))
+
+    def by_card(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        spread = np.full((len(values), DECK_SIZE + 1), -np.inf)  # The last is for empty slots.
+        np.put_along_axis(spread, menus_of(deals), values, axis=1)
+        return spread[:, :DECK_SIZE]
+
+    def card(self, position: PublicFacts, action: Any) -> CardLike:
+        if isinstance(action, Card | str):
+            return action
+        slot = action if type(action) in USUAL_TYPES else unboxed(action)
+        cards = menu_of(position, position.player).tolist()
+        if (type(slot) in USUAL_TYPES or is_whole(slot)) and 0 <= slot < len(cards):
+            card = cards[slot]
+            if card != NO_CARD:
+                return card
+        raise self.refusal(position, action)
+
+    def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
+        cards = (card for card in menu_of(position, position.player) if card != NO_CARD)
+        choices = ", ".join(f"{slot} ({DECK[card].symbol})" for slot, card in enumerate(cards))
+        kind = IllegalActionError if is_whole(unboxed(action)) else TypeError
+        return kind(f"{where}{shown(action)} is no slot in use; legal slots: {choices or 'none'}")
+
+    def legend(self, deals: Any, seat: int | None = None) -> dict[str, np.ndarray]:
+        return {"menu": menus_of(deals) if seat is None else menu_of(deals, seat)}
+
+    def at_rest(self, masks: np.ndarray) -> np.ndarray:
+        masks[..., 0] = 1  # A policy that is asked about a finished deal needs some action left.
+        return masks
+
+    def __reduce__(self) -> str:
+        return "_MENU"
+
+
+_CARDS, _MENU = _Cards(), _Menu()
+ENCODERS: dict[str, Encoding] = {CARDS: _CARDS, MENU: _MENU}

@@ -1,0 +1,319 @@
+"""`Player`: an agent of any kind, as the rest of the project knows it.
+
+Each kind is adapted here and nowhere else. The adapter also owns the agent's memory. There is one
+for each seat of each row, and before it is asked, it is shown whichever of that seat's earlier
+positions it has missed. So it may join in mid-deal, and a move may be undone under it.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, Self
+
+import numpy as np
+
+from redpoint_env.compiler import Shortcut
+from redpoint_env.core.loops import games as kernels
+from redpoint_env.core.loops import memory, single
+from redpoint_env.core.loops.seated import ask_rows, draw_tickets
+from redpoint_env.core.policies.signature import POLICY
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
+from redpoint_env.core.rules.state import DEAL
+from redpoint_env.game.cards import Card, card_number
+from redpoint_env.game.chance import branch
+from redpoint_env.game.deal import Game, View, view_of
+from redpoint_env.game.facts import card_refusal
+from redpoint_env.game.games import Games
+from redpoint_env.game.rules import Rules
+from redpoint_env.seats.agents import Agent, AgentError, AgentLike, CompiledAgent, name_of
+from redpoint_env.seats.batch_agent import BatchAgent, LogitAgent
+from redpoint_env.seats.lookup import find_agent
+from redpoint_env.util.threads import in_slices
+
+_BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
+_FAILURES = (Exception, SystemExit)  # A bot that calls exit() must not end a run in silence.
+_NO_VALUES = np.empty((0, DECK_SIZE), np.float32)
+_next_position, _note_shown = Shortcut(memory.next_position), Shortcut(memory.note_shown)
+_legal = Shortcut(single.legal)
+
+
+class Player(ABC):
+    """Chooses and values cards in many deals. It comes from `as_player`.
+
+    It is asked about some `rows` of `games`, by default all, which must be unfinished. `dice` has
+    the key of its chance for each row of `games`; by default, one that lasts as long as the deal.
+    Rows that are a multiple of `copies` apart share their memories, one deal after another.
+    """
+
+    is_compiled = False  # It can move inside the compiled loop, on any thread.
+    is_batched = False  # It is Python, and asked about all its rows in one call.
+
+    def __init__(self, agent: Any, copies: int | None = None) -> None:
+        self.agent, self.name, self._copies = agent, name_of(agent), copies
+        self.cheats = bool(getattr(agent, "cheats", False))
+        self.searches = bool(getattr(agent, "searches", False))
+        self.has_values = hasattr(agent, "values")
+        self._memories = np.zeros(0, memory.MEMORY)
+
+    def check_rules(self, rules: Rules) -> None:
+        """Let the agent refuse, or warn about, the rules that it is to play."""
+        if hasattr(self.agent, "check_rules"):
+            self.agent.check_rules(rules)
+
+    def fresh(self, copies: int | None = None) -> "Player":
+        """A player of the same agent that has seen nothing, whatever this one has."""
+        return type(self)(self.agent, copies)
+
+    def policy(self) -> tuple[Any, ...]:
+        """As a POLICY record, good in this process. Without an address, Python plays for it."""
+        return 0, 0, 0.0, False, False
+
+    def choose(
+        self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
+    ) -> np.ndarray:
+        """A legal card for each row, or an `AgentError`."""
+        if dice is None or rows is None:
+            dice, rows = _usual(games, dice, rows)
+        return self._choose(games, dice, rows, threads)
+
+    def values(
+        self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
+    ) -> np.ndarray:
+        """By row and card, as float32; -inf for a card that is not legal, or not valued."""
+        return self._rate(games, *_usual(games, dice, rows), threads)[1]
+
+    def card_values(self, game: Game) -> dict[Card, float]:
+        """Its value of each legal card that it values, in one game."""
+        values = self.values(Games.of(game.rules, game.raw))[0].tolist()
+        return {card: values[card] for card in game.legal_actions() if values[card] != -np.inf}
+
+    def choose_and_value(
+        self, games: Games, dice: Any = None, rows: Any = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Both, at the cost of one where the agent gives them together."""
+        cards, values = self._rate(games, *_usual(games, dice, rows), 1)
+        return self.choose(games, dice, rows) if cards is None else cards, values
+
+    def _rate(self, games: Games, dice: Any, rows: Any, threads: int) -> tuple[Any, np.ndarray]:
+        if not self.has_values:
+            raise TypeError(f"{self.name} has no values(view); name one that has")
+        values = np.full((len(rows), DECK_SIZE), -np.inf, np.float32)
+        return self._value(games, dice, rows, threads, values), values
+
+    @abstractmethod
+    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray: ...
+
+    @abstractmethod
+    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> Any:
+        """Fill in `values`; and return the cards too, if they came with them."""
+
+    def _places(self, games: Games) -> int:
+        """How many rows have memories of their own, for which this makes room."""
+        places = self._copies or len(games.raw)
+        if (more := places * MAX_PLAYERS - len(self._memories)) > 0:
+            self._memories = np.concatenate([self._memories, np.zeros(more, memory.MEMORY)])
+        return places
+
+    def _ask(self, games: Games, row: int, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call of a user's code goes through here."""
+        try:
+            return call(*arguments)
+        except _FAILURES as error:
+            fault = f"{self.name} raised {type(error).__name__}: {error}"
+            raise self._blame(fault, games, row) from error
+
+    def _blame(self, fault: object, games: Games, row: int) -> AgentError:
+        return AgentError(str(fault), self.name, int(row), games[row].view())
+
+
+class _Compiled(Player):
+    """It keeps nothing from move to move."""
+
+    is_compiled = True
+
+    def policy(self) -> tuple[Any, ...]:
+        return self.agent.entry()
+
+    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+        return self._value(games, dice, rows, threads, _NO_VALUES)
+
+    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> Any:
+        policies, cards = np.array([self.policy()], POLICY), np.empty(len(rows), np.int64)
+
+        def ask(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            ask_rows(policies, games.raw, dice, rows[part], cards[part], values[part])
+
+        in_slices(ask, len(rows), threads)
+        return cards
+
+
+class _Bot(Player):
+    """Any object with `act(view)`. Its memory is a copy of it, which lasts from deal to deal."""
+
+    def __init__(self, agent: Any, copies: int | None = None) -> None:
+        super().__init__(agent, copies)
+        self._bots: dict[int, Any] = {}
+        self._earlier = np.empty(1, DEAL)
+        self._sees_all = self.cheats and isinstance(agent, CompiledAgent)
+        self._remembers = getattr(agent, "remembers", True)
+
+    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+        cards = []
+        for row in rows.tolist():
+            slot, view = self._caught_up(games, dice, row)
+            named = self._ask(games, row, self._bots[slot].act, self._seen(games, row, view))
+            try:
+                card = card_number(named)
+            except (ValueError, TypeError):
+                card = DECK_SIZE
+            if not _legal.call(view.raw, view.player) >> card & 1:
+                raise self._blame(
+                    card_refusal(view, named, f"{self.name} chose badly: "), games, row
+                )
+            _note_shown.call(self._memories, slot)
+            cards.append(card)
+        return np.array(cards, np.int64)
+
+    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
+        for index, row in enumerate(rows.tolist()):
+            slot, view = self._caught_up(games, dice, row)
+            valued = self._ask(
+                games, row, _values_of, self._bots[slot], self._seen(games, row, view)
+            )
+            for card in valued.keys() & view.legal_actions:
+                values[index, card] = valued[card]
+
+    def _caught_up(self, games: Games, dice: Any, row: int) -> tuple[int, View]:
+        """Bring the mover's copy up to a row's position; return its slot and its view."""
+        view = view_of(games.rules, games.raw, row)
+        seat = view.player
+        slot = row % self._places(games) * MAX_PLAYERS + seat
+        while True:
+            found = _next_position.call(games.raw, dice, row, self._memories, slot, self._earlier)
+            if found & memory.AFRESH:
+                can_forget = hasattr(self.agent, "reset") or not found & memory.AGAIN
+                if slot not in self._bots or (self._remembers and not can_forget):
+                    self._bots[slot] = own_copy(self.agent)
+                if hasattr(bot := self._bots[slot], "reset"):
+                    rng = np.random.default_rng(branch(dice[row], _BOT_STREAMS + seat))
+                    self._ask(games, row, bot.reset, rng)
+            if not found & memory.EARLIER:
+                return slot, view
+            if self._remembers:
+                past = Games.of(games.rules, self._earlier)
+                self._ask(games, row, self._bots[slot].act, self._seen(past, 0, past[0].view()))
+            _note_shown.call(self._memories, slot)
+
+    def _seen(self, games: Games, row: int, view: View) -> View | Game:
+        return games[row] if self._sees_all else view
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)  # The agent itself is never played, so it can be shared.
+        own = {name: value for name, value in vars(self).items() if name != "agent"}
+        vars(twin).update(copy.deepcopy(own, memo))
+        return twin
+
+
+class _Batch(Player):
+    """A `BatchAgent`. All seats share its network, and its memory is its state, if it has one."""
+
+    is_batched = True
+
+    def __init__(self, agent: Any, copies: int | None = None) -> None:
+        super().__init__(agent)  # All its rows are under way at once.
+        self._states: list[np.ndarray] = agent.fresh_states(0)
+
+    def fresh(self, copies: int | None = None) -> Player:
+        try:
+            return _Batch(own_copy(self.agent))
+        except TypeError:  # Torch cannot copy a network in training.
+            return _Batch(self.agent)
+
+    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+        layout, asked = self.agent.layout_for(games.rules), games[rows]
+        actions = self._answers(self.agent.choose, games, dice, rows, asked, keeps=True)
+        cards = layout.encoder.cards(asked, actions)
+        if (bad := kernels.first_refused(asked.raw, cards)) != kernels.NO_ROW:
+            fault = layout.encoder.refusal(asked[bad], actions[bad], f"{self.name} chose badly: ")
+            raise self._blame(fault, games, rows[bad])
+        return cards
+
+    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
+        if isinstance(self.agent, LogitAgent):
+            layout, asked = self.agent.layout_for(games.rules), games[rows]
+            logits = self._answers(self.agent.rate_actions, games, dice, rows, asked, keeps=False)
+            values[:] = layout.encoder.by_card(asked, logits)
+        else:
+            values[:] = _Bot(self.agent, 1).values(games, dice, rows)
+
+    def _answers(
+        self, call: Any, games: Games, dice: Any, rows: Any, asked: Games, keeps: bool
+    ) -> np.ndarray:
+        """What `call` gives in each row. Unless it `keeps` them, the states stay as before it."""
+        layout, tickets, slots = self.agent.layout_for(games.rules), np.empty(len(rows)), rows
+        draw_tickets(asked.raw, dice[rows], tickets)
+        if self._states:
+            slots = rows * MAX_PLAYERS + asked.player
+            self._catch_up(games, dice, rows, slots)
+        given = *layout.observe(asked.raw), [part[slots] for part in self._states], tickets
+        answers, states = self._ask(games, rows[0], call, *given)
+        if keeps and self._states:
+            self._keep(slots, states)
+        return answers
+
+    def _catch_up(self, games: Games, dice: Any, rows: np.ndarray, slots: np.ndarray) -> None:
+        layout, size = self.agent.layout_for(games.rules), self._places(games) * MAX_PLAYERS
+        if len(self._states[0]) < size:
+            self._states, self._memories[:] = self.agent.fresh_states(size), 0
+        while True:
+            positions, found = np.empty(len(rows), DEAL), np.empty_like(rows)
+            memory.next_positions(games.raw, dice, rows, self._memories, slots, positions, found)
+            for part, fresh in zip(self._states, self.agent.fresh_states(1), strict=True):
+                part[slots[found & memory.AFRESH != 0]] = fresh
+            if not (behind := found & memory.EARLIER != 0).any():
+                return
+            rows, slots = rows[behind], slots[behind]
+            given = *layout.observe(positions[behind]), [part[slots] for part in self._states]
+            self._keep(slots, self._ask(games, rows[0], self.agent.choose, *given)[1])
+
+    def _keep(self, slots: np.ndarray, states: list[np.ndarray]) -> None:
+        for place, (kept, state) in enumerate(zip(self._states, states, strict=True)):
+            self._states[place] = kept.astype(np.result_type(kept, state), copy=False)
+            self._states[place][slots] = state
+        self._memories["shown"][slots] = self._memories["next"][slots]
+
+
+def as_player(agent: AgentLike | Player, copies: int | None = None) -> Player:
+    """A player of an agent, or of whatever names one."""
+    if isinstance(agent, Player):
+        return agent
+    found = find_agent(agent)
+    if isinstance(found, CompiledAgent) and type(found).act is CompiledAgent.act:
+        return _Compiled(found)
+    return (_Batch if isinstance(found, BatchAgent) else _Bot)(found, copies)
+
+
+def asked_in(frame: FrameType) -> Player | None:
+    """If this frame of a stack is one call of a user's agent, its player."""
+    is_call = frame.f_globals is globals() and frame.f_code.co_name == "_ask"
+    return frame.f_locals["self"] if is_call else None
+
+
+def own_copy(agent: Agent) -> Agent:
+    try:
+        return copy.deepcopy(agent)
+    except Exception as error:
+        advice = "each seat needs its own copy, so give it a __deepcopy__"
+        raise TypeError(f"{name_of(agent)} cannot be copied ({error}); {advice}") from error
+
+
+def _usual(games: Games, dice: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The default dice draw on no stream, so asking changes nothing."""
+    dice = ~games.raw["rng"] if dice is None else dice
+    return dice, np.arange(len(games)) if rows is None else np.asarray(rows, np.int64)
+
+
+def _values_of(bot: Any, seen: View | Game) -> dict[Card, float]:
+    return {Card(card): float(value) for card, value in bot.values(seen).items()}

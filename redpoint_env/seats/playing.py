@@ -1,0 +1,53 @@
+"""What `Games` asks of agents: playing its rows out, and saying who may hold which card."""
+
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.core.loops.seated import slip_rows
+from redpoint_env.game.chance import branches
+from redpoint_env.game.games import Games, action_array
+from redpoint_env.seats.driver import Driver
+from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.seats.players import as_player
+from redpoint_env.util.checks import shown
+from redpoint_env.util.seeding import Seed, stream_key
+from redpoint_env.util.threads import available_cores, in_slices
+
+_ROWS_WORTH_A_THREAD = 4096
+_ROWS_WITH_BOTS = 256  # Each needs its own copy of a Python bot while it is under way.
+
+
+def play_out(games: Games, agents: OpponentsLike, seed: Seed, first: Any) -> Games:
+    """Finish these very games."""
+    size, players = len(games), games.rules.players
+    seats = action_array(np.full(size, first) if np.ndim(first) == 0 else first, size, "first")
+    if not ((seats >= 0) & (seats < players)).all():
+        raise ValueError(f"first must be a seat from 0 to {players - 1}, not {shown(first)}")
+    lineup = Lineup(agents, games.rules, lambda each: as_player(each, _ROWS_WITH_BOTS), players)
+    dice = branches(stream_key(seed, "bots"), 0, size)
+    driver = Driver(games, lineup.draw(games, dice, seats), dice, lineup.members)
+    if driver.is_compiled:
+        threads = size // _ROWS_WORTH_A_THREAD
+        in_slices(driver.run, size, min(available_cores(), threads) if threads > 1 else 1)
+    elif all(player.is_compiled or player.is_batched for player in driver.players):
+        driver.run()
+    else:
+        for start in range(0, size, _ROWS_WITH_BOTS):
+            driver.run(start, min(start + _ROWS_WITH_BOTS, size))
+    return games
+
+
+def slipped(games: Games, dice: np.ndarray, epsilon: float, cards: np.ndarray) -> np.ndarray:
+    """These cards; but in each row, with the chance `epsilon`, any legal one."""
+    cards = cards.astype(np.int64)
+    slip_rows(games.raw, dice, epsilon, cards)
+    return cards
+
+
+def odds_of(agent: Any, games: Games) -> np.ndarray:
+    """An agent's odds that a seat holds a card, against 1 for the stock, by row, seat and card."""
+    player = as_player(agent)
+    if not hasattr(player.agent, "odds"):
+        raise TypeError(f"{player.name} has no beliefs; give 'expert', or an array of chances")
+    return player.agent.odds(games)

@@ -28,9 +28,10 @@ import tomllib
 with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 extras = project["optional-dependencies"]
-for requirement in project["dependencies"] + extras["notebooks"] + extras["ray"] + extras["test"]:
-    name, bound = requirement.split(",")[0].split(">=")
-    print(f"{name}=={bound}")
+used = ("notebooks", "openspiel", "ray", "test")
+for requirement in project["dependencies"] + sum((extras[name] for name in used), []):
+    if not requirement.startswith(project["name"]):
+        print(requirement.split(",")[0].replace(">=", "=="))
 PYTHON
 fi
 TORCH_VERSION=$(sed -n 's/^torch==//p' "$work/pins.txt") "$PYTHON" scripts/set_up.py "$work/venv" \

@@ -1,8 +1,11 @@
 """A test skips where an extra is missing. These options let CI run each such test elsewhere."""
 
+import os
 import re
 
 import pytest
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports home as it is imported.
 
 MISSING_EXTRA = re.compile("could not import|pip install")
 

@@ -438,6 +438,7 @@ def save(pins):
 
 
 def main(checkout, folder):
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Not every release sets it.
     checkout = Path(checkout).resolve()
     os.makedirs(folder)
     os.chdir(folder)

@@ -1,6 +1,7 @@
 """A Stable-Baselines3 model plays as it learned, or is refused."""
 
 import shutil
+import tomllib
 from pathlib import Path
 
 import gymnasium
@@ -8,16 +9,17 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.wrappers import NormalizeObservation, TransformAction, TransformObservation
-from sb3_contrib import QRDQN, TRPO, MaskablePPO
+from sb3_contrib import QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
 
 from processes import python
-from redpoint_agents import CheckpointError, make
-from redpoint_env import Game
+from redpoint_agents import CheckpointError, OtherRulesWarning, make
+from redpoint_env import Game, Rules
 from redpoint_training import RedPointVecEnv, evaluate
 
 SHORT = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0}
+pytestmark = pytest.mark.filterwarnings("ignore:.*A random legal card")
 VIEW = Game(seed=0).view()
 RELEASED = Path(__file__).parents[1] / "released" / "3c3dbff"
 
@@ -39,12 +41,6 @@ def assert_plays(agent, model, prepare=lambda seen: seen):
     logits = model.policy.get_distribution(seen).distribution.logits[0].tolist()
     values = make(agent).values(VIEW)
     assert [values[card] for card in VIEW.menu] == pytest.approx(logits, abs=1e-6)
-
-
-def test_a_normalised_model_follows_its_statistics_as_they_move():
-    model = MaskablePPO("MlpPolicy", env := VecNormalize(menus()), **SHORT)
-    agent = make(model)
-    assert_plays(agent, model.learn(32), env.normalize_obs)
 
 
 @pytest.mark.parametrize(
@@ -152,6 +148,53 @@ def test_a_file_plays_its_models_choice_among_the_legal_cards(tmp_path, algorith
         slot = model.predict(view.observation(encoding="menu"), deterministic=True)[0]
         assert agent.act(view) == view.menu[slot]
     assert evaluate(agent, deals=2, workers=1).deals == 2
+
+
+def test_a_recurrent_model_and_its_file_play_with_a_memory_for_each_seat(tmp_path):
+    size = {"lstm_hidden_size": 8, "n_lstm_layers": 2}
+    model = RecurrentPPO("MlpLstmPolicy", menus(), policy_kwargs=size, **SHORT)
+    model.policy.lstm_actor.weight_hh_l1.data *= 10
+    model.save(tmp_path / "model.zip")
+
+    class ByHand:
+        def __init__(self, forgets):
+            self.forgets = forgets
+
+        def reset(self, rng):
+            self.memory = (torch.zeros(2, 1, 8),) * 2
+
+        @torch.no_grad()
+        def act(self, view):
+            seen, starts = view.observation(encoding="menu")[None], torch.full([1], self.forgets)
+            odds, self.memory = model.policy.get_distribution(
+                torch.tensor(seen), self.memory, starts
+            )
+            return view.menu[odds.distribution.logits[0, : len(view.menu)].argmax()]
+
+    agents = ByHand(1.0), ByHand(0.0), model, tmp_path / "model.zip"
+    blank, *others = (evaluate(each, deals=4, workers=1).scores.tolist() for each in agents)
+    assert blank != others[0] == others[1] == others[2]
+
+
+def test_a_model_and_its_file_know_their_rules(tmp_path):
+    PPO("MlpPolicy", gymnasium.make("RedPoint-v0", rules="players=3")).save(tmp_path / "a.zip")
+    with pytest.warns(OtherRulesWarning, match="learned under players=3"):
+        evaluate(tmp_path / "a.zip", deals=1, workers=1)
+    going_on = PPO.load(tmp_path / "a.zip", gymnasium.make("RedPoint-v0", rules="peek=false"))
+    assert make(going_on).learned == Rules(peek=False)
+
+
+@pytest.mark.parametrize("run", ["3c3dbff/half_menu_run", "7ac3011/flat_run"])
+def test_an_old_runs_model_knows_its_rules(run):
+    config = tomllib.loads((RELEASED.parent / run / "config.toml").read_text())
+    assert make(RELEASED.parent / run).learned == Rules(**config.get("rules", {}))
+
+
+def test_a_normalised_model_meets_itself_with_its_latest_statistics():
+    model = MaskablePPO("MlpPolicy", env := VecNormalize(inner := menus()), **SHORT)
+    inner.set_opponents(model)
+    model.learn(32)
+    assert_plays(inner.batch.driver.players[0].agent, model, env.normalize_obs)
 
 
 def test_a_file_samples_at_a_temperature(tmp_path):

@@ -5,17 +5,18 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from redpoint_agents.stored import onnx, sb3
-from redpoint_agents.stored.preparation import masks_in
 from redpoint_agents.stored.trained import ARGUMENTS
 from redpoint_agents.stored.weights import DESCRIPTION, described
 from redpoint_env import BatchEnv, Layout, Rules
-from redpoint_env.game.observation import CARDS, ENCODINGS
-from redpoint_env.game.rules import RulesLike, as_rules, rule_fields
+from redpoint_env.game.encodings import CARDS
+from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.util.extras import require
 from redpoint_env.util.files import StrPath, write_atomically
 
@@ -59,13 +60,14 @@ def export(
         agent = sb3.live_model(module)
         if encoding not in (None, agent.layout.encoding):
             raise ValueError(f"this model reads {agent.layout.encoding!r}, not {encoding!r}")
-        if agent.transforms or hasattr(agent.policy, "lstm_actor"):
+        if agent.transforms or agent.fresh_states(0):
             raise ValueError(
                 "a model with a memory, or behind an ObservationWrapper, has no export"
             )
         rules = rules or agent.learned or Rules(players=agent.layout.players)
         options = {key: getattr(agent.layout, key) for key in ARGUMENTS}
-        whole = _module_of(agent.policy, lambda x: agent.rate(x, masks_in(agent.layout, x)))
+        masks_in = partial(agent.layout.encoder.masks_in, agent.layout)
+        whole = _module_of(agent.policy, lambda x: agent.rate(x, masks_in(x)))
     else:
         extras = {"history": history, "features": features, "planes": planes}
         options, whole = {"encoding": encoding or CARDS, **extras}, _module_of(module, module)
@@ -75,13 +77,12 @@ def export(
     with _exportable(whole):
         expected = [_logits(whole, seen, batch.layout) for seen in trials]
         model = _converted(whole, trials[0])
-    version = ENCODINGS[batch.layout.encoding]
-    facts = {"rules": rule_fields(batch.rules), "observation_version": version}
+    facts = {"rules": asdict(batch.rules), "observation_version": batch.layout.encoder.version}
     model.metadata_props.add(key=DESCRIPTION, value=described(onnx.EXPORTED, **options, **facts))
     content = model.SerializeToString()
     filed = onnx.onnx_agent(content, str(path)).function
     for seen, logits in zip(trials, expected, strict=True):
-        legal = masks_in(batch.layout, seen) == 1
+        legal = batch.layout.encoder.masks_in(batch.layout, seen) == 1
         if not np.allclose(filed(seen)[legal], logits[legal], rtol=1e-3, atol=1e-3):
             raise ValueError("ONNX gives other logits than this network does; nothing was written")
     write_atomically(path, content)

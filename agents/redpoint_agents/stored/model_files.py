@@ -15,6 +15,7 @@ from typing import Any
 
 import cloudpickle
 
+from redpoint_agents.stored.trained import LAYOUTS
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env.game.rules import as_rules
 from redpoint_env.util.files import StrPath, as_path, decode
@@ -52,16 +53,29 @@ def _is_ours(kind: type) -> bool:
 
 
 def _from_first(model: tuple[dict[str, Any], Path]) -> tuple[dict[str, Any], Path]:
-    """Version 1 could hold copies of our classes, and left a run's rules to the run's folder."""
+    """Version 1 could hold copies of our classes, and its space did not say its rules."""
     data, path = model
     for entry in data["policy_class"], data["policy_kwargs"]:
         if _PICKLED in entry:
-            thing = _FirstUnpickler(io.BytesIO(base64.b64decode(entry[_PICKLED]))).load()
-            entry[_PICKLED] = base64.b64encode(cloudpickle.dumps(thing)).decode()
-    if path.name == "best.zip" and path.with_name("state.safetensors").is_file():
+            _write(entry, _read(entry))
+    rules = data.pop("redpoint_rules", None)
+    if not rules and path.name == "best.zip" and path.with_name("state.safetensors").is_file():
         config = tomllib.loads(decode(path.with_name("config.toml").read_bytes())[0])
-        data.setdefault("redpoint_rules", str(as_rules(config.get("rules"))))
+        rules = as_rules(config.get("rules"))
+    space = _read(data["observation_space"])
+    for layout in LAYOUTS if rules else ():
+        if layout.players == as_rules(rules).players and layout.space() == space:
+            _write(data["observation_space"], layout.space(as_rules(rules)))
+            break
     return data, path
+
+
+def _read(entry: dict[str, str]) -> Any:
+    return _FirstUnpickler(io.BytesIO(base64.b64decode(entry[_PICKLED]))).load()
+
+
+def _write(entry: dict[str, str], thing: Any) -> None:
+    entry[_PICKLED] = base64.b64encode(cloudpickle.dumps(thing)).decode()
 
 
 MODEL = Format("Stable-Baselines3 model", (_from_first,))
@@ -81,13 +95,13 @@ def upgraded_model(path: StrPath) -> io.BytesIO:
         with zipfile.ZipFile(path) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
         data = json.loads(members["data"])
-        data["policy_class"]
+        version = 2 if "redpoint" in data["observation_space"] else 1  # Our spaces' mark.
     except zipfile.BadZipFile:
         raise CheckpointError(f"{path} is truncated, or is not a zip file") from None
     except (KeyError, TypeError, ValueError):
         raise CheckpointError(f"{path} is not a Stable-Baselines3 model") from None
     try:
-        members["data"] = json.dumps(MODEL.upgraded((data, path), 1)[0]).encode()
+        members["data"] = json.dumps(MODEL.upgraded((data, path), version)[0]).encode()
     except Exception as error:
         raise CheckpointError(f"{path} cannot be read ({type(error).__name__}: {error})") from error
     with zipfile.ZipFile(content, "w") as archive:

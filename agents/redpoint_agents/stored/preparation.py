@@ -43,11 +43,10 @@ def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
 
     A ValueError's words follow the model's name.
     """
-    space, transforms = _through_wrappers(facts.get("env"), facts["observation_space"])
+    env = facts.get("env")  # A model that was loaded to learn other rules keeps its first space.
+    space, transforms = _through_wrappers(env, (env or facts["policy"]).observation_space)
     space = _main(space)
     layout, rules = _described(space, facts["action_space"])
-    if rules is None and facts.get("redpoint_rules"):
-        rules = Rules.parse(facts["redpoint_rules"])
     scaler = facts.get("_vec_normalize_env")
     if scaler is None and _was_normalised(facts, None if transforms else layout):
         scaler = _stored_scaler(file, facts["observation_space"])
@@ -70,7 +69,7 @@ def _described(space: Any, action_space: Any) -> tuple[Layout, Rules | None]:
     """Our own spaces say what they are. A wrapper's or an old file's is known by its shape."""
     actions = getattr(action_space, "n", 0)
     if layout := layout_of(space.shape, actions):
-        return getattr(Layout, "of_space", lambda _: None)(space) or (layout, None)
+        return Layout.of_space(space) or (layout, None)
     if not any(each.actions == actions for each in LAYOUTS):
         fault = f"was not trained on Red Point's own actions: it has {action_space}"
     else:
@@ -164,11 +163,4 @@ def _may_be(layout: Layout, seen: Any) -> bool:
     """False only of observations that no environment of ours can give."""
     own, seen = layout.space(), _main(seen)
     is_bounded = ((own.low <= seen) & (seen <= own.high)).all()
-    return bool(is_bounded and np.isin(masks_in(layout, seen), (0, 1)).all())
-
-
-def masks_in(layout: Layout, observations: Any) -> Any:
-    """Every observation holds its own mask."""
-    if "menu" in layout.slices:
-        return layout.part(observations, "menu")[..., 0]
-    return layout.part(observations, "legal")
+    return bool(is_bounded and np.isin(layout.encoder.masks_in(layout, seen), (0, 1)).all())

@@ -1,6 +1,7 @@
 """Stable-Baselines3 models as agents. Loading a .zip runs the pickled code inside it."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,21 +26,27 @@ class ModelAgent(TrainedAgent):
             layout, rules, self.transforms, self._scalings = preparation_of(facts, file)
         except ValueError as error:
             raise CheckpointError(f"{name} {error}") from error.__cause__
-        self.policy = facts["policy"]
-        super().__init__(self.rate, layout, rules, name, temperature)
+        self.policy, memory = facts["policy"], None
+        if lstm := getattr(self.policy, "lstm_actor", None):
+            memory = (np.zeros((lstm.num_layers, lstm.hidden_size), np.float32),) * 2
+        super().__init__(self.rate, layout, rules, name, temperature, initial_state=memory)
         try:
             self.values(Game(Rules(players=layout.players), seed=0).view())
         except Exception as error:
             fault = f"{type(self.policy).__name__} cannot be asked for its ratings ({error})"
             raise CheckpointError(f"{name}: a {fault}; {BY_HAND}") from error
 
-    def rate(self, observations: Any, masks: Any) -> Any:
-        """From tensors of observations and masks to a rating of every action."""
+    def rate(self, observations: Any, masks: Any, memory: Any = None) -> Any:
+        """From tensors of observations and masks to a rating of every action, and any memory."""
         given = {OBSERVATION: observations, MASK: masks}
         for key, scale in self._scalings.items():
             given[key] = scale(given[key])
         policy = self.policy
         seen = given if isinstance(policy.observation_space, Mapping) else given[OBSERVATION]
+        if memory is not None:  # An LSTM wants its layers first, and its rows second.
+            before = tuple(part.transpose(0, 1).contiguous() for part in memory)
+            odds, after = policy.get_distribution(seen, before, before[0].new_zeros(len(masks)))
+            return odds.distribution.logits, tuple(part.transpose(0, 1) for part in after)
         if hasattr(policy, "q_net"):
             return policy.q_net(seen)
         if hasattr(policy, "quantile_net"):
@@ -48,15 +55,16 @@ class ModelAgent(TrainedAgent):
             return policy.get_distribution(seen).distribution.logits
         return policy.action_net(policy.extract_features(seen, policy.features_extractor))  # ARS.
 
-    def logits(self, observations: np.ndarray, masks: np.ndarray) -> Any:
+    def logits(self, observations: np.ndarray, masks: np.ndarray, *state: Any) -> Any:
         import torch
 
         for transform in self.transforms:
             observations = np.array([transform(row) for row in observations])
         self.policy.set_training_mode(False)
-        device = self.policy.device
+        tensor = partial(torch.as_tensor, device=self.policy.device)
+        memory = [tuple(map(tensor, parts)) for parts in state]
         with torch.no_grad():
-            return self.rate(*(torch.as_tensor(a, device=device) for a in (observations, masks)))
+            return self.rate(tensor(observations), tensor(masks), *memory)
 
 
 def is_model(thing: Any) -> bool:

@@ -6,15 +6,16 @@ from typing import Any
 
 from redpoint_agents.stored.learned_rules import RulesNotice
 from redpoint_env import Layout, Rules
-from redpoint_env.game.observation import ENCODINGS
+from redpoint_env.game.encodings import ENCODERS
+from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.batch_agent import LogitAgent
 
 ARGUMENTS = ("encoding", "history", "features", "planes")
 BY_HAND = "give BatchAgent a function that prepares its input and calls it"
 LAYOUTS = [
     Layout(players=players, **dict(zip(ARGUMENTS, values, strict=True)))
-    for players in (4, 3, 2)
-    for values in product(ENCODINGS, *[(False, True)] * 3)
+    for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1)
+    for values in product(ENCODERS, *[(False, True)] * 3)
 ]
 
 

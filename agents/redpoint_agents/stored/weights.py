@@ -1,7 +1,7 @@
 """A trained network on disk: safetensors, with a JSON description under the key "redpoint"."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,8 @@ import safetensors.numpy
 from redpoint_agents.kernels import network, ranks
 from redpoint_env import FEATURE_SCALES, Rules, __version__
 from redpoint_env.compiler.intrinsics import LANES
-from redpoint_env.game.observation import CARDS, ENCODINGS
-from redpoint_env.game.rules import as_rules, rule_fields
+from redpoint_env.game.encodings import CARDS, ENCODERS
+from redpoint_env.game.rules import as_rules
 from redpoint_env.util.checks import one_of, shown
 from redpoint_env.util.files import StrPath, write_atomically
 from redpoint_env.util.formats import Format
@@ -130,14 +130,18 @@ class Weights:
         return replace(self, tensors=self.tensors | {"head.weight": head})
 
     def save(self, path: StrPath) -> None:
-        reads = {"encoding": CARDS, "observation_version": ENCODINGS[CARDS], "rows": self.rows}
-        save_tensors(path, self.tensors, POLICY, rules=rule_fields(self.rules), **reads)
+        reads = {
+            "encoding": CARDS,
+            "observation_version": ENCODERS[CARDS].version,
+            "rows": self.rows,
+        }
+        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads)
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":
         tensors, description = load_tensors(path, POLICY)
         reads = description.get("encoding"), description.get("observation_version")
-        if reads != (CARDS, ENCODINGS[CARDS]):
+        if reads != (CARDS, ENCODERS[CARDS].version):
             raise CheckpointError(
                 f"{path} needs observation version {shown(reads[1])} of the encoding "
                 f"{shown(reads[0])}, which this release's networks lack: upgrade redpoint-env"

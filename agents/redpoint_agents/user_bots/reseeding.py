@@ -3,28 +3,33 @@
 import contextlib
 import random
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 
 from redpoint_agents.user_bots.reachable import reachable
-from redpoint_env.seats.agents import runs_compiled
+from redpoint_env.seats.players import Player
+
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 @contextlib.contextmanager
-def seeded_chance(seed: int, agents: Collection[object] = ()) -> Iterator[None]:
-    """Seed the global generators and those that the agents can reach; then put all back.
+def seeded_chance(seed: int, players: Collection[object] = ()) -> Iterator[None]:
+    """Seed the global generators and those that the players' agents can reach; then put all back.
 
-    Compiled agents use none of these, so for them alone nothing is touched, and threads may run.
+    Compiled players use none of these, so for them alone nothing is touched, and threads may run.
+    Anything else, such as a line-up, is searched as it is.
     """
-    if agents and all(map(runs_compiled, agents)):
+    if players and all(isinstance(each, Player) and each.is_compiled for each in players):
         yield
         return
     torch = sys.modules.get("torch")
-    generators = [random, np.random, *_reachable_generators(agents)]
+    kinds = _GENERATORS + ((torch.Generator,) if torch else ())
+    found = reachable((each.agent if isinstance(each, Player) else each for each in players), kinds)
+    own = (g for g in found if isinstance(g, kinds) and not isinstance(g, random.SystemRandom))
     with contextlib.ExitStack() as stack:
-        for index, generator in enumerate(generators):
+        for index, generator in enumerate((random, np.random, *own)):
             _reseed(generator, _seed_for(seed, index), stack)
         if torch is not None:
             gpus = torch.cuda.default_generators if torch.cuda.is_initialized() else ()
@@ -48,11 +53,3 @@ def _reseed(generator: Any, seed: int, undo: contextlib.ExitStack) -> None:
     else:
         undo.callback(generator.set_state, generator.get_state())
         (getattr(generator, "manual_seed", None) or generator.seed)(seed)
-
-
-def _reachable_generators(agents: Iterable[Any]) -> list[Any]:
-    kinds: tuple[type, ...] = (random.Random, np.random.Generator, np.random.RandomState)
-    if torch := sys.modules.get("torch"):
-        kinds += (torch.Generator,)
-    found = (thing for thing in reachable(agents, kinds) if isinstance(thing, kinds))
-    return [thing for thing in found if not isinstance(thing, random.SystemRandom)]

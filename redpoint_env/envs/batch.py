@@ -258,8 +258,8 @@ class BatchEnv(Streaming):
     def _adviser(self, agent: AgentLike) -> Player:
         """A name is looked up once, since it may stand for a file."""
         if isinstance(agent, str) and agent not in self._advisers:
-            self._advisers[agent] = as_player(agent)
-        adviser = as_player(self._advisers[agent].agent if isinstance(agent, str) else agent, 1)
+            self._advisers[agent] = as_player(agent, copies=1)
+        adviser = self._advisers[agent] if isinstance(agent, str) else as_player(agent, copies=1)
         adviser.check_rules(self.rules)
         return adviser
 

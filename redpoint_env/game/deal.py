@@ -90,7 +90,7 @@ class Game(PublicFacts):
         seed: Seed = None,
         deck: Iterable[CardLike] | None = None,
         leader: int | None = None,
-    ) -> "Game":
+    ) -> Self:
         # The first game of a seed's stream; or without a seed, the one after `previous`.
         goes_on = seed is None and previous is not None
         key = int(previous.raw["rng"][0]) if previous and goes_on else first_deal_key(seed)

@@ -10,14 +10,14 @@ from redpoint_env.core.encodings import menu
 from redpoint_env.core.encodings.columns import Column
 from redpoint_env.core.loops import batch, observing, single
 from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, NO_CARD, RANKS
-from redpoint_env.core.rules.state import OVER, TURNS
+from redpoint_env.core.rules.state import MAX_LEGAL, OVER, TURNS
 from redpoint_env.game.cards import DECK, USUAL_TYPES, Card, CardLike
 from redpoint_env.game.facts import IllegalActionError, PublicFacts, card_refusal
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import is_whole, shown, unboxed
 
 CARDS, MENU = "cards", "menu"
-_list_menu = Shortcut(single.list_menu)
+_list_menu, _card_in_slot = Shortcut(single.list_menu), Shortcut(single.card_in_slot)
 
 
 class Deals(Protocol):
@@ -215,15 +215,13 @@ class _Menu(Encoding):
         return spread[:, :DECK_SIZE]
 
     def card(self, position: PublicFacts, action: Any) -> CardLike:
-        if isinstance(action, Card | str):
+        if isinstance(action, (Card, str)):
             return action
         slot = action if type(action) in USUAL_TYPES else unboxed(action)
-        cards = menu_of(position, position.player).tolist()
-        if (type(slot) in USUAL_TYPES or is_whole(slot)) and 0 <= slot < len(cards):
-            card = cards[slot]
-            if card != NO_CARD:
-                return card
-        raise self.refusal(position, action)
+        is_slot = (type(slot) in USUAL_TYPES or is_whole(slot)) and 0 <= slot < MAX_LEGAL
+        if not is_slot or (card := _card_in_slot.call(position.raw, int(slot))) == NO_CARD:
+            raise self.refusal(position, action)
+        return card
 
     def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
         cards = (card for card in menu_of(position, position.player) if card != NO_CARD)

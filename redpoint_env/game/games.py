@@ -54,8 +54,10 @@ class Games:
         self._rules, self.raw = listed[0].rules, joined(listed)
 
     @classmethod
-    def of(cls, rules: Rules, raw: np.ndarray) -> "Games":
-        # These very records, which are neither copied nor checked.
+    def of(cls, rules: Rules, raw: np.ndarray) -> Self:
+        # These very records, and not a copy.
+        if not raw.flags.c_contiguous:
+            raise ValueError("compiled code needs the records of Games side by side")
         games: Self = cls.__new__(cls)
         games._rules, games.raw = rules, raw
         return games

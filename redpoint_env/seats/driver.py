@@ -14,8 +14,7 @@ from redpoint_env.game.games import Games
 from redpoint_env.seats.players import Player
 
 _NO_PLAYER = set(range(128, 256))  # What stands for no player is negative, and these are its bytes.
-_play_on, _gather = Shortcut(seated.play_rows_on), Shortcut(seated.gather)
-_act = Shortcut(act_in_rows)
+_gather, _act = Shortcut(seated.gather), Shortcut(act_in_rows)
 
 
 class Driver:
@@ -65,7 +64,7 @@ class Driver:
         waiting = np.empty((len(deals) if stop is None else stop) - start, np.int8)
         rows = None
         while True:
-            _play_on.call(deals, self.lineups, self.dice, self._policies, waiting, start)
+            seated.play_rows_on(deals, self.lineups, self.dice, self._policies, waiting, start)
             if self.is_compiled and not self._watched:
                 return
             if not (movers := sorted(set(waiting.tobytes()) - _NO_PLAYER)):

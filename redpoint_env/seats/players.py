@@ -73,9 +73,7 @@ class Player(ABC):
         self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
     ) -> np.ndarray:
         """A legal card for each row, or an `AgentError`."""
-        if dice is None or rows is None:
-            dice, rows = _usual(games, dice, rows)
-        return self._choose(games, dice, rows, threads)
+        return self._choose(games, *_usual(games, dice, rows), threads)
 
     def values(
         self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
@@ -311,7 +309,7 @@ def own_copy(agent: Agent) -> Agent:
 
 def _usual(games: Games, dice: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
     """The default dice draw on no stream, so asking changes nothing."""
-    dice = ~games.raw["rng"] if dice is None else dice
+    dice = ~games.raw["rng"] if dice is None else np.ascontiguousarray(dice, np.uint64)
     return dice, np.arange(len(games)) if rows is None else np.asarray(rows, np.int64)
 
 

@@ -175,6 +175,13 @@ def list_menu(deals: np.ndarray, seat: int, cards: np.ndarray) -> int:
 
 
 @compiled(atomic=True)
+def card_in_slot(deals: np.ndarray, slot: int) -> Card:
+    """The card in a slot of the mover's menu, or NO_CARD."""
+    cards = scratch(MAX_LEGAL, np.int8)
+    return cards[slot] if slot < menu.list_menu(deals[0], deals[0].player, cards) else NO_CARD
+
+
+@compiled(atomic=True)
 def advance(deals: np.ndarray, card: Card, out: np.ndarray, mask: np.ndarray) -> int:
     """Take a card if it is legal, and observe for the next mover. Return it, ENDED or REFUSED."""
     if not (0 <= card < DECK_SIZE and step(deals, card)):

@@ -1,10 +1,12 @@
 """A position as one line of text, from one seat's knowledge. docs/analysis.md has the notation."""
 
+import contextlib
+
 from redpoint_env.game.deal import View
 from redpoint_env.game.rules import Rules
 from redpoint_env.position.history import view_after, written_moves
 from redpoint_env.position.notation import PositionError, read_fields
-from redpoint_env.position.snapshot import view_like
+from redpoint_env.position.snapshot import snapshot_of, view_like
 from redpoint_env.util.checks import shown
 
 __all__ = ["PositionError", "format_position", "parse_position"]
@@ -12,6 +14,9 @@ __all__ = ["PositionError", "format_position", "parse_position"]
 
 def format_position(view: View) -> str:
     """The line of text that `parse_position` turns back into an equal view.
+
+    The view of a snapshot is written as that snapshot. Any other has its moves, and says how many
+    turns of them are `invented`.
 
     Args:
         view: What one seat knows.
@@ -23,9 +28,14 @@ def format_position(view: View) -> str:
     """
     if not isinstance(view, View):
         raise TypeError(f"a position is one seat's View, from game.view(seat), not {shown(view)}")
+    if view.known_from >= max(view.turn, 1):
+        with contextlib.suppress(PositionError):
+            if parse_position(snapshot := snapshot_of(view)) == view:
+                return snapshot
     moves = [str(move) for move in written_moves(view)]
     fields = {
         "hand": " ".join(map(str, view.hand)) or "-",
+        "invented": str(view.known_from or ""),
         "start": " ".join(map(str, view.opening_table)),
         "moves": ", ".join(" ".join(moves[turn : turn + 2]) for turn in range(0, len(moves), 2)),
         "peek": "" if view.peek is None else view.peek.name,
@@ -41,7 +51,7 @@ def parse_position(text: str) -> View:
 
     Args:
         text: A hand with the moves so far, or with the table and the piles. The latter, a
-            snapshot, gets a made-up history that leads to it.
+            snapshot, gets a made-up history that leads to it, and `known_from` says so.
 
     >>> parse_position("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD").table
     (2H, 5S, 7C, KD)

@@ -1,15 +1,15 @@
 """Between a view and its written moves. The core replays them, so no rule is repeated here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from redpoint_env.core.loops import single
-from redpoint_env.core.rules.state import FLIP_TARGET, LAST_TURN, MOVES, OPENING_TABLE, TURNS
+from redpoint_env.core.loops import replaying
+from redpoint_env.core.rules.state import LAST_TURN, MOVES, OPENING_TABLE, TURNS
 from redpoint_env.game.cards import DECK, Card, symbols
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import IllegalActionError, seat_name
-from redpoint_env.game.rules import blank_deals
+from redpoint_env.game.rules import Rules, blank_record
 from redpoint_env.position.notation import Fields, WrittenMove
 
 
@@ -17,15 +17,23 @@ class SeatError(ValueError):
     """A hand or a peek that its seat cannot have at this turn, whatever the moves were."""
 
 
+def laid_out(rules: Rules, deck: Sequence[int], leader: int, known_from: int) -> Game:
+    """The game of a deck that has each card once, and whose first turns may be made up."""
+    game = Game.of(rules, blank_record(rules))
+    if replaying.lay_out(game.raw, card_array(deck), leader, known_from):
+        Game(rules, deck=deck, leader=leader)  # It raises, and says why the rules redeal.
+    return game
+
+
+def card_array(cards: Sequence[int]) -> np.ndarray:
+    return np.frombuffer(bytearray(cards), np.int8)
+
+
 def written_moves(view: View) -> list[WrittenMove]:
     """The plays and flips so far, each with its target only where there was a choice."""
-    moves = [WrittenMove(move.card) for move in view.history]
-    game = Game.of(view.rules, view.sample(0).opening().raw)
-    for action in view.actions:
-        if game.pending is not None:
-            moves[_pending_move(game)] = WrittenMove(game.pending, (action,))
-        game.step(action)
-    return moves
+    positions = view.sample(0).positions()
+    targets = {game.pending: (card,) for game, card in positions if game.pending is not None}
+    return [WrittenMove(move.card, targets.get(move.card, ())) for move in view.history]
 
 
 def view_after(fields: Fields) -> View:
@@ -38,17 +46,13 @@ def view_after(fields: Fields) -> View:
     _play(game, fields.moves)
     view = _show(game, fields)
     # Until now no hand was whole. Some real deal must allow the layout and each of the moves.
-    world = Game(fields.rules, deck=view.sample(0).deck, leader=game.leader)
+    world = laid_out(fields.rules, view.sample(0).deck, game.leader, fields.invented)
     _play(world, fields.moves)
     return world.view(view.seat)
 
 
 def _bits(cards: Iterable[int]) -> int:
     return sum(1 << card for card in cards)
-
-
-def _pending_move(game: Game) -> int:
-    return 2 * game.turn + int(game.raw["phase"][0] == FLIP_TARGET)
 
 
 def _deal_what_was_shown(fields: Fields) -> Game:
@@ -58,11 +62,11 @@ def _deal_what_was_shown(fields: Fields) -> Game:
     rest = [card for card in DECK if card not in (*cards, *fields.start)]
     unplayed = TURNS - len(plays)
     deck = [*plays, *rest[:unplayed], *fields.start, *flips, *rest[unplayed:]]
-    deal = blank_deals(fields.rules)
-    single.lay_out(deal, np.array(deck, np.int8), leader)
+    game = Game.of(fields.rules, blank_record(fields.rules))
+    replaying.lay_out(game.raw, card_array(deck), leader, fields.invented)
     for order in range(players):
-        deal["hands"][0, (leader + order) % players] = _bits(plays[order::players])
-    return Game.of(fields.rules, deal)
+        game.raw["hands"][0, (leader + order) % players] = _bits(plays[order::players])
+    return game
 
 
 def _play(game: Game, moves: tuple[WrittenMove, ...]) -> None:

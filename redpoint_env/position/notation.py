@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.game.cards import Card, symbols, with_suit_symbols
-from redpoint_env.game.rules import Rules
+from redpoint_env.game.rules import MAX_PLAYERS, TURNS, Rules
 from redpoint_env.util.checks import shown, unknown_name, whole_number
 
 MAX_LENGTH = 2000
 _PILES = [f"pile{seat}" for seat in range(MAX_PLAYERS)]
 _SNAPSHOT_LABELS = ["table", *_PILES, "played", "flipped", "fives"]
-_LABELS = ["hand", "start", "moves", "peek", "leader", "seat", "rules", *_SNAPSHOT_LABELS]
+_HISTORY_LABELS = ["start", "moves", "invented"]
+_LABELS = ["hand", "peek", "leader", "seat", "rules", *_HISTORY_LABELS, *_SNAPSHOT_LABELS]
 _EXAMPLE = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 _QUOTES = "\"'`‘’“”「」"
 # Byte order marks and zero-width spaces go; dashes and crosses become plain.
@@ -64,7 +64,8 @@ class Fields:
     seat: int | None
     start: tuple[Card, ...]
     moves: tuple[WrittenMove, ...]
-    # A snapshot has these in place of `start` and `moves`.
+    invented: int  # The view's `known_from`.
+    # A snapshot has these in place of the last three.
     table: tuple[Card, ...] | None
     piles: tuple[tuple[Card, ...], ...]
     played: Card | None
@@ -90,15 +91,16 @@ def read_fields(text: str) -> Fields:
         rules=rules,
         hand=_cards(words, "hand"),
         peek=_card(words, "peek"),
-        leader=_seat(words, "leader", rules),
-        seat=_seat(words, "seat", rules),
+        leader=_number(words, "leader", rules.players - 1),
+        seat=_number(words, "seat", rules.players - 1),
         start=_cards(words, "start"),
         moves=tuple(_move(word) for word in words.get("moves", [])),
+        invented=_number(words, "invented", TURNS) or 0,
         table=_cards(words, "table") if "table" in words else None,
         piles=tuple(_cards(words, label) for label in _PILES[: rules.players]),
         played=_card(words, "played"),
         flipped=_card(words, "flipped"),
-        fives=_seat(words, "fives", rules),
+        fives=_number(words, "fives", rules.players - 1),
     )
     _check_each_card_once(fields)
     return fields
@@ -138,7 +140,7 @@ def _words_by_label(text: str) -> dict[str, list[str]]:
 def _check_labels(words: dict[str, list[str]], rules: Rules) -> None:
     if "hand" not in words or not words.keys() & {"start", "table"}:
         raise ValueError(f"a position needs a hand, and a start or a table, like: {_EXAMPLE}")
-    if words.keys() & {"start", "moves"} and words.keys() & _SNAPSHOT_LABELS:
+    if words.keys() & _HISTORY_LABELS and words.keys() & _SNAPSHOT_LABELS:
         raise ValueError("give the history (start and moves) or a snapshot (table and piles)")
     if spare := [label for label in _PILES[rules.players :] if label in words]:
         raise ValueError(f"there is no {spare[0]} with {rules.players} players")
@@ -158,12 +160,12 @@ def _card(words: dict[str, list[str]], label: str) -> Card | None:
     return cards[0] if cards else None
 
 
-def _seat(words: dict[str, list[str]], label: str, rules: Rules) -> int | None:
+def _number(words: dict[str, list[str]], label: str, most: int) -> int | None:
     if label not in words:
         return None
     if not re.fullmatch(r"[0-9]{1,9}", given := " ".join(words[label])):
-        raise ValueError(f"{label} is a seat from 0 to {rules.players - 1}, not {shown(given)}")
-    return whole_number(label, int(given), 0, rules.players - 1)
+        raise ValueError(f"{label} is a number from 0 to {most}, not {shown(given)}")
+    return whole_number(label, int(given), 0, most)
 
 
 def _move(word: str) -> WrittenMove:

@@ -7,7 +7,7 @@ core then plays it forward, and it counts if it arrives at the snapshot.
 import dataclasses
 import random
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
 from redpoint_env.core.rules.cards import FIVE, SUITS
 from redpoint_env.core.rules.state import MOVES, OPENING_TABLE
@@ -19,27 +19,9 @@ from redpoint_env.position.notation import Fields, WrittenMove
 
 _ATTEMPTS = 400
 _STEPS = 150  # In one attempt. Starting afresh gets out of a dead end sooner than going on.
-_CANDIDATES = 12
 
 Cards = frozenset[Card]
 Past = tuple[tuple[Card, ...], tuple[WrittenMove, ...]]  # An opening table, and the moves since.
-
-
-def view_like(fields: Fields) -> View:
-    """A view with this hand, table and piles, whose made-up history gives the least away."""
-    if fields.rules.capture == "compulsory":
-        raise ValueError(
-            "under compulsory capture the moves show what each hand lacks, so a snapshot will "
-            "not do; give start and moves"
-        )
-    best = None
-    for view in islice(_fitting_views(fields), _CANDIDATES):
-        if best is None or _hands_given_away(view) < _hands_given_away(best):
-            best = view
-        if not _hands_given_away(best):
-            break
-    assert best is not None
-    return best
 
 
 def snapshot_of(view: View) -> str:
@@ -54,14 +36,8 @@ def snapshot_of(view: View) -> str:
     return " / ".join(" ".join(map(str, part)) for part in parts)
 
 
-def _hands_given_away(view: View) -> int:
-    """How many opponents have played, but no card worth points: the redeal says they hold one."""
-    plays = [move for move in view.history if not move.flipped and move.seat != view.seat]
-    return len({move.seat for move in plays} - {m.seat for m in plays if view.worth(m.card)})
-
-
-def _fitting_views(fields: Fields) -> Iterator[View]:
-    """At least one view that fits, or an error."""
+def view_like(fields: Fields) -> View:
+    """A view with this hand, table and piles, which knows that its history is made up."""
     table, seat, players = fields.table or (), fields.seat or 0, fields.rules.players
     pending = [WrittenMove(card) for card in (fields.played, fields.flipped) if card is not None]
     done = _moves_done(fields)
@@ -74,7 +50,9 @@ def _fitting_views(fields: Fields) -> Iterator[View]:
         raise ValueError(f"seat {seat} is to move after {done // 2} turns, so seat {leader} led")
     movers = [(leader + move // 2) % players for move in range(done)]
     search = _Search(movers, may_decline=fields.rules.capture == "optional")
-    found, fault = False, "no order of play was found that leads to this table and these piles"
+    invented = (done + 1) // 2  # The plays that are complete.
+    fields = dataclasses.replace(fields, leader=leader, seat=seat, invented=invented)
+    fault = "no order of play was found that leads to this table and these piles"
     for _ in range(_ATTEMPTS):
         past = search.attempt(frozenset(table), tuple(map(frozenset, fields.piles)))
         if past is None:
@@ -83,19 +61,14 @@ def _fitting_views(fields: Fields) -> Iterator[View]:
             continue
         start, moves = past[0], (*past[1], *pending)
         try:
-            view = view_after(
-                dataclasses.replace(fields, start=start, moves=moves, leader=leader, seat=seat)
+            return _fitting(
+                view_after(dataclasses.replace(fields, start=start, moves=moves)), fields
             )
-            _check_fit(view, fields)
         except SeatError:
             raise
         except ValueError as error:
             fault = str(error)
-            continue
-        found = True
-        yield view
-    if not found:
-        raise ValueError(fault)
+    raise ValueError(fault)
 
 
 def _moves_done(fields: Fields) -> int:
@@ -132,7 +105,7 @@ def _no_choice(card: Card) -> ValueError:
     return ValueError(f"{card.symbol} has no choice of target on this table")
 
 
-def _check_fit(view: View, fields: Fields) -> None:
+def _fitting(view: View, fields: Fields) -> View:
     pending = fields.flipped if fields.played is None else fields.played
     if pending is not None and view.pending != pending:
         raise _no_choice(pending)
@@ -143,6 +116,7 @@ def _check_fit(view: View, fields: Fields) -> None:
     is_open &= fields.rules.double_red_five == "together"
     if (is_open or fields.fives is not None) and view.double_red_five != fields.fives:
         raise ValueError("fives must name the seat that took both red fives at once, if any did")
+    return view
 
 
 class _Search:

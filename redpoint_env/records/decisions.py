@@ -34,7 +34,7 @@ def decisions_in(source: RecordSource, reward: int = FINAL) -> Iterator[Decision
     stream, first = records_in(source), 1
     while True:
         records = list(islice(stream, _BLOCK))
-        deals = np.frombuffer(bytearray().join(record._deal for record in records), DEAL)
+        deals = np.frombuffer(bytearray().join(record.raw for record in records), DEAL)
         yield Decisions(first, records, *unfolded(deals, reward))
         if not records:
             return

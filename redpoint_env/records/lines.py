@@ -3,30 +3,39 @@
 import json
 import re
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from redpoint_env.core.loops import replaying, single
-from redpoint_env.core.rules.cards import DECK_SIZE
-from redpoint_env.core.rules.state import OVER
-from redpoint_env.game.cards import DECK, card_number, parse_deck
+from redpoint_env.core.loops import replaying
+from redpoint_env.game.cards import DECK, DECK_SIZE, card_number, parse_deck
 from redpoint_env.game.deal import Game
-from redpoint_env.game.facts import AT, card_refusal, seat_name
-from redpoint_env.game.rules import Rules, as_rules, blank_deals, rule_fields
-from redpoint_env.records.record import Record, checked_names, record_of
-from redpoint_env.util.checks import int_if_whole, shown, whole_number, without_repeats
+from redpoint_env.game.facts import card_refusal, seat_name
+from redpoint_env.game.rules import TURNS, Rules, as_rules
+from redpoint_env.position.history import card_array, laid_out
+from redpoint_env.records.record import Record, checked_names
+from redpoint_env.util.checks import flag, int_if_whole, shown, whole_number, without_repeats
 from redpoint_env.util.formats import Format
 
-RECORDS = Format("records")
 MAX_LINE = 65_536  # Characters.
-MAX_NESTING = 8
+# A byte order mark, DOS's end of file, and the zeros that a power cut can leave.
+PADDING = " \t\r\n\ufeff\xa0\u3000\x1a\0"
 _SCORE_TOLERANCE = 0.0051  # A score that is a fraction may be given to two decimals.
 _KEYS = ("version", "rules", "deck", "leader", "players", "actions", "scores")
+_USUAL = {"known_from": 0, "given": 0, "practice": False}
 _NAMES = [card.name for card in DECK]
 _NUMBERS = {name: number for number, name in enumerate(_NAMES)}
-_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^"\[\]{}]+')
+_PART_OF_A_VALUE = re.compile(r'"(?:[^"\\]|\\.)*\\?|[\w.+\\-]*')
+
+
+def _add_origin(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 knew no starts, marked practice in a name, and left these keys to the user."""
+    names = fields["players"] if isinstance(fields.get("players"), list) else []
+    is_practice = any(isinstance(name, str) and name.endswith(" (practice)") for name in names)
+    return fields | _USUAL | {"practice": is_practice}
+
+
+RECORDS = Format("records", (_add_origin,))
 
 
 class RecordError(ValueError):
@@ -56,12 +65,15 @@ def format_line(record: Record) -> bytes:
     game = record.game()
     fields = {
         "version": RECORDS.version,
-        "rules": rule_fields(record.rules),
+        "rules": vars(record.rules),
         "deck": [_NAMES[card] for card in game.deck],
         "leader": game.leader,
         "players": record.players,
         "actions": [_NAMES[card] for card in game.actions],
         "scores": record.scores,
+        "known_from": game.known_from,
+        "given": game.given,
+        "practice": record.practice,
     }
     escaped = not all(name.isprintable() for name in record.players)
     return json.dumps(fields, separators=(",", ":"), ensure_ascii=escaped).encode() + b"\n"
@@ -70,7 +82,7 @@ def format_line(record: Record) -> bytes:
 def parse_line(line: str) -> Record:
     """The game on a line, replayed. Whatever is wrong is a RecordError that has no line yet."""
     try:
-        return _replay(_fields(line))
+        return _replay(_fields(line.strip(PADDING)))
     except RecordError:
         raise
     except (ValueError, TypeError) as error:
@@ -79,12 +91,13 @@ def parse_line(line: str) -> Record:
 
 def is_unfinished(line: str) -> bool:
     """Whether a line opens a record and stops before closing it."""
-    return line.startswith("{") and min(_depths(line)) > 0
-
-
-def _depths(line: str) -> list[int]:
-    brackets = _ALL_BUT_BRACKETS.sub("", line)
-    return list(accumulate(1 if bracket in "[{" else -1 for bracket in brackets))
+    try:
+        _decoder.raw_decode(line := line.strip(PADDING))
+    except json.JSONDecodeError as error:
+        return line.startswith("{") and bool(_PART_OF_A_VALUE.fullmatch(line, error.pos))
+    except (ValueError, RecursionError):
+        pass
+    return False
 
 
 def _number(text: str) -> float:
@@ -92,16 +105,15 @@ def _number(text: str) -> float:
     return int_if_whole(float(text))
 
 
-_decode = json.JSONDecoder(object_pairs_hook=without_repeats, parse_float=_number).decode
+_decoder = json.JSONDecoder(object_pairs_hook=without_repeats, parse_float=_number)
 
 
 def _fields(line: str) -> dict[str, Any]:
-    may_be_deep = line.count("[") + line.count("{") > MAX_NESTING
-    if may_be_deep and max(_depths(line), default=0) > MAX_NESTING:
-        raise ValueError(f"it is nested more than {MAX_NESTING} deep")
     try:
         line.encode()
-        fields = _decode(line)
+        fields = _decoder.decode(line)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
     except UnicodeEncodeError:
         raise ValueError("it is not UTF-8 text; save the file as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -109,7 +121,7 @@ def _fields(line: str) -> dict[str, Any]:
         raise ValueError(f"it is not JSON with one whole game a line ({fault})") from None
     if not isinstance(fields, dict):
         raise ValueError(f"a record is a JSON object on a line of its own, not {shown(fields)}")
-    fields = RECORDS.upgraded(fields, fields.get("version", RECORDS.version))
+    fields = _USUAL | RECORDS.upgraded(fields, fields.get("version", RECORDS.version))
     if missing := [key for key in _KEYS if fields.get(key) is None]:
         raise ValueError(f"the record has no {', '.join(missing)}")
     return fields
@@ -145,10 +157,6 @@ def _cards(key: str, given: Any) -> bytes:
     return bytes(numbers)
 
 
-def _as_array(cards: bytes) -> np.ndarray:
-    return np.frombuffer(bytearray(cards), np.int8)
-
-
 def _replay(fields: dict[str, Any]) -> Record:
     rules = _rules(fields["rules"])
     players = checked_names(fields["players"], rules)
@@ -156,16 +164,23 @@ def _replay(fields: dict[str, Any]) -> Record:
     deck, actions = _cards("deck", fields["deck"]), _cards("actions", fields["actions"])
     if not len(deck) == len(set(deck)) == DECK_SIZE:
         parse_deck(deck)  # It raises, and names the cards.
-    deal, scores = blank_deals(rules), np.empty(rules.players)
-    if single.lay_out(deal, _as_array(deck), leader):
-        Game(rules, deck=deck, leader=leader)  # It raises, and says why the rules redeal.
-    taken = replaying.play_through(deal, _as_array(actions), scores)
-    content = deal.tobytes()
-    if taken < len(actions) or content[AT["phase"]] != OVER:
-        raise _broken_off(Game.of(rules, content), actions[taken:])
-    record = record_of(rules, content, players, tuple(scores.tolist()))
+    known_from = whole_number("known_from", fields["known_from"], 0, TURNS)
+    given = whole_number("given", fields["given"], 0, len(actions))
+    game, scores = laid_out(rules, deck, leader, known_from), np.empty(rules.players)
+    taken = replaying.play_through(game.raw, card_array(actions), given, scores)
+    if taken < len(actions) or not game.is_over:
+        raise _broken_off(game, actions[taken:])
+    practice = flag("practice", fields["practice"])
+    record = Record(rules, players, tuple(scores.tolist()), practice, game.raw.tobytes())
+    # A snapshot may wait for the target of its last flip, which is then its player's own choice.
+    if known_from and not (given and TURNS - _start_of(record).stock_size >= known_from):
+        raise ValueError(f"given must count the actions of {known_from} made-up turns, not {given}")
     _check_scores(fields["scores"], record)
     return record
+
+
+def _start_of(record: Record) -> Game:
+    return next((game for game, _ in record.positions()), record.game())
 
 
 def _broken_off(game: Game, rest: bytes) -> RecordError:

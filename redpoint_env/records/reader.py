@@ -7,17 +7,15 @@ import os
 import warnings
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from typing import Any, TextIO
+from typing import Any
 
-from redpoint_env.records.lines import MAX_LINE, RecordError, is_unfinished, parse_line
+from redpoint_env.records.lines import MAX_LINE, PADDING, RecordError, is_unfinished, parse_line
 from redpoint_env.records.record import Record
 from redpoint_env.util.checks import shown
-from redpoint_env.util.files import StrPath, decode
+from redpoint_env.util.files import StrPath, as_path, decode
 
 GZIP_MAGIC = b"\x1f\x8b"
-GZIP_FAULTS = (gzip.BadGzipFile, zlib.error)
-# A byte order mark, DOS's end of file, and the zeros that a power cut can leave.
-PADDING = " \t\r\n\ufeff\xa0\u3000\x1a\0"
+OPENING = '{"version"'  # How every line that is written starts.
 
 RecordSource = StrPath | Record | Iterable[Record]
 
@@ -43,21 +41,15 @@ def read_records(path: StrPath) -> Generator[Record, None, None]:
     >>> next(read_records("games.jsonl")).players
     ('counter', 'greedy', 'greedy', 'greedy')
     """
-    name = os.fspath(path)
-    try:
-        with _open_text(name) as text:
-            lines = _numbered_lines(text, name)
-            for number, line in lines:
-                try:
-                    record = parse_line(line)
-                except RecordError as fault:
-                    if is_unfinished(line) and next(lines, None) is None:
-                        raise EOFError from None
-                    raise _located(fault, name, number) from None
-                yield record
-    except EOFError:
-        message = f"{name} is cut off at its end; the whole games before that were read"
-        warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
+    with contextlib.closing(lines_in(path)) as lines:
+        for number, line in lines:
+            try:
+                yield parse_line(line)
+            except RecordError as fault:
+                if not is_unfinished(line) or next(lines, None) is not None:
+                    raise _located(fault, path, number) from None
+                message = f"{path} is cut off at its end; the whole games before that were read"
+                warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
 
 
 def starts_with_a_game(path: StrPath) -> bool:
@@ -72,7 +64,7 @@ def starts_with_a_game(path: StrPath) -> bool:
 def spare_records(path: StrPath) -> None:
     """Refuse a file of games as the place for some other output."""
     with contextlib.suppress(RecordError, OSError):
-        if os.path.isfile(path) and starts_with_a_game(path):
+        if as_path(path).is_file() and starts_with_a_game(path):
             raise ValueError(f"{path} holds records, which this would destroy; give another name")
 
 
@@ -87,40 +79,37 @@ def records_in(source: RecordSource) -> Iterator[Record]:
         yield record
 
 
-@contextlib.contextmanager
-def _open_text(path: str) -> Iterator[TextIO]:
-    with contextlib.ExitStack() as stack:
-        file: Any = stack.enter_context(open(path, "rb"))
-        if file.peek(2)[:2] == GZIP_MAGIC:
-            file = stack.enter_context(gzip.GzipFile(fileobj=file))
-        try:
-            encoding = decode(file.peek(2)[:2], "replace")[1]
-        except GZIP_FAULTS as error:
-            raise _located(_damaged(error), path, 1) from None
-        # A bad byte is reported with its line, and a character cut in half is only a cut.
-        errors = "surrogateescape" if encoding == "utf-8" else "replace"
-        yield stack.enter_context(io.TextIOWrapper(file, encoding, errors))
+def lines_in(path: StrPath, utf8: bool = False) -> Generator[tuple[int, str], None, None]:
+    """The lines that are not blank, by number. No more of a line than the limit is ever held.
 
-
-def _numbered_lines(text: TextIO, path: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. No more of a line than the limit is ever held."""
+    A gzip stream that is unfinished ends with a line that is cut off.
+    """
     number = 1
     try:
-        while line := text.readline(MAX_LINE + 1):
-            if len(line) > MAX_LINE and not line.endswith("\n"):
-                fault = RecordError(f"it is longer than {MAX_LINE:,} characters")
-                raise _located(fault, path, number)
-            if line := line.strip(PADDING):
-                yield number, line
-            number += 1
-    except GZIP_FAULTS as error:
-        raise _located(_damaged(error), path, number) from None
+        with contextlib.ExitStack() as stack:
+            file: Any = stack.enter_context(as_path(path).open("rb"))
+            if file.peek(2)[:2] == GZIP_MAGIC:
+                file = stack.enter_context(gzip.GzipFile(fileobj=file))
+            encoding = decode(file.peek(2)[:2], "replace")[1]
+            if utf8 and encoding != "utf-8":
+                raise RecordError("it is UTF-16; save it as UTF-8")
+            # A bad byte is reported with its line, and a character cut in half is only a cut.
+            errors = "surrogateescape" if encoding == "utf-8" else "replace"
+            text = stack.enter_context(io.TextIOWrapper(file, encoding, errors))
+            while line := text.readline(MAX_LINE + 1):
+                if len(line) > MAX_LINE and not line.endswith("\n"):
+                    raise RecordError(f"it is longer than {MAX_LINE:,} characters")
+                if line.strip(PADDING):
+                    yield number, line
+                number += 1
+    except EOFError:
+        yield number, OPENING
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise _located(RecordError(f"the gzip data is damaged ({error})"), path, number) from None
+    except RecordError as fault:
+        raise _located(fault, path, number) from None
 
 
-def _damaged(error: Exception) -> RecordError:
-    return RecordError(f"the gzip data is damaged ({error})")
-
-
-def _located(fault: RecordError, path: str, line: int) -> RecordError:
+def _located(fault: RecordError, path: StrPath, line: int) -> RecordError:
     turn = "" if fault.turn is None else f", turn {fault.turn}"
     return RecordError(f"{path}, line {line}{turn}: {fault}", line, fault.turn)

@@ -1,22 +1,31 @@
 """One finished game, and who played it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
+from redpoint_env.core.rules.state import OVER
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import Game
 from redpoint_env.game.facts import seat_name
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import at_most, shown
+from redpoint_env.util.checks import at_most, flag, shown
 
 MAX_NAME = 1000
 _MOST_NAMES = 100  # Of more than a table seats, the error still gives the number.
 
 
+@dataclass(frozen=True, slots=True, repr=False)
 class Record:
-    """A finished game with its players' names. It is immutable, and always a legal game.
+    """A finished, legal game with its players' names, from `Record.from_game` or `read_records`.
 
-    It comes from `Record.from_game` or `read_records`.
+    Attributes:
+        rules: The house rules that it was played under.
+        players: A name for each seat.
+        scores: Each seat's settlement.
+        practice: Whether moves were undone in it, so that it shows nobody's strength.
+        raw: The core's record, for compiled code.
 
     >>> from redpoint_env import Game
     >>> game = Game(seed=0)
@@ -26,41 +35,26 @@ class Record:
     'Ann'
     """
 
-    __slots__ = ("_deal", "_players", "_rules", "_scores")
-    _deal: bytes
-    _players: tuple[str, ...]
-    _rules: Rules
-    _scores: tuple[float, ...]
-
-    def __init__(self) -> None:
-        raise TypeError("a Record comes from Record.from_game(game) or read_records(path)")
+    rules: Rules
+    players: tuple[str, ...]
+    scores: tuple[float, ...]
+    practice: bool
+    raw: bytes
 
     @staticmethod
-    def from_game(game: Game, players: Iterable[str] | None = None) -> "Record":
+    def from_game(
+        game: Game, players: Iterable[str] | None = None, *, practice: bool = False
+    ) -> "Record":
         """Record a finished game. `players` has a name for each seat."""
         if not isinstance(game, Game):
             raise TypeError(f"a record is made of a Game, not {shown(game)}")
         if not game.is_over:
             raise ValueError(f"only a finished game is recorded; this is at turn {game.turn + 1}")
-        deal = game.raw.copy()
+        deal = game.raw.copy()  # As the reader would make it, so that equal games are equal.
         deal["rng"] = 0
-        names = checked_names(players, game.rules)
-        return record_of(game.rules, deal.tobytes(), names, tuple(game.scores))
-
-    @property
-    def rules(self) -> Rules:
-        """The house rules that it was played under."""
-        return self._rules
-
-    @property
-    def players(self) -> tuple[str, ...]:
-        """A name for each seat."""
-        return self._players
-
-    @property
-    def scores(self) -> tuple[float, ...]:
-        """Each seat's settlement."""
-        return self._scores
+        deal["taken_up"] = deal["taken_up"][0] or game.known_from * OVER
+        names, practice = checked_names(players, game.rules), flag("practice", practice)
+        return Record(game.rules, names, tuple(game.scores), practice, deal.tobytes())
 
     @property
     def deck(self) -> tuple[Card, ...]:
@@ -77,37 +71,27 @@ class Record:
         """Each card that was given to `Game.step`."""
         return self.game().actions
 
+    @property
+    def given(self) -> int:
+        """How many of the first `actions` came with a start, and were not its players' choices."""
+        return self.game().given
+
+    @property
+    def known_from(self) -> int:
+        """How many of the first turns were made up to lead to a snapshot."""
+        return self.game().known_from
+
     def game(self) -> Game:
         """The finished game."""
-        return Game.of(self._rules, self._deal)
+        return Game.of(self.rules, self.raw)
 
     def positions(self) -> Iterator[tuple[Game, Card]]:
-        """The game before each action, as a copy of its own, and the action."""
-        return self.game().positions()
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Record):
-            return NotImplemented
-        return (self._deal, self._players) == (other._deal, other._players)
-
-    def __hash__(self) -> int:
-        return hash((self._deal, self._players))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return record_of, (self._rules, self._deal, self._players, self._scores)
+        """Each action that its players chose, after the game before it, as a copy of its own."""
+        return islice(self.game().positions(), self.given, None)
 
     def __repr__(self) -> str:
-        results = zip(self._players, self._scores, strict=True)
+        results = zip(self.players, self.scores, strict=True)
         return f"<Record of {', '.join(f'{shown(name)} {score:+g}' for name, score in results)}>"
-
-
-def record_of(
-    rules: Rules, deal: bytes, players: tuple[str, ...], scores: tuple[float, ...]
-) -> Record:
-    """A record of parts that are already checked."""
-    record = Record.__new__(Record)
-    record._rules, record._deal, record._players, record._scores = rules, deal, players, scores
-    return record
 
 
 def checked_names(players: Any, rules: Rules) -> tuple[str, ...]:

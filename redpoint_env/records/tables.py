@@ -34,14 +34,15 @@ def games_table(source: RecordSource) -> "pd.DataFrame":
     rows = []
     for number, record in enumerate(records_in(source), 1):
         game, rules = record.game(), str(record.rules)
+        origin = game.given, record.practice
         for seat, (name, result) in enumerate(zip(record.players, game.settlement, strict=True)):
-            rows.append((number, seat, game.order_of(seat), name, rules, *result))
-    columns = ["game", "seat", "order", "player", "rules", *Settlement._fields]
+            rows.append((number, seat, game.order_of(seat), name, rules, *result, *origin))
+    columns = ["game", "seat", "order", "player", "rules", *Settlement._fields, "given", "practice"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def decisions_table(source: RecordSource) -> "pd.DataFrame":
-    """A pandas table with a row for each action, from the side of the seat that took it.
+    """A pandas table with a row for each action that a player chose, from its seat's side.
 
     Args:
         source: A file of records, one `Record`, or several.

@@ -1,6 +1,5 @@
 """Adding records to a file, so that no game already there or already written is ever lost."""
 
-import contextlib
 import gzip
 import io
 import os
@@ -8,31 +7,28 @@ import sys
 import warnings
 import zlib
 from collections import deque
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from operator import call
-from pathlib import Path
 from typing import Any, Self
 
 from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
 from redpoint_env.records.reader import (
-    GZIP_FAULTS,
     GZIP_MAGIC,
-    PADDING,
+    OPENING,
     TruncatedRecordsWarning,
+    lines_in,
     starts_with_a_game,
 )
 from redpoint_env.records.record import Record
 from redpoint_env.util.checks import shown
-from redpoint_env.util.files import StrPath, decode, open_atomically
+from redpoint_env.util.files import StrPath, as_path, open_atomically
 
 if sys.platform != "win32":
     import fcntl
 
 _LONGEST_LINE = 4 * MAX_LINE  # In bytes.
 _GZIP_LEVEL, _AS_GZIP = 6, 16 + zlib.MAX_WBITS
-_OPENING = b'{"version"'
 
 
 class RecordWriter:
@@ -53,7 +49,7 @@ class RecordWriter:
     """
 
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path)
+        self.path = as_path(path)
         if not self.path.parent.is_dir():
             raise FileNotFoundError(f"cannot write {path}: there is no folder {self.path.parent}")
         self._file = self._open()
@@ -124,76 +120,51 @@ class RecordWriter:
             raise ValueError(
                 f"another writer has {self.path} open; close it, or share a file that is not gzip"
             )
-        if start and alone:
-            self._check_content(is_gzip)
-            if is_gzip:
-                self._mend_gzip()
-            else:
-                self._mend_plain()
+        if start and alone and self._mend(is_gzip):
+            message = f"{self.path} was cut off at its end; new games follow its whole ones"
+            warnings.warn(message, TruncatedRecordsWarning, stacklevel=3)
         if not is_gzip:
             self._lock("LOCK_SH")
         return is_gzip
 
-    def _check_content(self, is_gzip: bool) -> None:
-        start = b""
-        opener: Any = gzip.open if is_gzip else open
-        with opener(self.path, "rb") as file, contextlib.suppress(EOFError, *GZIP_FAULTS):
-            start = file.read1(_LONGEST_LINE).strip()
-        if decode(start, "replace")[1] != "utf-8":
-            raise ValueError(f"cannot add to {self.path}: it is UTF-16; save it as UTF-8")
+    def _mend(self, is_gzip: bool) -> bool:
+        """Refuse a file that is not records, and say whether half a game had to be dropped."""
         try:
-            has_game = starts_with_a_game(self.path)
+            _, first = next(lines_in(self.path, utf8=True), (1, ""))
+            if not (
+                starts_with_a_game(self.path) or OPENING.startswith(first.strip()[: len(OPENING)])
+            ):
+                raise RecordError(str(self.path))
+            return self._mend_gzip() if is_gzip else self._mend_plain()
         except RecordError as error:
             raise ValueError(f"will not add to a file that is not records: {error}") from None
-        if not has_game and not _OPENING.startswith(start[: len(_OPENING)]):
-            raise ValueError(f"will not add to a file that is not records: {self.path}")
 
-    def _mend_plain(self) -> None:
+    def _mend_plain(self) -> bool:
+        """In place, since other writers may be waiting with the file open."""
         with self.path.open("rb") as file:
             start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_LINE))
             tail = file.read()
         last = max(map(tail.rstrip().rfind, (b"\n", b"\r"))) + 1
-        if _is_cut(tail[last:]):
+        if is_cut := is_unfinished(tail[last:].decode(errors="replace")):
             self._file.truncate(start + last)
-            self._warn_of_cut()
         elif not tail.endswith(b"\n"):
-            self._file.write(b"\n")
-            self._file.flush()
+            self._append(b"\n")
+        return is_cut
 
-    def _mend_gzip(self) -> None:
+    def _mend_gzip(self) -> bool:
         """Nothing can follow an unfinished gzip stream, so such a file is written again."""
-        try:
-            last = b"".join(deque(_gzip_lines(self.path), maxlen=1))
-        except GZIP_FAULTS as error:
-            raise ValueError(f"cannot add to {self.path}: its gzip is damaged ({error})") from None
-        if last.endswith(b"\n") and not _is_cut(last):
-            return
+        last = "".join(line for _, line in deque(lines_in(self.path), maxlen=1))
+        if not is_unfinished(last):
+            if not last.endswith("\n") and last:
+                self._append(gzip.compress(b"\n", mtime=0))
+            return False
         with (
             open_atomically(self.path) as draft,
             gzip.GzipFile("", "wb", _GZIP_LEVEL, draft, 0) as out,
         ):
-            for line, _ in pairwise(_gzip_lines(self.path)):
-                out.write(line)
-            out.write(b"" if _is_cut(last) else last + b"\n")
+            for (_, line), _ in pairwise(lines_in(self.path)):
+                out.write(line.encode(errors="surrogateescape"))
             self._file.close()  # Windows replaces no file that is open.
         self._file = self._open()
         self._lock("LOCK_EX")
-        if _is_cut(last):
-            self._warn_of_cut()
-
-    def _warn_of_cut(self) -> None:
-        message = f"{self.path} was cut off at its end; new games follow its whole ones"
-        warnings.warn(message, TruncatedRecordsWarning, stacklevel=5)
-
-
-def _is_cut(line: bytes) -> bool:
-    return is_unfinished(line.decode(errors="replace").strip(PADDING))
-
-
-def _gzip_lines(path: Path) -> Iterator[bytes]:
-    """The lines that are not blank. An unfinished stream ends with a line that is cut off."""
-    with gzip.open(path, "rt", encoding="latin-1") as file:  # Any bytes, and any line ending.
-        try:
-            yield from filter(bytes.strip, (line.encode("latin-1") for line in file))
-        except EOFError:
-            yield _OPENING
+        return True

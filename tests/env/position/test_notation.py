@@ -8,7 +8,6 @@ import pytest
 from recorded import EVERY_RULES, mutated, random_game
 from redpoint_env import Card, Game, Rules
 from redpoint_env.position import PositionError, format_position, parse_position
-from redpoint_env.position.snapshot import snapshot_of
 
 OPENING = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
 LATER = "hand 6H 7H 8D JD KH / start 3C 5D 10H 10D / moves 8S 5C, AH 5H, 2C 4S, KC 2S, AS 9DxAS"
@@ -70,6 +69,8 @@ def with_symbols(text):
         "".join(chr(ord(c) + 0xFEE0) if c != " " else "\u3000" for c in LATER),
         LATER.replace("6H 7H 8D JD KH", "6♥7♥8♦ jdkh.").replace("3C 5D 10H 10D", "3 ♣ 5 ♦ h10dT"),
         "2. " + LATER.replace("8S", "1. 8S").replace("AH", "2. AH") + ". # my worst / seat 2",
+        LATER.replace("10H 10D", "紅心十、鑽石10").replace("KH", "紅心老K").replace("5D", "鑽石5"),
+        LATER.replace("6H 7H 8D JD KH", "紅心六紅心七方塊八鑽石J愛心老Ｋ").replace("xAS", "x黑桃A"),
         "rules: default / seat 0 / peek - / " + LATER.replace("6H 7H 8D", "8D,7H,H6"),
     ],
 )
@@ -134,7 +135,8 @@ LAST = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD / seat 3"
         (SNAPSHOT + " / leader 1", "seat 0 led"),
         (SNAPSHOT + " / played 6S / flipped 6C", "not both"),
         (SNAPSHOT + " / fives 0", "both red fives"),
-        (SNAPSHOT + " / rules capture=compulsory", "a snapshot will not do"),
+        (SNAPSHOT + " / invented 2", "or a snapshot"),
+        (LATER + " / invented 25", "invented must be from 0 to 24"),
     ],
 )
 def test_an_impossible_position_is_refused_with_its_cause(text, message):
@@ -149,16 +151,6 @@ def test_a_history_that_leaves_no_cards_for_some_hand_is_refused():
     assert parse_position(text).turn == 3
     with pytest.raises(PositionError, match=r"compulsory|no deal"):
         parse_position(text + ",capture=compulsory")
-
-
-def test_a_snapshot_of_any_real_position_gives_the_same_facts():
-    rng, facts = random.Random(1), "hand table piles peek pending legal_actions unseen turn leader"
-    for seed, rules in enumerate(EVERY_RULES[::2]):
-        game = random_game(seed, rules, rng.randrange(30))
-        if rules.capture != "compulsory" and not game.is_over:
-            real, rebuilt = game.view(), parse_position(snapshot_of(game.view()))
-            for fact in (*facts.split(), "double_red_five"):
-                assert getattr(rebuilt, fact) == getattr(real, fact)
 
 
 def test_a_snapshot_is_by_default_seat_0s_and_tells_the_leader():

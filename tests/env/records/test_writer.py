@@ -7,7 +7,14 @@ import pytest
 
 from recorded import random_records, save
 from redpoint_env import Game, Rules, redpoint_v0
-from redpoint_env.records import RecordWriter, TruncatedRecordsWarning, read_records, record_games
+from redpoint_env.records import (
+    RecordWriter,
+    TruncatedRecordsWarning,
+    games_table,
+    read_records,
+    record_games,
+    write_csv,
+)
 
 RECORDS = random_records(4)
 with_cuts = pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")
@@ -68,7 +75,7 @@ def test_a_last_game_without_its_newline_is_kept(tmp_path, pack):
     [
         b"my notes",
         b'{"my": "notes"',
-        b'{"version":2}\n',
+        b'{"version":3}\n',
         gzip.compress(b"notes\n"),
         "{".encode("utf-16"),
     ],
@@ -100,6 +107,15 @@ def test_a_second_writer_of_a_gzip_file_is_refused(tmp_path):
             RecordWriter(path)
         writer.write(RECORDS[0])
     assert list(read_records(path)) == RECORDS[:1]
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    assert list(read_records(save("~/games.jsonl", RECORDS))) == RECORDS
+    with pytest.raises(ValueError, match="holds records"):
+        write_csv(games_table("~/games.jsonl"), "~/games.jsonl")
+    assert list(read_records(tmp_path / "games.jsonl")) == RECORDS
 
 
 def test_a_writer_says_what_it_cannot_do(tmp_path):

@@ -20,7 +20,7 @@ pyspiel = pytest.importorskip("pyspiel")
 
 from redpoint_env.openspiel import ENDGAMES, Endgame, as_agent, as_bot, as_policy, state_of  # noqa: E402
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/open_spiel_agents.py"))
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/open_spiel_agents.py"))
 
 
 def after(names, **rules):

@@ -56,7 +56,7 @@ def test_any_names_round_trip_on_one_printable_line(tmp_path_factory, names):
     assert path.read_text(encoding="utf-8")[:-1].replace("\x7f", "").isprintable()
 
 
-def test_format_version_1_still_loads_and_is_still_what_is_written(tmp_path):
+def test_format_version_1_still_loads():
     records = list(read_records(VERSION_1))
     assert [record.scores for record in records] == [
         (15, -12, 20, -23),
@@ -65,7 +65,22 @@ def test_format_version_1_still_loads_and_is_still_what_is_written(tmp_path):
     ]
     assert records[1].rules == Rules(players=3, capture="optional", double_red_five="in_pile")
     assert (records[1].leader, records[1].players) == (2, ("小明", "greedy", "random"))
-    assert save(tmp_path / "again.jsonl", records).read_text(encoding="utf-8") == CLEAN
+    assert {(each.known_from, each.given, each.practice) for each in records} == {(0, 0, False)}
+
+
+def test_version_1_marked_practice_in_a_name_and_left_the_newer_keys_to_the_user(read):
+    (noted,) = read(changed(given="by Ann", practice=True, known_from=3))
+    assert noted == read(CLEAN)[0]
+    (undone,) = read(changed(players=["Ann (practice)", "b", "c", "d"]))
+    assert (undone.practice, undone.players[0]) == (True, "Ann (practice)")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_version_1_file_that_is_added_to_opens_whole(tmp_path, pack):
+    path, new = tmp_path / "games.jsonl", Record.from_game(random_game(0), practice=True)
+    path.write_bytes(pack(CLEAN.encode()))
+    assert list(read_records(save(path, [new]))) == [*read_records(VERSION_1), new]
+    assert new.practice
 
 
 def test_positions_are_the_games_before_each_action():
@@ -165,25 +180,33 @@ def test_an_illegal_move_is_reported_with_its_line_and_turn(read):
         (changed(rules={"peek": 1}), "peek must be True or False"),
         (changed(rules={"pek": True}), "did you mean 'peek'"),
         (changed(players=None), "has no players"),
-        ('{"version":2}', "newer format .version 2.*upgrade"),
+        ('{"version":3}', "newer format .version 3.*upgrade"),
         (changed()[:-2] + ',"leader":0}', "'leader' is given twice"),
         ("[1, 2]", "a record is a JSON object"),
         (json.dumps(FIRST, indent=1), "one whole game a line"),
         (changed()[:100] + "\n" + changed(), "one whole game a line"),
         (CLEAN.splitlines()[1].encode("big5"), "not UTF-8"),
-        ("[" * 60_000, "nested more than 8 deep"),
-        (changed(note=[[[[[[[[0]]]]]]]]), "nested more than 8 deep"),
+        ("[" * 60_000, "nested too deeply|one whole game"),
+        (changed()[:-1] + ",", "one whole game a line"),
+        (changed().replace('"leader"', "leader"), "one whole game a line"),
+        (changed(version=2, practice="no"), "practice must be True or False"),
+        (changed(version=2, given=99), "given must be from 0 to"),
+        (changed(version=2, known_from=3), "given must count the actions of 3 made-up turns"),
+        (changed(version=2, known_from=9, given=8), "given must count"),
         (changed(note="x" * 65_536), "longer than 65,536"),
     ],
     ids=lambda value: value if len(value) < 60 else "line",
 )
 def test_a_bad_line_is_refused_with_its_cause(read, line, message):
-    with pytest.raises(RecordError, match=f"games.jsonl, line 1.*{message}"):
+    with pytest.raises(RecordError, match=f"games.jsonl, line 1.*({message})"):
         read(line)
 
 
-def test_brackets_in_a_name_are_not_nesting(read):
-    assert read(changed(players=['"' + "[{" * 50] * 4))[0].players[0].endswith("[{")
+def test_a_line_cut_inside_any_kind_of_value_is_cut_off(read):
+    line = changed(note=['"}]\\\x01😀', -1.5e-30, None, True, {}]).rstrip()
+    for length in range(line.index('"note"'), len(line)):
+        with pytest.warns(TruncatedRecordsWarning):
+            assert read(line[:length]) == []
 
 
 def peak_memory(work):

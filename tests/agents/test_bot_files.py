@@ -113,3 +113,28 @@ def test_a_files_fingerprint_runs_none_of_it(tmp_path):
     (tmp_path / "bot.py").write_text("import helper\n1 / 0")
     (tmp_path / "helper.py").write_text("1 / 0")
     assert len(files_digest(f"{tmp_path}/bot.py:Bot:depth=2")) == 16
+
+
+def test_a_bot_that_holds_the_expert_has_one_fingerprint(tmp_path):
+    top = "import os, redpoint_agents\nCOUNT = iter(range(1, 9))"
+    made = "self.inner = redpoint_agents.make('expert', worlds=next(COUNT))"  # At a new address.
+    (tmp_path / "bot.py").write_text(BOT.format(top=top, made=made, late="", place=0))
+    assert len({contents_digest(make(tmp_path / "bot.py")) for _ in range(2)}) == 1
+
+
+def test_a_copy_that_would_get_anothers_module_through_sys_path_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    top = "import sys, pathlib\nsys.path.insert(0, str(pathlib.Path(__file__).with_name('lib')))"
+    for slot in (1, 2):
+        (tmp_path / f"v{slot}" / "lib").mkdir(parents=True)
+        (tmp_path / f"v{slot}" / "lib" / "tactics.py").write_text(f"PLACE = {slot}")
+        source = BOT.format(
+            top=top + "\nimport tactics", made="pass", late="", place="tactics.PLACE"
+        )
+        (tmp_path / f"v{slot}" / "bot.py").write_text(source)
+    try:
+        assert slot_of(make(tmp_path / "v1" / "bot.py")) == 1
+        with pytest.raises(ValueError, match="from lib import tactics"):
+            make(tmp_path / "v2" / "bot.py")
+    finally:
+        del sys.modules["tactics"]

@@ -122,6 +122,12 @@ def test_a_name_that_is_both_a_bot_and_a_file_says_how_to_write_each(home, name)
         resolve(name)
 
 
+def test_a_stored_policy_samples_at_a_temperature(home):
+    agent, view = make("./counter:last,temperature=1000"), Game(seed=0).view()
+    assert agent.name == "./counter:last:temperature=1000"
+    assert {agent.act(view) for _ in range(100)} == set(view.legal_actions)
+
+
 def test_every_listed_name_makes_its_bot():
     assert [make(name).name for name in NAMES] == list(NAMES)
 

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from redpoint_env.compiler.intrinsics import LANES
 from redpoint_env.game.encodings import CARDS, ENCODERS
 from redpoint_env.game.rules import as_rules
 from redpoint_env.util.checks import one_of, shown
-from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_env.util.formats import Format
 
 DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
@@ -38,6 +37,7 @@ POLICY = Format("policy", (_name_inputs,))
 class CheckpointError(ValueError):
     """A stored policy or training state that cannot be used, and why.
 
+    >>> from pathlib import Path
     >>> from redpoint_agents import make
     >>> _ = Path("notes.txt").write_text("no policy")
     >>> try:
@@ -60,8 +60,9 @@ def save_tensors(path: StrPath, tensors: Tensors, kind: Format, **facts: Any) ->
 
 def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
     """The tensors and description of a file of this kind, in this version or an older one."""
+    path = as_path(path)
     try:
-        with safetensors.safe_open(Path(path), "numpy") as file:
+        with safetensors.safe_open(path, "numpy") as file:
             description = read_description(path, file.metadata() or {}, kind)
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
@@ -130,12 +131,8 @@ class Weights:
         return replace(self, tensors=self.tensors | {"head.weight": head})
 
     def save(self, path: StrPath) -> None:
-        reads = {
-            "encoding": CARDS,
-            "observation_version": ENCODERS[CARDS].version,
-            "rows": self.rows,
-        }
-        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads)
+        reads = {"encoding": CARDS, "observation_version": ENCODERS[CARDS].version}
+        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads, rows=self.rows)
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":

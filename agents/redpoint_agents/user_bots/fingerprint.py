@@ -13,6 +13,7 @@ import numpy as np
 
 from redpoint_agents.names import file_of
 from redpoint_agents.stored.model_files import statistics_beside
+from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.user_bots.reachable import reachable
 from redpoint_agents.user_bots.sources import bot_file_of, is_users, source_of, with_imports
 from redpoint_env.util.files import StrPath
@@ -24,8 +25,8 @@ def files_digest(name: StrPath) -> str | None:
         return None
     if file.suffix == ".py":
         return _digest(map(source_of, with_imports(file, file)))
-    statistics = statistics_beside(file) if file.suffix == ".zip" else None
-    return _digest(each.read_bytes() for each in (file, statistics) if each)
+    beside = statistics_beside(file) if file.suffix == ".zip" else Path(f"{file}.data")  # ONNX's.
+    return _digest(each.read_bytes() for each in (file, beside) if each and each.is_file())
 
 
 def contents_digest(agent: object) -> str:
@@ -37,7 +38,7 @@ def contents_digest(agent: object) -> str:
     networks = (torch.nn.Module,) if torch else ()
     parts: list[bytes] = []
     modules: set[str] = set()
-    for thing in reachable([agent], networks):
+    for thing in reachable([agent], (NetworkAgent, *networks)):
         parts += (weights.tobytes() for weights in _weights(thing, torch))
         for code in map(type, thing.modules()) if isinstance(thing, networks) else [thing]:
             if isinstance(code, types.FunctionType) and code.__module__ == "__main__":
@@ -64,6 +65,8 @@ def _weights(thing: Any, torch: Any) -> Iterator[np.ndarray]:
     if torch and isinstance(thing, torch.nn.Module):
         for value in thing.state_dict().values():
             yield from _weights(value, torch)
+    elif isinstance(thing, NetworkAgent):  # Its other arrays are for this process alone.
+        yield from thing.weights.tensors.values()
     elif torch and isinstance(thing, torch.Tensor):
         yield thing.detach().cpu().to_dense().double().numpy()
     elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:

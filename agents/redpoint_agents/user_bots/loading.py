@@ -19,7 +19,13 @@ from typing import Any
 import cloudpickle
 
 from redpoint_agents.user_bots.fingerprint import files_digest
-from redpoint_agents.user_bots.sources import BOT_PACKAGE, bot_file_of, neighbours, package_for
+from redpoint_agents.user_bots.sources import (
+    BOT_PACKAGE,
+    bot_file_of,
+    check_own_paths,
+    neighbours,
+    package_for,
+)
 from redpoint_env import Agent
 from redpoint_env.util.checks import unknown_name
 
@@ -33,6 +39,7 @@ def maker_in(file: Path, member: str) -> Iterator[Callable[..., Any]]:
         module = importlib.import_module(package.bot)
     except Exception as error:
         raise ValueError(f"{file} failed to load: {type(error).__name__}: {error}") from error
+    check_own_paths(file)
     cloudpickle.register_pickle_by_value(module)  # Workers need not have the file.
     own = {key: v for key, v in vars(module).items() if isinstance(v, type) and hasattr(v, "act")}
     classes = [key for key, kind in own.items() if kind.__module__ == module.__name__]

@@ -71,6 +71,17 @@ def _is_own_module(path: Path) -> bool:
     return name not in sys.modules or home != path
 
 
+def check_own_paths(bot: Path) -> None:
+    """Python has one module of each name, for all the folders that bots add to `sys.path`."""
+    for folder in (Path(entry).resolve() for entry in sys.path if not _is_installed(entry)):
+        for name in neighbours(folder) if bot.parent in folder.parents and folder.is_dir() else ():
+            if (home := _home_of(name)) and home.exists() and bot.parent not in home.parents:
+                raise ValueError(
+                    f"{bot} would get {home} in place of its own {name}; import that by its path "
+                    f"from the bot's folder, as in `from {folder.name} import {name}`"
+                )
+
+
 def source_of(file: Path) -> bytes:
     """A checkout on another system holds the same code."""
     return file.read_bytes().replace(b"\r\n", b"\n")

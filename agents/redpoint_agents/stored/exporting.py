@@ -146,7 +146,7 @@ def _converted(module: Any, seen: np.ndarray) -> Any:
     import torch
 
     try:
-        program = torch.onnx.export(
+        program: Any = torch.onnx.export(
             module,
             (_tensor(module, seen),),
             input_names=["observations"],

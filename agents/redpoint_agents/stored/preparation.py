@@ -83,7 +83,7 @@ def _through_wrappers(env: Any, space: Any) -> tuple[Any, list[Callable[[np.ndar
     from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
     changers = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
-    inner, transforms = getattr(env, "unwrapped", None), []
+    inner = getattr(env, "unwrapped", None)
     is_remote = isinstance(inner, SubprocVecEnv) and not inner.closed
     for kind in changers:
         if is_remote and env.env_is_wrapped(kind, 0)[0]:
@@ -91,6 +91,7 @@ def _through_wrappers(env: Any, space: Any) -> tuple[Any, list[Callable[[np.ndar
                 f"learned behind an {kind.__name__} in another process; "
                 f"use DummyVecEnv, or {BY_HAND}"
             )
+    transforms: list[Callable[[np.ndarray], Any]] = []
     wrapper = inner.envs[0] if isinstance(inner, DummyVecEnv) else None
     while isinstance(wrapper, gymnasium.Wrapper):
         if isinstance(wrapper, changers):

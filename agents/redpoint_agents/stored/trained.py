@@ -13,9 +13,10 @@ from redpoint_env.seats.batch_agent import LogitAgent
 ARGUMENTS = ("encoding", "history", "features", "planes")
 BY_HAND = "give BatchAgent a function that prepares its input and calls it"
 LAYOUTS = [
-    Layout(players=players, **dict(zip(ARGUMENTS, values, strict=True)))
+    Layout(players=players, encoding=encoding, history=history, features=features, planes=planes)
     for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1)
-    for values in product(ENCODERS, *[(False, True)] * 3)
+    for encoding in ENCODERS
+    for history, features, planes in product((False, True), repeat=3)
 ]
 
 

@@ -41,8 +41,7 @@ class Name(NamedTuple):
         if (policy := _policy_at(path)) is not None:
             return cls(policy.parent.resolve() / policy.name, path, listed)
         if path and os.path.isdir(as_path(path.removesuffix(_LAST))):
-            wanted = f"{', '.join(_IN_A_FOLDER[:-1])} or a single .zip"
-            raise ValueError(f"{path} is no run, or has no checkpoint yet: it lacks {wanted}")
+            raise ValueError(f"{path} is no run, has no checkpoint yet, or has several .zip files")
         raise ValueError(f"{unknown_name('agent', path, NAMES)}; {_OTHER_FORMS}")
 
     def options(self) -> dict[str, Any]:

@@ -1,13 +1,28 @@
-"""A test skips where an extra is missing. These options let CI run each such test elsewhere."""
+"""Keeps tests away from the user's own data, and lets CI run those that skip for an extra."""
 
 import os
 import re
+import uuid
 
 import pytest
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports home as it is imported.
 
 MISSING_EXTRA = re.compile("could not import|pip install")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def data_folders(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    os.environ["REDPOINT_DATA_DIR"] = str(folder)  # For fixtures that outlast a test.
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(data_folders, monkeypatch):
+    folder = data_folders / uuid.uuid4().hex
+    folder.mkdir()
+    monkeypatch.setenv("REDPOINT_DATA_DIR", str(folder))
 
 
 def pytest_addoption(parser):

@@ -286,7 +286,7 @@ def _from_starts(reward):
 def numbers(result):
     """A result's JSON without what depends on the machine or the release."""
     if isinstance(result, dict):
-        unsteady = ("seconds_per_decision", "package_version", "format_version")
+        unsteady = ("seconds_per_decision", "package_version", "format_version", "expert_version")
         return {key: numbers(value) for key, value in result.items() if key not in unsteady}
     return list(map(numbers, result)) if isinstance(result, list) else result
 

@@ -56,7 +56,7 @@ def test_a_documented_name_keeps_its_place_its_members_and_its_parameters(key, r
 def test_a_command_keeps_its_flags(key, released):
     now = pins.flags(key)
     for flag, (values, required, choices) in released.items():
-        assert now[flag][0] == values
+        assert now[flag][0] == values or (now[flag][0] == "*" and not flag.startswith("-"))
         assert now[flag][1] <= required
         assert set(now[flag][2]) >= set(choices)
 

@@ -85,6 +85,12 @@ def test_stored_blocks_of_a_newer_version_are_refused_and_left_alone(stored):
     assert path.read_bytes() == before
 
 
+def first_agent(result):
+    """What its name meant."""
+    entry = result["agents"][0]
+    return entry.get("resolved") or entry["spec"]
+
+
 @pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
 @pytest.mark.filterwarnings("ignore:.*package_version was")
 @pytest.mark.parametrize("has_results", [False, True])
@@ -96,11 +102,11 @@ def test_expert_is_the_first_one_in_a_tournament_that_the_first_release_began(st
         Path("expert_tournament/tournament.json").unlink()
     for result in [again, *(tournament(**call, out="expert_tournament").to_dict() for _ in "12")]:
         pins.assert_holds(pins.numbers(result)["table"], released["table"])
-        assert result["agents"][0]["spec"] == "expert_v0:worlds=0"
+        assert first_agent(result) == "expert_v0:worlds=0"
     assert (
         tournament(**call, out="new").to_dict()["table"][0]["mean"] != released["table"][0]["mean"]
     )
-    assert repeat_tournament("new").to_dict()["agents"][0]["spec"] == "expert:worlds=0"
+    assert first_agent(repeat_tournament("new").to_dict()) == "expert:worlds=0"
 
 
 def test_expert_is_the_first_one_in_a_configuration_of_version_1(stored):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from redpoint_training.learning.run import train
     from redpoint_training.learning.stable_baselines.callback import ArenaCallback
     from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
-    from redpoint_training.learning.vec_env import RedPointVecEnv
+    from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
     from redpoint_training.networks import CardNetwork, RankNetwork
     from redpoint_training.sb3 import CardPolicy, RankPolicy
     from redpoint_training.table.page import replay
@@ -30,7 +30,7 @@ _HOMES = {
     "CardPolicy": "sb3",
     "RankNetwork": "networks",
     "RankPolicy": "sb3",
-    "RedPointVecEnv": "learning.vec_env",
+    "RedPointVecEnv": "learning.stable_baselines.vec_env",
     "SelfPlayPPO": "learning.stable_baselines.self_play",
     "TrainConfig": "learning.config",
     "analyze": "analysis",

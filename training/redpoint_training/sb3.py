@@ -9,8 +9,9 @@ from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistrib
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from redpoint_agents.stored.sb3 import layout_of
-from redpoint_env.game.cards import DECK
+from redpoint_agents.stored.trained import layout_of
+from redpoint_env import Layout
+from redpoint_env.game.cards import DECK_SIZE
 from redpoint_training.networks import CardNetwork, RankNetwork, SharedNetwork
 
 
@@ -20,10 +21,11 @@ class _SharedPolicy(MaskableActorCriticPolicy):
     def __init__(
         self, observation_space: spaces.Space[Any], *args: Any, size: dict[str, int], **kwargs: Any
     ) -> None:
-        layout = layout_of(observation_space.shape, len(DECK))
+        layout = layout_of(observation_space.shape, DECK_SIZE)
         if layout is None:
             raise ValueError(f"{type(self).__name__} reads the encoding 'cards', as version 0 has")
-        self._layout, self._size = layout, size
+        self._layout, self._rules = Layout.of_space(observation_space) or (layout, None)
+        self._size = size
         super().__init__(observation_space, *args, **kwargs)
 
     @abstractmethod
@@ -102,7 +104,9 @@ class CardPolicy(_SharedPolicy):
     def _new_network(self) -> SharedNetwork:
         if not self._layout.features:
             raise ValueError("CardPolicy needs an environment made with features=True")
-        return CardNetwork(**self._size)
+        network = CardNetwork(**self._size)
+        network.rules = self._rules or network.rules
+        return network
 
     def _inputs(self, obs: Tensor) -> Tensor:
         return self._layout.part(obs, "features")
@@ -138,4 +142,4 @@ class RankPolicy(_SharedPolicy):
         )
 
     def _new_network(self) -> SharedNetwork:
-        return RankNetwork(**self._size)
+        return RankNetwork(rules=self._rules, **self._size)

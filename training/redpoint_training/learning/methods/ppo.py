@@ -12,7 +12,7 @@ from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Round
 from redpoint_training.learning.stable_baselines.callback import save_model
-from redpoint_training.learning.vec_env import RedPointVecEnv
+from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
 from redpoint_training.ppo import learn_once
 from redpoint_training.sb3 import CardPolicy
 

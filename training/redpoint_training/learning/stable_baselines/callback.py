@@ -7,12 +7,10 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-import redpoint_agents
 from redpoint_agents.stored.model_files import statistics_path
-from redpoint_agents.stored.sb3 import RULES_ATTRIBUTE
+from redpoint_agents.stored.sb3 import live_model
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.agents import announce_rules
-from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_env.util.spreadsheets import save_table
@@ -22,10 +20,8 @@ from redpoint_training.results.statistics import estimate_of
 
 
 def save_model(model: Any, path: StrPath) -> None:
-    """`model.save`, with its rules and any `VecNormalize`. A crash leaves no half-written file."""
-    content, env = io.BytesIO(), model.get_env()
-    if env is not None and env.has_attr("rules"):
-        setattr(model, RULES_ATTRIBUTE, str(env.get_attr("rules", 0)[0]))
+    """`model.save`, with any `VecNormalize`. A crash leaves no half-written file."""
+    content = io.BytesIO()
     model.save(content, exclude=["lr_schedule"])  # Loading makes that again.
     if (scaler := model.get_vec_normalize_env()) is not None:
         write_atomically(statistics_path(path), pickle.dumps(scaler))
@@ -78,19 +74,13 @@ class ArenaCallback(BaseCallback):
         self._best_path, self._log_path = (
             None if path is None else as_path(path) for path in (best_path, log_path)
         )
-        self._given_rules = None if rules is None else as_rules(rules)
+        self._rules = None if rules is None else as_rules(rules)
         self.results: list[tuple[int, Evaluation]] = []
         self.history: list[dict[str, float]] = []
 
     def _init_callback(self) -> None:
         """Whatever would stop a score stops the run now, before any training."""
-        has_rules = self._given_rules is None and self.training_env.has_attr("rules")
-        self._rules = self.training_env.get_attr("rules", 0)[0] if has_rules else self._given_rules
-        rules = as_rules(self._rules)
-        lineups: list[Any] = [self.model, self._vs]
-        for lineup in lineups:
-            for agent in Lineup(lineup, rules, redpoint_agents.make).members:
-                announce_rules(agent, rules)
+        self._evaluate(2)
         for path in filter(None, (self._best_path, self._log_path)):
             path.parent.mkdir(parents=True, exist_ok=True)
         self._scored_at, self._since = self.model.num_timesteps, time.monotonic()
@@ -104,19 +94,23 @@ class ArenaCallback(BaseCallback):
     def _on_training_end(self) -> None:
         self._score()
 
-    def _score(self) -> None:
-        before = self.history[-1]["seconds"] if self.history else 0.0
-        seconds = round(before + time.monotonic() - self._since, 3)
-        result = evaluate(
-            redpoint_agents.make(self.model),
+    def _evaluate(self, deals: int) -> Evaluation:
+        agent = live_model(self.model)
+        return evaluate(
+            agent,
             self._vs,
-            self._deals,
+            deals,
             self._seed,
-            rules=self._rules,
+            rules=self._rules or agent.learned,
             stream=VALIDATION,
             keep_scores=False,
             progress=False,
         )
+
+    def _score(self) -> None:
+        before = self.history[-1]["seconds"] if self.history else 0.0
+        seconds = round(before + time.monotonic() - self._since, 3)
+        result = self._evaluate(self._deals)
         if self._best_path is not None and all(result.mean > old.mean for _, old in self.results):
             save_model(self.model, self._best_path)
         steps = self.num_timesteps

@@ -34,6 +34,7 @@ class SelfPlayPPO(MaskablePPO):
 
     rollout_buffer: SeatBuffer
     env: VecEnv
+    saw_altered_observations = False  # Then it is no agent, live or saved: the arena's are raw.
 
     def __init__(
         self, policy: Any, env: Any, *args: Any, reward_scale: float = 1.0, **kwargs: Any
@@ -90,6 +91,7 @@ class SelfPlayPPO(MaskablePPO):
     def _update_info_buffer(self, infos: list[dict[str, Any]], dones: Any = None) -> None:
         """MaskablePPO calls this after each step, just before it stores the step."""
         super()._update_info_buffer(infos, dones)
+        self.saw_altered_observations |= self._turns.is_altered
         paid = self._turns.paid * self.reward_scale
         for row, seat, observation in self._turns.cut_short:
             with torch.no_grad():

@@ -14,6 +14,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from redpoint_env import BatchEnv
+from redpoint_env.envs.aec import RedPointAEC
 from redpoint_env.util.checks import shown
 
 MASK = "action_mask"
@@ -26,6 +27,7 @@ class Turns(VecEnv):
         movers: The seat that made each row's last move.
         paid: By row and seat, the rewards of that step.
         cut_short: The row, seat and last observation of each agent that the step truncated.
+        is_altered: Whether a wrapper has shown anything else than our environment beneath it did.
     """
 
     def __init__(self, sources: Sequence[Any], seats: int, *both: spaces.Space[Any]) -> None:
@@ -34,6 +36,7 @@ class Turns(VecEnv):
         self.movers = np.zeros(self.num_envs, np.int64)
         self.paid = np.zeros((self.num_envs, seats), np.float32)
         self.cut_short: list[tuple[int, int, Any]] = []
+        self.is_altered = False
         self._totals, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._started = time.monotonic()
 
@@ -106,7 +109,7 @@ class Turns(VecEnv):
 class BatchTurns(Turns):
     def __init__(self, batch: BatchEnv) -> None:
         self._batch, layout = batch, batch.layout
-        both = layout.space(), spaces.Discrete(layout.actions)
+        both = layout.space(batch.rules), spaces.Discrete(layout.actions)
         super().__init__([batch] * batch.num_envs, batch.rules.players, *both)
 
     def _begin(self) -> np.ndarray:
@@ -172,6 +175,7 @@ class AECTurns(Turns):
             if not (terminated or truncated):
                 self._masks[row] = observation[MASK] if MASK in self._keys else info.get(MASK, 1)
                 self._seen[row], self._to_move[row] = self._without_mask(observation), seat
+                self.is_altered = self.is_altered or _alters(env, self._seen[row])
                 return True
             if not terminated:
                 self.cut_short.append((row, seat, deepcopy(self._without_mask(observation))))
@@ -186,6 +190,14 @@ class AECTurns(Turns):
     def _observations(self) -> Any:
         out = create_empty_array(self.observation_space, self.num_envs)
         return concatenate(self.observation_space, self._seen, out)
+
+
+def _alters(env: AECEnv, seen: Any) -> bool:
+    table = env.unwrapped
+    if table is env or not isinstance(table, RedPointAEC):
+        return False
+    own = table.observe(table.agent_selection)
+    return not np.array_equal(seen, own["observation"] if isinstance(own, dict) else own)
 
 
 def _shared_spaces(envs: Sequence[AECEnv]) -> tuple[Any, spaces.Discrete]:

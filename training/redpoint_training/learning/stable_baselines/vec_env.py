@@ -15,14 +15,15 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.seeding import Seed
 
 _SHARED_ATTRIBUTES = ("render_mode", "rules", "layout", "observation_space", "action_space")
+_FACTS = ("points", "score", "illegal_actions", "opponents")
 _METHODS = ("action_masks", "set_opponents")
 
 
 class RedPointVecEnv(VecEnv):
     """One learner in each of many deals, as a native Stable-Baselines3 `VecEnv`.
 
-    A row that ends has `terminal_observation`, `points`, `score` and `illegal_actions` in its info,
-    and `episode` with the unscaled score, as a `Monitor` would give.
+    A row that ends has `terminal_observation`, `points`, `score`, `illegal_actions` and `opponents`
+    in its info, and `episode` with the unscaled score, as a `Monitor` would give.
 
     Args:
         num_envs: How many deals.
@@ -79,21 +80,13 @@ class RedPointVecEnv(VecEnv):
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         elapsed = round(time.monotonic() - self._started, 6)
-        facts = (ended.rows, self._lengths[ended.rows], ended.info["points"], ended.info["score"])
-        for observation, illegal_actions, row, length, points, score in zip(
-            ended.observation,
-            ended.info["illegal_actions"].tolist(),
-            *(values.tolist() for values in facts),
-            strict=True,
+        columns = (self._lengths[ended.rows], ended.rows, *(ended.info[key] for key in _FACTS))
+        for seen, length, row, *values in zip(
+            ended.observation, *(column.tolist() for column in columns), strict=True
         ):
-            infos[row] = {
-                "terminal_observation": observation,
-                "TimeLimit.truncated": False,
-                "episode": {"r": score, "l": length, "t": elapsed},
-                "points": points,
-                "score": score,
-                "illegal_actions": illegal_actions,
-            }
+            infos[row] = info = dict(zip(_FACTS, values, strict=True))
+            info["episode"] = {"r": info["score"], "l": length, "t": elapsed}
+            info["terminal_observation"], info["TimeLimit.truncated"] = seen, False
         self._lengths[ended.rows] = 0
         step = self.batch.latest
         return step.observation, rewards * self._reward_scale, step.terminated, infos

@@ -1,16 +1,16 @@
 """Two-player endgames that are small enough to solve."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any
 
 import pyspiel
 
-from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.cards import DECK, Card
 from redpoint_env.game.deal import Game, View
-from redpoint_env.game.rules import Rules
+from redpoint_env.game.rules import TURNS, Rules
+from redpoint_env.openspiel.game import game_type
 from redpoint_env.openspiel.nodes import Node
 from redpoint_env.openspiel.players import DRAWS, count_choices, honest
 from redpoint_env.position import format_position, parse_position
@@ -18,9 +18,11 @@ from redpoint_env.position.notation import read_fields
 from redpoint_env.seats.agents import AgentLike
 from redpoint_env.util.checks import whole_number
 
+_NAME = "python_redpoint_endgame"
 RULES = Rules(players=2, peek=False)
 _MOST_TURNS = 4  # Each turn more makes the tree about a hundred times as large.
 _TRIAL_DRAWS = 4
+Path = tuple[str, ...]  # The names of outcomes and actions.
 TabularPolicy = dict[str, list[tuple[int, float]]]
 
 
@@ -61,10 +63,20 @@ class Endgame:
         lines = (f"hand {' '.join(hand)} / {self.history} / rules {RULES}" for hand in hands)
         return tuple(map(parse_position, lines))
 
-    @property
+    @cached_property
     def game(self) -> Any:
         """It as an OpenSpiel game, which runs in C++. Moves without a choice are left out."""
-        return self._tree.game
+        # A solver is saved with its game's name. A tree has none, but this wrapper keeps one.
+        return pyspiel.load_game(f"zerosum(game={_NAME}(history={self._plain_history}))")
+
+    def state_at(self, view: View) -> Any:
+        """A state of `game` in which the mover knows this, and has a choice."""
+        if view not in self._tree.paths:
+            raise ValueError(f"this position is not one of the endgame {self.name}; use its starts")
+        state = self.game.new_initial_state()
+        for name in self._tree.paths[view]:
+            state.apply_action(state.string_to_action(name))
+        return state
 
     def policy_of(self, agent: AgentLike, draws: int = DRAWS, seed: int = 0) -> TabularPolicy:
         """An agent's play in `game`, as `pyspiel.exploitability` takes it.
@@ -83,7 +95,13 @@ class Endgame:
 
     @cached_property
     def _tree(self) -> "_Tree":
-        return _Tree(self)
+        return _tree_of(self._plain_history)
+
+    @cached_property
+    def _plain_history(self) -> str:
+        """Without the commas and brackets that OpenSpiel's names of games reserve."""
+        fields = read_fields(f"hand - / {self.history}")
+        return " ".join(map(str, ("start", *sorted(fields.start), "moves", *fields.moves)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Endgame, (self.name, self.history)
@@ -94,33 +112,38 @@ class _Tree:
 
     def __init__(self, endgame: Endgame) -> None:
         self.sets: dict[View, int] = {}
+        self.paths: dict[View, Path] = {}  # To one state of each.
         self.action_ids: dict[Card, int] = {}  # OpenSpiel numbers them as they first appear.
         self._choices: dict[View, str] = {}
         self._sizes = [0, 0]
         self._lines = ['EFG 2 R "Pick Red Points, an endgame" { "player_0" "player_1" }']
-        self._chance([" ".join(map(str, view.hand)) for view in endgame.starts])
-        for view in endgame.starts:
+        firsts = self._chance((), [view.hand for view in endgame.starts])
+        for view, first in zip(endgame.starts, firsts, strict=True):
             other = 1 - view.seat
             hands = list(combinations(view.unseen, view.hand_sizes[other]))
-            self._chance([" ".join(map(str, hand)) for hand in hands])
-            for hand in hands:
+            for hand, path in zip(hands, self._chance(first, hands), strict=True):
                 game = view.sample(0)
                 game.raw["hands"][0, other] = sum(1 << card for card in hand)
                 game.raw["stock"][0, view.turn :] = sorted(set(view.unseen) - set(hand))
-                self._walk(Node(RULES, (), game))
+                self._walk(Node(RULES, (), game), path)
         self.game = pyspiel.load_efg_game("\n".join(self._lines) + "\n")
         del self._lines, self._choices
 
-    def _chance(self, outcomes: list[str]) -> None:
-        if len(outcomes) > 1:
-            listed = " ".join(f'"{each}" 1/{len(outcomes)}' for each in outcomes)
-            self._lines.append(f'c "" {len(self._lines)} "" {{ {listed} }} 0')
+    def _chance(self, path: Path, outcomes: list[tuple[Card, ...]]) -> list[Path]:
+        """Add a node, unless there is only one outcome, and return the path past each."""
+        if len(outcomes) == 1:
+            return [path]
+        names = [" ".join(map(str, cards)) for cards in outcomes]
+        listed = " ".join(f'"{name}" 1/{len(names)}' for name in names)
+        self._lines.append(f'c "" {len(self._lines)} "" {{ {listed} }} 0')
+        return [(*path, name) for name in names]
 
-    def _walk(self, node: Node) -> None:
+    def _walk(self, node: Node, path: Path) -> None:
         game: Game = node.game  # type: ignore[assignment]
+        paths = [path]
         if node.is_chance:
             cards = [DECK[card] for card, _ in node.outcomes()]
-            self._chance([card.name for card in cards])
+            paths = self._chance(path, [(card,) for card in cards])
         elif game.is_over:
             first, second = game.scores
             self._lines.append(f't "" {len(self._lines)} "" {{ {first} {second} }}')
@@ -130,9 +153,11 @@ class _Tree:
                 self.action_ids.setdefault(card, len(self.action_ids))
             # OpenSpiel sorts a node's actions by their numbers, and leaves its children in place.
             cards.sort(key=self.action_ids.__getitem__)
-            self._lines.append(self._choice(game.view(), cards))
-        for card in cards:
-            self._walk(node.child(card))
+            self._lines.append(self._choice(view := game.view(), cards))
+            self.paths.setdefault(view, path)
+            paths = [(*path, card.name) for card in cards]
+        for card, further in zip(cards, paths, strict=True):
+            self._walk(node.child(card), further)
 
     def _choice(self, view: View, cards: list[Card]) -> str:
         if view not in self._choices:
@@ -141,6 +166,18 @@ class _Tree:
             listed, name = " ".join(f'"{card}"' for card in cards), format_position(view)
             self._choices[view] = f'p "" {view.seat + 1} {number} "{name}" {{ {listed} }} 0'
         return self._choices[view]
+
+
+@lru_cache(maxsize=8)
+def _tree_of(history: str) -> _Tree:
+    return _Tree(Endgame(_NAME, history))
+
+
+class _Loader:
+    """A class, since OpenSpiel would let go of a function only after Python has shut down."""
+
+    def __new__(cls, parameters: dict[str, str]) -> Any:
+        return _tree_of(parameters.get("history", _HISTORIES["red-fives"])).game
 
 
 # From games between careless counters, chosen because `greedy` is exploitable in each.
@@ -161,3 +198,4 @@ _HISTORIES = {
     "AD 5S",
 }
 ENDGAMES = {name: Endgame(name, history) for name, history in _HISTORIES.items()}
+pyspiel.register_game(game_type(_NAME, {"history": _HISTORIES["red-fives"]}), _Loader)

@@ -1,6 +1,6 @@
 """The OpenSpiel game, its states and its observer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -8,34 +8,41 @@ import numpy as np
 import pyspiel
 
 from redpoint_env.core.loops.replaying import MAX_DECISIONS
-from redpoint_env.core.rules.cards import DECK_POINTS, DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
+from redpoint_env.core.rules.cards import DECK_POINTS
 from redpoint_env.core.rules.state import OPENING_TABLE
-from redpoint_env.game.cards import DECK, symbols
+from redpoint_env.game.cards import DECK, DECK_SIZE, symbols
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import seat_name
 from redpoint_env.game.layout import layout_for
-from redpoint_env.game.rules import Rules, as_rules, scoring_aces
+from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, as_rules, scoring_aces
 from redpoint_env.openspiel.nodes import Node, Outcomes, path_to
 from redpoint_env.position import format_position
 from redpoint_env.util.checks import shown
 
 NAME = "python_redpoint"
-_TYPE = pyspiel.GameType(
-    short_name=NAME,
-    long_name="Pick Red Points",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=MAX_PLAYERS,
-    min_num_players=MIN_PLAYERS,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=asdict(Rules()),
-)
+_CHANCE_NODES = DECK_SIZE + 2  # The leader, each card, and the peeked card again.
+
+
+def game_type(name: str, parameters: dict[str, Any]) -> Any:
+    return pyspiel.GameType(
+        short_name=name,
+        long_name="Pick Red Points",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=MIN_PLAYERS,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=parameters,
+    )
+
+
+_TYPE = game_type(NAME, asdict(Rules()))
 
 
 class RedPointGame(pyspiel.Game):
@@ -49,7 +56,7 @@ class RedPointGame(pyspiel.Game):
             min_utility=-float(most),
             max_utility=float(most),
             utility_sum=0.0,
-            max_game_length=MAX_DECISIONS,
+            max_game_length=MAX_DECISIONS + _CHANCE_NODES,  # Shimmy counts both.
         )
         super().__init__(_TYPE, info, params or {})
 
@@ -57,7 +64,7 @@ class RedPointGame(pyspiel.Game):
         return RedPointState(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return DECK_SIZE + 2  # The leader, each card, and the peeked card again.
+        return _CHANCE_NODES
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
@@ -65,6 +72,9 @@ class RedPointGame(pyspiel.Game):
         if params or not is_own:
             raise ValueError(f"{NAME} observes all that one seat knows, and takes no parameters")
         return _Observer(self.rules, kind.perfect_recall)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RedPointGame, (self.get_parameters(),)
 
 
 class RedPointState(pyspiel.State):
@@ -101,7 +111,7 @@ class RedPointState(pyspiel.State):
         world = view.sample(rng)
         while chosen is not None and chosen not in world.legal_actions():
             world = view.sample(rng)
-        state = _followed(self.get_game(), world)
+        state = _reached(self.get_game(), path_to(world), world.known_from)
         if chosen is not None:
             state.apply_action(chosen)
         return state
@@ -120,6 +130,9 @@ class RedPointState(pyspiel.State):
         if self.node.game is None:
             return f"Dealing: {' '.join(map(str, self.node.dealt))}"
         return f"{self.node.game}{_awaited(self.node)}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reached, (self.get_game(), self.history(), (self.node.game or self.node).known_from)
 
 
 def _awaited(node: Node) -> str:
@@ -150,9 +163,10 @@ class _Observer:
         return f"dealing, step {len(node.dealt)} / seat {player}{leader} / {cards}"
 
 
-def _followed(spiel: Any, game: Game) -> RedPointState:
+def _reached(spiel: RedPointGame, path: Iterable[int], known_from: int) -> RedPointState:
     state = spiel.new_initial_state()
-    for action in path_to(game):
+    state.node = Node(spiel.rules, known_from=known_from)
+    for action in path:
         state.apply_action(action)
     return state
 
@@ -168,7 +182,25 @@ def state_of(game: Game) -> Any:
     """
     if not isinstance(game, Game):
         raise TypeError(f"a state is made of a Game, such as view.sample(), not {shown(game)}")
-    return _followed(RedPointGame(asdict(game.rules)), game)
+    return _reached(RedPointGame(asdict(game.rules)), path_to(game), game.known_from)
+
+
+def _holding_the_interpreter(step: Callable[[Any, Any], int]) -> Callable[[Any, Any], int]:
+    """The `step` of a C++ search lets go of the interpreter, and crashes in a state of Python's."""
+
+    def safe_step(bot: Any, state: Any) -> int:
+        if not isinstance(state, RedPointState):
+            return step(bot, state)
+        if isinstance(bot, pyspiel.ISMCTSBot):
+            raise TypeError(
+                "OpenSpiel's C++ ISMCTS cannot redraw the hidden cards of a game in Python; use "
+                "open_spiel.python.algorithms.ismcts"
+            )
+        return pyspiel.Bot.step(bot, state)
+
+    return safe_step
 
 
 pyspiel.register_game(_TYPE, RedPointGame)
+for _search in (pyspiel.ISMCTSBot, pyspiel.MCTSBot):
+    _search.step = _holding_the_interpreter(_search.step)

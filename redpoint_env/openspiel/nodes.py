@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from redpoint_env.core.hidden.odds import next_card_weights
-from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.core.rules.state import OPENING_TABLE, TURNS
-from redpoint_env.game.cards import DECK
+from redpoint_env.game.cards import DECK, DECK_SIZE
 from redpoint_env.game.deal import Game
-from redpoint_env.game.facts import AT, IllegalActionError
+from redpoint_env.game.facts import IllegalActionError
 from redpoint_env.game.rules import Rules, blank_deals
+from redpoint_env.position.history import laid_out
 
 Outcomes = list[tuple[int, float]]
 _DEALT = OPENING_TABLE + TURNS
@@ -32,6 +32,7 @@ class Node(NamedTuple):
     dealt: tuple[int, ...] = ()
     game: Game | None = None
     chosen: int | None = None
+    known_from: int = 0  # For the game that is being dealt.
 
     @property
     def is_chance(self) -> bool:
@@ -54,8 +55,8 @@ class Node(NamedTuple):
             return Node(self.rules, (), self.game, action)
         if action not in (cards := self._flippable(game)):
             raise IllegalActionError(f"{action} is no card that can be flipped now")
-        stock, top = game._bytes, AT["stock"] + game.turn
-        stock[top + cards.index(action)], stock[top] = stock[top], action
+        stock = game.raw["stock"][0, game.turn :]
+        stock[cards.index(action)], stock[0] = stock[0], action
         game.step(self.chosen)
         return Node(self.rules, (), game)
 
@@ -74,10 +75,10 @@ class Node(NamedTuple):
             raise IllegalActionError(f"{DECK[action].symbol} has been dealt already")
         leader, *cards = dealt = (*self.dealt, action)
         if len(cards) < _DEALT + self.rules.peek:
-            return Node(self.rules, dealt)
+            return self._replace(dealt=dealt)
         table, hands, bottom = cards[:OPENING_TABLE], cards[OPENING_TABLE:_DEALT], cards[_DEALT:]
         deck = [*hands, *table, *sorted(set(range(DECK_SIZE)) - set(cards)), *bottom]
-        return Node(self.rules, (), Game(self.rules, deck=deck, leader=leader))
+        return Node(self.rules, (), laid_out(self.rules, deck, leader, self.known_from))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Node":
         return self
@@ -105,7 +106,7 @@ def path_to(game: Game) -> Iterator[int]:
     deck = game.deck
     yield game.leader
     yield from (*deck[TURNS:_DEALT], *deck[:TURNS], *deck[-1:] * game.rules.peek)
-    replay = Game(game.rules, deck=deck, leader=game.leader)
+    replay = game.opening()
     for action in game.actions:
         stock = replay.stock_size
         replay.step(action)

@@ -1,4 +1,4 @@
-"""Our agents as OpenSpiel's bots and policies, and theirs as our agents."""
+"""Our agents as OpenSpiel's bots and policies."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,14 +7,12 @@ import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from redpoint_env.core.rules.cards import DECK_SIZE
-from redpoint_env.game.cards import Card
+from redpoint_env.game.cards import DECK_SIZE
 from redpoint_env.game.deal import View
 from redpoint_env.game.games import Games
-from redpoint_env.openspiel.game import state_of
-from redpoint_env.seats.agents import Agent, AgentLike
+from redpoint_env.seats.agents import AgentLike
 from redpoint_env.seats.players import Player, as_player
-from redpoint_env.util.checks import shown, whole_number
+from redpoint_env.util.checks import whole_number
 
 DRAWS = 32
 
@@ -69,27 +67,6 @@ class _Policy(Policy):
         return {int(card): counts[card] / len(self._draws) for card in view.legal_actions}
 
 
-class _Agent:
-    def __init__(self, players: Any, name: str) -> None:
-        self._players, self.name, self._rng = players, name, np.random.default_rng(0)
-
-    def reset(self, rng: np.random.Generator) -> None:
-        self._rng = rng
-
-    def act(self, view: View) -> Card:
-        if len(view.legal_actions) == 1:
-            return view.legal_actions[0]
-        player = self._players[view.seat] if isinstance(self._players, list) else self._players
-        state = state_of(view.sample(self._rng))
-        if isinstance(player, pyspiel.Bot):
-            return Card(player.step(state))
-        actions, chances = zip(*player.action_probabilities(state).items(), strict=True)
-        return Card(self._rng.choice(actions, p=np.divide(chances, np.sum(chances, dtype=float))))
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Agent":
-        return _Agent(self._players, self.name)  # OpenSpiel's C++ objects cannot be copied.
-
-
 def as_bot(agent: AgentLike, seed: int = 0) -> Any:
     """One of our agents as a `pyspiel.Bot`, for any seat of `python_redpoint`.
 
@@ -98,6 +75,7 @@ def as_bot(agent: AgentLike, seed: int = 0) -> Any:
         seed: The seed of its chance.
 
     >>> from redpoint_env import Game
+    >>> from redpoint_env.openspiel import state_of
     >>> state = state_of(Game(seed=0))
     >>> as_bot("counter").step(state) in state.legal_actions()
     True
@@ -114,27 +92,9 @@ def as_policy(game: Any, agent: AgentLike, draws: int = DRAWS) -> Any:
         draws: How often it is asked in a state. 1 is enough for an agent that uses no chance.
 
     >>> from redpoint_env import Game
+    >>> from redpoint_env.openspiel import state_of
     >>> state = state_of(Game(seed=0))
     >>> max(as_policy(state.get_game(), "greedy").action_probabilities(state).values())
     1.0
     """
     return _Policy(game, honest(agent), whole_number("draws", draws, 1))
-
-
-def as_agent(player: Any, name: str | None = None) -> Agent:
-    """An OpenSpiel bot or policy as an agent. It is shown a state whose hidden cards are redrawn.
-
-    Args:
-        player: A bot that needs only `step(state)`, or a policy; or a list with one for each seat.
-        name: What results call it. By default, its class's name.
-
-    >>> from redpoint_env import Game
-    >>> view = Game(seed=0).view()
-    >>> as_agent(pyspiel.UniformPolicy()).act(view) in view.legal_actions
-    True
-    """
-    listed = list(player) if isinstance(player, list | tuple) else [player]
-    for each in listed or [None]:
-        if not isinstance(each, pyspiel.Bot) and not hasattr(each, "action_probabilities"):
-            raise TypeError(f"as_agent takes an OpenSpiel bot or policy, not {shown(each)}")
-    return _Agent(listed if len(listed) > 1 else listed[0], name or type(listed[0]).__name__)

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from redpoint_env.core.rules.cards import MAX_PLAYERS
 from redpoint_env.game.encodings import CARDS
 from redpoint_env.game.games import Games
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import reward_code
-from redpoint_env.game.rules import Rules
+from redpoint_env.game.rules import MAX_PLAYERS, Rules
 from redpoint_env.records.decisions import decisions_in
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.util.checks import shown, unknown_name
@@ -70,6 +69,8 @@ def offline_arrays(
 ) -> OfflineArrays:
     """What each mover saw, did and was paid, as the environments would have shown it.
 
+    The actions that came with a start are left out.
+
     Args:
         source: A file of records, one `Record`, or several.
         player: Keep only this name's decisions.
@@ -95,12 +96,9 @@ def offline_arrays(
     for block in decisions_in(source, reward_code(reward)):
         names.update(name for record in block.records for name in record.players)
         sizes.update(record.rules.players for record in block.records)
-        if (features or layout.slots) and sizes:
-            if len(sizes) > 1:
-                raise ValueError(
-                    "features and the menu need games that all have the same number of players"
-                )
-            layout = replace(layout, players=min(sizes))
+        layouts = [replace(layout, players=size) for size in sorted(sizes)] or [layout]
+        if (layout := layouts[-1]).size != layouts[0].size:
+            raise ValueError("features and the menu need games with the same number of players")
         rows = by_episode(block.positions, block.facts)
         if player is not None:
             rows = rows[np.array([name == player for name in block.names()], bool)[rows]]

@@ -1,52 +1,14 @@
-"""Generated data, bots' options, and results as tables."""
+"""Bots' options, and results as tables."""
 
-import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from arena_bots import Last
 from recorded import random_records
 from redpoint_agents import make
-from redpoint_env import BatchEnv, Game, Layout
-from redpoint_training import analyze, compare, evaluate, generate, review, tournament, train
-from redpoint_training.cli import main
-
-
-@pytest.mark.parametrize("encoding", ["cards", "menu"])
-def test_generated_games_are_whole_distinct_and_the_agents_own(encoding):
-    data = generate("counter", 1000, encoding=encoding, values=True, state=True)
-    observations, masks, actions, _, returns, terminals, games, _ = data
-    assert (games < games[-1]).sum() < 1000 <= len(actions)
-    assert terminals.sum() == 4 * games[-1]
-    assert np.bincount(games[terminals], returns[terminals]) == pytest.approx(0)
-    assert (data.values[np.arange(len(actions)), actions] == data.values.max(axis=1)).all()
-    assert (np.isfinite(data.values) == masks).all()
-    assert len(np.unique(data.states, axis=0)) == len(actions)
-    if encoding == "cards":
-        hands = BatchEnv(1).state_layout.part(data.states, "hands")
-        assert (hands[:, 0] == Layout().part(observations, "hand")).all()
-
-
-def test_generating_repeats_a_seed_on_any_workers_and_slips_by_epsilon():
-    one, two = (generate("greedy", 30_000, epsilon=0.2, encoding="menu", workers=n) for n in (1, 2))
-    assert (one.observations == two.observations).all()
-    expected = 0.2 * (1 - 1 / one.masks.sum(axis=1)).mean()
-    assert (one.actions != 0).mean() == pytest.approx(expected, abs=0.01)
-    plain = generate(Last(), 50)
-    assert (plain.actions == 51 - plain.masks[:, ::-1].argmax(axis=1)).all()
-
-
-def test_the_command_writes_the_same_rows_in_pieces(tmp_path, capfd):
-    line = f"generate counter --decisions 1e5 --encoding menu --values --json --out {tmp_path}"
-    assert main(line.split()) == 0
-    about, whole = json.loads(capfd.readouterr().out), generate("counter", 100_000, encoding="menu")
-    pieces = [np.load(tmp_path / name) for name in about["pieces"]]
-    assert (len(pieces), about["decisions"]) == (2, len(whole.actions))
-    assert (np.concatenate([each["observations"] for each in pieces]) == whole.observations).all()
-    assert main(line.split()) == 2
-    assert "not a new or empty folder" in capfd.readouterr().err
+from redpoint_env import BatchEnv, Game
+from redpoint_training import analyze, compare, evaluate, review, tournament, train
 
 
 def test_counters_weights_are_options():

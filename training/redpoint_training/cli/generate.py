@@ -2,10 +2,10 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from redpoint_env.game.encodings import ENCODERS
 from redpoint_env.game.rewards import REWARDS
+from redpoint_env.util.files import as_path
 from redpoint_env.util.text import printable
 from redpoint_training.cli.arena_options import bots_print_to_stderr
 from redpoint_training.cli.options import AGENT_HELP, add_json, add_quiet, add_rules, whole
@@ -41,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in (*_SWITCHES, *_OTHERS, "progress")}
     with bots_print_to_stderr():
         generate(args.agent, **{name: each for name, each in options.items() if each is not None})
-    about = json.loads(text := Path(args.out, DESCRIPTION).read_text())
+    about = json.loads(text := (as_path(args.out) / DESCRIPTION).read_text())
     summary = f"Wrote {about['decisions']:,} decisions of {about['games']:,} games to {args.out}"
+    summary += f"; {about['agent']} cheats" if about["cheats"] else ""
     print(text.strip() if args.json else printable(summary))

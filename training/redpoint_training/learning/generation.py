@@ -1,28 +1,28 @@
 """Games of one agent against itself, as arrays to learn from."""
 
 import json
+import math
+import shutil
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
-from redpoint_env import AgentLike, Layout, Rules
-from redpoint_env.core.loops import observing
-from redpoint_env.core.rules.generator import branch
-from redpoint_env.core.rules.state import TURNS
-from redpoint_env.game.chance import branches
+from redpoint_env import AgentLike, Games, Layout, Rules
+from redpoint_env.game.cards import DECK_SIZE
+from redpoint_env.game.chance import branch, branches
 from redpoint_env.game.encodings import CARDS
-from redpoint_env.game.games import Games
-from redpoint_env.game.layout import STATE_LAYOUT
 from redpoint_env.game.rewards import reward_code
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import TURNS, RulesLike, as_rules
 from redpoint_env.records.arrays import OfflineArrays, arrays_of, by_episode
 from redpoint_env.records.decisions import unfolded
 from redpoint_env.seats.playing import slipped
 from redpoint_env.util.checks import flag, real_number, whole_number
-from redpoint_env.util.files import StrPath, open_atomically, write_atomically
+from redpoint_env.util.files import StrPath, as_path, open_atomically, write_atomically
+from redpoint_env.util.formats import Format
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.deals import MOST_DEALS, Deals
 from redpoint_training.arena.entrants import Entrant, enter
@@ -31,6 +31,7 @@ from redpoint_training.parallel.workers import Workers
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
 
+DATA_SETS = Format("data sets")
 DESCRIPTION = "dataset.json"
 _PIECE_ROWS = 1 << 16
 _GAMES_AT_ONCE, _SLOW_GAMES_AT_ONCE = 512, 32
@@ -49,41 +50,45 @@ class _Recipe:
     values: bool
     state: bool
 
-    def arrays(self, games: range) -> Arrays:
-        deals, values = self._play(games)
-        positions, facts = unfolded(deals, self.reward)
+    def arrays(self, numbers: range) -> Arrays:
+        games = Games.of(self.rules, self.deals.rows(self.rules, numbers.start, len(numbers)))
+        values = self._play(games, numbers.start)
+        positions, facts = unfolded(games.raw, self.reward)
         rows = by_episode(positions, facts)
-        positions = positions[rows]
-        arrays = arrays_of(positions, facts[rows], games.start + 1, self.layout)._asdict()
-        if values is not None:
-            arrays["values"] = values[rows]
+        asked = Games.of(self.rules, positions)[rows]
+        arrays = arrays_of(asked.raw, facts[rows], numbers.start + 1, self.layout)._asdict()
+        if self.values:
+            arrays["values"] = self.layout.encoder.by_action(asked, values[rows])
         if self.state:
-            arrays["states"] = np.empty((len(rows), STATE_LAYOUT.size), STATE_LAYOUT.dtype)
-            observing.show_states(positions, arrays["states"])
+            arrays["states"] = asked.states()
         return arrays
 
-    def _play(self, games: range) -> tuple[np.ndarray, np.ndarray | None]:
-        """The finished deals; and on request the values of their decisions, game by game."""
-        played = Games.of(self.rules, self.deals.rows(self.rules, games.start, len(games)))
-        player, dice = (
-            self.agent.player.fresh(),
-            branches(self.deals.key("slips"), games.start, len(games)),
-        )
+    def _play(self, games: Games, first: int) -> np.ndarray:
+        """Finish the games. On request, return the values of their decisions, game by game."""
+        player = self.agent.player.fresh()
         player.check_rules(self.rules)
-        deals, owners, values = played.raw, [], []
-        with supervised(int(branch(self.deals.key("globals"), games.start)), [player]):
-            while len(rows := np.flatnonzero(~played.is_over)):
+        dice = branches(self.deals.key("slips"), first, len(games))
+        owners, values = [np.empty(0, np.int64)], [np.empty((0, DECK_SIZE), np.float32)]
+        with supervised(int(branch(self.deals.key("globals"), first)), [player]):
+            while len(rows := np.flatnonzero(~games.is_over)):
                 cards = np.zeros(len(games), np.int64)
                 if self.values:
-                    cards[rows], rated = player.choose_and_value(played, rows=rows)
+                    cards[rows], rated = player.choose_and_value(games, rows=rows)
                     owners.append(rows)
-                    values.append(self.layout.encoder.by_action(played[rows], rated))
+                    values.append(rated)
                 else:
-                    cards[rows] = player.choose(played, rows=rows)
-                played.step(slipped(played, dice, self.epsilon, cards))
-        if not self.values:
-            return deals, None
-        return deals, np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
+                    cards[rows] = player.choose(games, rows=rows)
+                games.step(slipped(games, dice, self.epsilon, cards))
+        return np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
+
+    def check_room(self, decisions: int, room: int, place: str) -> None:
+        arrays = self.arrays(range(0)).values()
+        most = room // sum(each.itemsize * math.prod(each.shape[1:]) for each in arrays)
+        if decisions > most:
+            raise ValueError(
+                f"decisions must be at most {most:,}, not {decisions:,}: no more fit in the "
+                f"{room / 1e9:,.1f} GB of {place}"
+            )
 
 
 def generate(
@@ -108,7 +113,8 @@ def generate(
 
     Args:
         agent: An agent, its class, its name, or the path of a stored one.
-        decisions: Whole games are added until there are at least so many rows.
+        decisions: Whole games are added until there are at least so many rows. They must fit in
+            memory, or with `out` on the disk.
         epsilon: The chance that any legal card is played in place of the agent's.
         seed: Which deals. They are never those of training or of the arena.
         out: A new folder. The arrays then go there in `.npz` pieces, whose paths are returned.
@@ -134,23 +140,31 @@ def generate(
     recipe = _Recipe(enter(agent), rules, source, layout, reward_code(reward), *options)
     blocks = _blocks(recipe, decisions, workers, progress)
     if out is None:
-        arrays = _joined(list(blocks))
-        return OfflineArrays.of(arrays)
+        memory = psutil.virtual_memory().total
+        recipe.check_room(decisions, memory, "memory; give `out` to write them to a folder")
+        return OfflineArrays.of(_joined(list(blocks)))
+    folder = as_path(out)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileExistsError(f"{out} is not a new or empty folder; choose another")
+    disk = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists()))
+    recipe.check_room(decisions, disk.free, f"free space for {out}")
     about = reports.heading("dataset", rules=rules, seed=source.seed, agent=recipe.agent.name)
-    about |= {"epsilon": recipe.epsilon, "reward": reward, **asdict(layout)}
-    return _write(blocks, Path(out), about, decisions)
+    about |= {"format_version": DATA_SETS.version, "cheats": recipe.agent.cheats}
+    about |= {"epsilon": recipe.epsilon, "reward": reward, **asdict(layout), "wanted": decisions}
+    return [Path(out).expanduser() / name for name in _write(blocks, folder, about)]
 
 
 def _blocks(
     recipe: _Recipe, decisions: int, workers: int | None, progress: bool | None
 ) -> Iterator[Arrays]:
-    agent, most = recipe.agent, -(-decisions // TURNS)  # A game has a decision in each turn.
-    size = _SLOW_GAMES_AT_ONCE if agent.is_plain or agent.searches else _GAMES_AT_ONCE
+    player, most = recipe.agent.player, -(-decisions // TURNS)  # Each turn has a decision.
+    is_quick = (player.is_compiled or player.is_batched) and not player.searches
+    size = _GAMES_AT_ONCE if is_quick else _SLOW_GAMES_AT_ONCE
     tasks = (range(first, min(first + size, most)) for first in range(0, most, size))
-    if workers is None and not agent.is_compiled:  # It stays where its owner can watch it.
+    if workers is None and not player.is_compiled:  # It stays where its owner can watch it.
         workers = 1
     with (
-        Workers(workers, None, not agent.is_compiled) as pool,
+        Workers(workers, None, not player.is_compiled) as pool,
         progress_bar("generating", decisions, progress, unit=" decisions") as bar,
     ):
         for arrays in pool.map(recipe.arrays, tasks):
@@ -168,23 +182,21 @@ def _joined(blocks: list[Arrays]) -> Arrays:
     return {name: np.concatenate([each.pop(name) for each in blocks]) for name in list(blocks[0])}
 
 
-def _write(blocks: Iterator[Arrays], folder: Path, about: dict[str, Any], least: int) -> list[Path]:
+def _write(blocks: Iterator[Arrays], folder: Path, about: dict[str, Any]) -> list[str]:
     """The description lists the pieces so far, so an interrupted run leaves a smaller whole set."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise FileExistsError(f"{folder} is not a new or empty folder; choose another")
     folder.mkdir(parents=True, exist_ok=True)
-    pieces: list[Path] = []
+    pieces: list[str] = []
     waiting, rows, written = [], 0, 0
     for block in blocks:
         waiting.append(block)
         rows += len(block["games"])
-        if rows >= min(written + _PIECE_ROWS, least):
+        if (complete := rows >= about["wanted"]) or rows >= written + _PIECE_ROWS:
             arrays: Any = _joined(waiting)
-            pieces.append(folder / f"part-{len(pieces):05}.npz")
-            with open_atomically(pieces[-1]) as file:
+            pieces.append(f"part-{len(pieces):05}.npz")
+            with open_atomically(folder / pieces[-1]) as file:
                 np.savez(file, **arrays)
-            sizes = {"decisions": rows, "games": int(arrays["games"][-1])}
-            text = json.dumps(about | sizes | {"pieces": [p.name for p in pieces]}, indent=2)
+            done = {"decisions": rows, "games": int(arrays["games"][-1]), "complete": complete}
+            text = json.dumps(about | done | {"pieces": pieces}, indent=2)
             write_atomically(folder / DESCRIPTION, text + "\n")
             waiting, written = [], rows
     return pieces

@@ -5,36 +5,29 @@ two estimates of their difference are weighted by their precision, and a rival i
 as its place is clear.
 """
 
-from typing import Any
-
 import numpy as np
 
 from redpoint_agents.kernels.counter import USUAL_WEIGHTS, count_cards
 from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, score_cards
 from redpoint_agents.kernels.pimc import draw_world
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import array_at, copy_record, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import array_at, copy_record, scratch
+from redpoint_env.compiler.records import record_type
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SENSIBLE, infer
+from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SENSIBLE, Beliefs, infer
 from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
 from redpoint_env.core.policies.playout import play_out_by
 from redpoint_env.core.policies.signature import MIND, Mind
 from redpoint_env.core.policies.values import best_valued
-from redpoint_env.core.rules.cards import (
-    DECK_SIZE,
-    NO_CARDS,
-    POINTS,
-    Card,
-    Cards,
-    only,
-    same_rank,
-    without_lowest,
-)
+from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARDS, POINTS, Card, Cards, only, same_rank
 from redpoint_env.core.rules.settlement import score
 from redpoint_env.core.rules.state import DEAL, Deal
 from redpoint_env.core.rules.turn import act, legal_cards
 
-FIRST_TURN = 8  # Before it, the network errs least and rollouts cost most.
+# Before the first turn, the network errs least and rollouts cost most. With two players `expert`
+# waits longer, and `expert_v0` does not.
+FIRST_TURN, FIRST_TURN_FOR_TWO = 8, 12
 ROUND_WORLDS = 16  # The first of each round also credits the network's own later play.
 CLEAR = 2.6  # A place is clear at this many standard errors.
 # Variances of the difference between two cards, in points squared.
@@ -44,21 +37,27 @@ MODEL_ERROR = (4.0, 0.01)  # By reading: what no number of rollouts removes.
 # By reading, for a card that an opponent passed up. Any lower, and 12 such could underflow.
 PASSED_UP_ODDS = (0.2, 0.001)
 
-RIVAL = np.dtype([(name, np.float64) for name in ("prior", "total", "squares", "error")])
-Rival = Any
+
+class Rival:
+    """How far a card is ahead of the favourite."""
+
+    prior: float  # By the network.
+    total: float  # By each round, added up.
+    squares: float
+    error: float
 
 
-@compiled(pasted=True)
-def _weigh_by_beliefs(view: Deal, sampler: Sampler) -> int:
-    """Read the opponents as greedy until one of them has shown otherwise; return the reading."""
-    beliefs, reading = scratch(1, BELIEFS)[0], GREEDY
-    prepare_sampler(view, sampler)
+RIVAL = record_type(Rival)
+
+
+@compiled
+def read_table(view: Deal, beliefs: Beliefs) -> int:
+    """Fill in the beliefs. The reading is GREEDY, until an opponent has shown otherwise."""
     infer(view, view.viewer, beliefs)
     for other in range(view.players - 1):
         if beliefs.surprises[GREEDY, other]:
-            reading = SENSIBLE
-    discount_cards(view, sampler, beliefs.passed_up[reading], PASSED_UP_ODDS[reading])
-    return reading
+            return SENSIBLE
+    return GREEDY
 
 
 @compiled(inline=True)
@@ -98,10 +97,9 @@ def _play_round(
         means[card] = 0
     for index in range(ROUND_WORLDS):
         draw_world(view, sampler, mind, world)
-        left, network = cards, 0 if index else mind.settings
-        while left:
-            means[lowest(left)] += _rollout(world, lowest(left), reading, network) / ROUND_WORLDS
-            left = without_lowest(left)
+        network = 0 if index else mind.settings
+        for card in each(cards):
+            means[card] += _rollout(world, card, reading, network) / ROUND_WORLDS
 
 
 @compiled
@@ -120,22 +118,20 @@ def _updated(rival: Rival, difference: float, rounds: int, reading: int) -> floa
 def _still_close(cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind) -> Cards:
     """Those of the rivals that could yet take the lead, or lose it."""
     close, field = NO_CARDS, cards | only(favourite)
-    while cards:
-        card = lowest(cards)
+    for card in each(cards):
         gap = mind.values[card] - mind.values[best_valued(field ^ only(card), mind)]
         if abs(gap) < CLEAR * rivals[card].error:
             close |= only(card)
-        cards = without_lowest(cards)
     return close
 
 
 @compiled
 def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
     """The lowest of these cards that has this one's rank and points, and so is worth the same."""
-    twins = cards & same_rank(card)
-    while POINTS[view.black_aces, lowest(twins)] != POINTS[view.black_aces, card]:
-        twins = without_lowest(twins)
-    return lowest(twins) if card != view.pending and lowest(twins) != view.pending else card
+    for twin in each(cards & same_rank(card)):
+        if POINTS[view.black_aces, twin] == POINTS[view.black_aces, card]:
+            return card if view.pending in (card, twin) else twin
+    return card
 
 
 @compiled
@@ -143,9 +139,8 @@ def search_guided(view: Deal, mind: Mind) -> Card:
     legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
     score_cards(view, mind.settings, mind)
     favourite = _first_twin(view, legal, best_valued(legal, mind))
-    rivals, others, cards = scratch(DECK_SIZE, RIVAL), NO_CARDS, legal ^ only(favourite)
-    while cards:
-        card, cards = lowest(cards), without_lowest(cards)
+    rivals, others = scratch(DECK_SIZE, RIVAL), NO_CARDS
+    for card in each(legal ^ only(favourite)):
         others |= (_first_twin(view, legal, card) == card) << card
         rivals[card].prior = mind.values[card] - mind.values[favourite]
         rivals[card].total = rivals[card].squares = 0.0
@@ -153,20 +148,19 @@ def search_guided(view: Deal, mind: Mind) -> Card:
     live = _still_close(others, favourite, rivals, mind)
     if live and view.turn >= FIRST_TURN:
         sampler, means = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
-        reading, rounds = _weigh_by_beliefs(view, sampler), 0
+        beliefs, rounds = scratch(1, BELIEFS)[0], 0
+        reading = read_table(view, beliefs)
+        prepare_sampler(view, sampler)
+        discount_cards(view, sampler, beliefs.passed_up[reading], PASSED_UP_ODDS[reading])
         # Against opponents whom rollouts model less well, they are soon as good as they will get.
         most = min(worlds / ROUND_WORLDS, ROUND_NOISE / MODEL_ERROR[reading])
         while live and rounds < most:
             _play_round(view, sampler, reading, live | only(favourite), mind, means)
             rounds += 1
-            cards = live
-            while cards:
-                card, cards = lowest(cards), without_lowest(cards)
+            for card in each(live):
                 lead = _updated(rivals[card], means[card] - means[favourite], rounds, reading)
                 mind.values[card] = mind.values[favourite] + lead
             live &= _still_close(others, favourite, rivals, mind)
-    cards = legal
-    while cards:
-        mind.values[lowest(cards)] = mind.values[_first_twin(view, legal, lowest(cards))]
-        cards = without_lowest(cards)
+    for card in each(legal):
+        mind.values[card] = mind.values[_first_twin(view, legal, card)]
     return best_valued(legal, mind)

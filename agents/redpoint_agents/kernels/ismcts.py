@@ -8,14 +8,16 @@ Luck is cancelled at every level. All cards at the root are tried in the same wo
 node learns how much a card beats greedy's choice in the same world.
 """
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from redpoint_agents.kernels.pimc import draw_world
 from redpoint_agents.kernels.solver import solve_ending
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import array_at, copy_record, count, scratch
+from redpoint_env.compiler.records import Array, Key, record_type
 from redpoint_env.core.greed import appeal, greediest
 from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler
 from redpoint_env.core.policies.playout import greedy_value, play_out_by
@@ -31,7 +33,6 @@ from redpoint_env.core.rules.cards import (
     maybe,
     nth,
     only,
-    without_lowest,
 )
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, MOVES, OVER, Deal
@@ -46,10 +47,15 @@ PRUNING_INTERVAL, PRUNING_MARGIN = 32, 50.0
 _MAX_NODES = 1 << 18
 _PROBES = 4
 _NO_NODE = -1
-NODE = np.dtype(
-    [("key", np.uint64), ("visits", np.float32, MAX_LEGAL), ("gains", np.float32, MAX_LEGAL)],
-    align=True,
-)
+
+
+class Node:
+    key: Key
+    visits: Annotated[Array, np.float32, MAX_LEGAL]
+    gains: Annotated[Array, np.float32, MAX_LEGAL]
+
+
+NODE = record_type(Node)
 
 
 @compiled
@@ -69,7 +75,7 @@ def _find_or_add(tree: np.ndarray, root_card: Card, deal: Deal) -> int:
 
 
 @compiled
-def _select(node: Any, deal: Deal) -> tuple[int, int]:
+def _select(node: Node, deal: Deal) -> tuple[int, int]:
     """Among the legal cards, the places of the one to try by UCB and of the best so far."""
     cards, greedy, total = legal_cards(deal), greediest(deal), 2.0
     for place in range(count(cards)):
@@ -124,13 +130,11 @@ def _simulate(tree: np.ndarray, world: Deal, root_card: Card) -> float:
 @compiled
 def _prune(live: Cards, iterations: int, lag: np.ndarray, mind: Mind) -> Cards:
     """Drop the cards that are clearly worse, noting how far each trailed."""
-    best, cards = mind.values[best_valued(live, mind)], live
-    while cards:
-        card = lowest(cards)
+    best = mind.values[best_valued(live, mind)]
+    for card in each(live):
         lag[card] = (best - mind.values[card]) / iterations
         if lag[card] * np.sqrt(iterations) > PRUNING_MARGIN:
             live ^= only(card)
-        cards = without_lowest(cards)
     return live
 
 
@@ -147,17 +151,14 @@ def search_tree(view: Deal, mind: Mind) -> Card:
     done, best = 0, NO_CARD
     while best == NO_CARD:
         draw_world(view, sampler, mind, world)
-        cards = live
-        while cards:
-            mind.values[lowest(cards)] += _simulate(tree, world, lowest(cards))
-            cards = without_lowest(cards)
+        for card in each(live):
+            mind.values[card] += _simulate(tree, world, card)
         done += 1
         if done % PRUNING_INTERVAL == 0 or done == budget:
             live = _prune(live, done, lag, mind)
             if done == budget or is_single(live):
                 best = best_valued(live, mind)
     value = mind.values[best] / done
-    while legal:
-        mind.values[lowest(legal)] = value - lag[lowest(legal)]
-        legal = without_lowest(legal)
+    for card in each(legal):
+        mind.values[card] = value - lag[card]
     return best

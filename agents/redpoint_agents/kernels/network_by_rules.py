@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from redpoint_agents.kernels.guided import search_guided
+from redpoint_agents.kernels.guided import FIRST_TURN_FOR_TWO, read_table, search_guided
 from redpoint_agents.kernels.network import follow_network
-from redpoint_agents.kernels.opponent_styles import thinkers
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import array_at
+from redpoint_env.compiler.intrinsics import array_at, scratch
+from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY
 from redpoint_env.core.policies.signature import Mind
 from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS, Card
 from redpoint_env.core.rules.state import OPTIONAL, Deal
 
 TABLES = 2 * (MAX_PLAYERS - MIN_PLAYERS + 1)
-_FIRST_TURN_FOR_TWO = 12  # With more cards in hand, an earlier search costs much and gains little.
 
 
 @compiled(inline=True)
@@ -36,7 +35,7 @@ def follow_tables_network(view: Deal, mind: Mind) -> Card:
 def search_while_greedy(view: Deal, mind: Mind) -> Card:
     """Rollouts model no other opponent well enough to be worth their time."""
     _sit_down(view, mind)
-    is_too_early = view.players == MIN_PLAYERS and view.turn < _FIRST_TURN_FOR_TWO
-    if is_too_early or thinkers(view):
+    is_too_early = view.players == MIN_PLAYERS and view.turn < FIRST_TURN_FOR_TWO
+    if is_too_early or read_table(view, scratch(1, BELIEFS)[0]) != GREEDY:
         return follow_network(view, mind)
     return search_guided(view, mind)

@@ -28,7 +28,7 @@ class Exploitability(reports.Result):
         draws: If the agent uses chance, how often it was asked in each position; otherwise None.
         seed: The seed of those draws.
 
-    >>> exploitability("greedy").mean > 0  # doctest: +SKIP
+    >>> exploitability("greedy", ["red-fives"]).mean > 0
     True
     """
 
@@ -78,7 +78,8 @@ def exploitability(
         seed: The seed of those draws.
         progress: Whether to show a progress bar. By default, only for a long run.
 
-    >>> print(exploitability("counter"))  # doctest: +SKIP
+    >>> list(exploitability("counter", ["red-fives"]).endgames)
+    ['red-fives']
     """
     pyspiel = require("pyspiel", "openspiel")
     from redpoint_env.openspiel import ENDGAMES, Endgame

@@ -8,10 +8,7 @@ from redpoint_env import AgentLike, Card, View
 from redpoint_env.game.facts import seat_name
 from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
-from redpoint_env.position.notation import read_fields
-from redpoint_env.position.snapshot import snapshot_of
 from redpoint_env.util.checks import shown
-from redpoint_env.util.seeding import stream_key
 from redpoint_training.analysis.judge import Judge, described
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
@@ -47,7 +44,7 @@ class Analysis(reports.Result):
     Attributes:
         view: The position.
         position: The same as text.
-        snapshot: Whether it was typed without its history.
+        snapshot: Whether its history begins with turns that were made up for a snapshot.
         cards: A `CardValue` for each legal card, best first.
         rollout: Who played on.
         worlds: How many each card was tried in.
@@ -145,12 +142,9 @@ def analyze(
     if view.seat != view.player:
         mover, viewer = seat_name(view.player), seat_name(view.seat)
         raise ValueError(f"{mover} is to move, but this is what {viewer} knows")
-    snapshot = isinstance(position, str) and read_fields(position).table is not None
-    cards, judge = view.legal_actions, Judge(rollout, worlds, seed, reads=not snapshot)
+    cards, judge = view.legal_actions, Judge(rollout, worlds, seed)
     worlds, seed = judge.worlds, judge.seed
-    scores, differences = judge.roll_out(
-        view, cards, worlds, stream_key(seed, "analysis"), progress
-    )
+    scores, differences = judge.roll_out(view, cards, "analysis", progress=progress)
     order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
     # The same worlds choose the best card, so the gaps' intervals must hold for all pairs at once.
     spans = t_quantile(worlds - 1, ALPHA / max(math.comb(len(cards), 2), 1))
@@ -163,5 +157,5 @@ def analyze(
         )
         for place in order
     )
-    text = snapshot_of(view) if snapshot else format_position(view)
+    text, snapshot = format_position(view), view.known_from > 0
     return Analysis(view, text, snapshot, tuple(values), judge.rollout, worlds, seed, judge.method)

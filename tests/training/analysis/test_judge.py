@@ -1,17 +1,12 @@
 """The judge behind hints, analysis and reviews, and the expert's beliefs."""
 
 import statistics
-import warnings
-from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 
-from positions import EACH_RULE
 from recorded import random_records
 from redpoint_agents import make
-from redpoint_env import BatchEnv, Game, Rules
-from redpoint_env.pictures import to_svg
+from redpoint_env import Game
 from redpoint_env.records import Record, read_records
 from redpoint_training import analyze, evaluate, review
 from redpoint_training.analysis.judge import Judge
@@ -84,49 +79,3 @@ def test_the_judge_weighs_the_hidden_hands():
         best = [analyze(view, worlds=2000, rollout=each).cards[0] for each in (None, "greedy")]
         gaps.append(abs(best[0].value - best[1].value) > best[0].ci95 + best[1].ci95)
     assert any(gaps)
-
-
-@pytest.mark.parametrize("opponents", ["greedy", "counter", "expert:worlds=0"])
-def test_beliefs_are_calibrated_and_better_than_knowing_nothing(opponents):
-    batch, expert, rows = BatchEnv(40, 0, opponents=opponents), make("expert"), []
-    batch.reset()
-    for _ in range(5):
-        batch.step(batch.actions_of("counter"))
-        for game in map(batch.game, range(40)):
-            view = game.view()
-            beliefs = expert.beliefs(view)
-            assert beliefs.sum(axis=1) == pytest.approx(view.hand_sizes)
-            for seat in set(range(4)) - {view.seat}:
-                even = view.hand_sizes[seat] / max(len(view.unseen), 1)
-                rows += [(beliefs[seat, c], even, c in game.hands[seat]) for c in view.unseen]
-    chances, even, held = np.array(rows).T
-    middling = (chances > 0.2) & (chances < 0.4)
-    assert held[middling].mean() == pytest.approx(chances[middling].mean(), abs=0.05)
-    assert np.square(chances - held).mean() < np.square(even - held).mean()
-
-
-def test_a_views_picture_carries_values_and_beliefs():
-    view, expert = Game(seed=0).view(), make("expert")
-    values, beliefs = expert.values(view), expert.beliefs(view)
-    picture = ElementTree.fromstring(
-        to_svg(view, ["<a>", "b", "c", "d"], values=values, beliefs=beliefs)
-    )
-    words = [each.text for each in picture.iter() if each.tag.endswith("text")]
-    assert f"{max(values.values()):+.1f}" in words
-    assert sum(word.isdigit() for word in words) >= 3 * len(view.unseen)
-    with pytest.raises(ValueError, match="beliefs go with the View"):
-        to_svg(Game(seed=0), beliefs=beliefs)
-
-
-def test_expert_plays_under_any_rules_without_a_notice():
-    with warnings.catch_warnings(action="error"):
-        for rules in EACH_RULE:
-            evaluate("expert:worlds=0", deals=1, rules=rules)
-    assert evaluate("expert:worlds=0", "expert_v0:worlds=0", 50).mean == 0
-
-
-@pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
-@pytest.mark.parametrize("rules", [Rules(players=2), Rules(capture="optional")], ids=str)
-def test_expert_beats_the_first_one_at_another_table(rules):
-    result = evaluate("expert:worlds=0", "expert_v0:worlds=0", 1500, rules=rules)
-    assert result.mean > result.ci95

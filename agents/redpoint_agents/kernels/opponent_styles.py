@@ -44,10 +44,10 @@ def _thinkers_odds(deal: Deal, beliefs: Beliefs, other: int, card: int) -> float
 @compiled
 def _more_cards(deal: Deal, beliefs: Beliefs, other: int) -> float:
     """The odds of the unseen cards, added up: for a thinking player, over those for `greedy`."""
-    thinking = _SLIGHT
+    thinking, free = 0.0, count(beliefs.unseen & ~beliefs.passed_up[GREEDY, other])
     for card in each(beliefs.unseen):
         thinking += _thinkers_odds(deal, beliefs, other, card)
-    return thinking / (_SLIGHT + count(beliefs.unseen & ~beliefs.passed_up[GREEDY, other]))
+    return (thinking + _SLIGHT) / (free + _SLIGHT)
 
 
 @compiled

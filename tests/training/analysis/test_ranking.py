@@ -119,7 +119,8 @@ def test_a_snapshots_made_up_moves_are_never_shown():
     result = analyze(SNAPSHOT, **QUICK)
     assert (result.snapshot, result.position) == (True, SNAPSHOT)
     assert "Last:" not in str(result)
-    assert "Last:" in str(analyze(result.view, **QUICK))
+    assert analyze(result.view, **QUICK) == result
+    assert "Last:" in str(analyze(late_view(0), **QUICK))
 
 
 def test_a_snapshot_over_several_lines_is_reported_as_a_line_that_reads_the_same():

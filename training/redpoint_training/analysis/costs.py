@@ -1,12 +1,13 @@
 """What each move of a game cost, and what that says of the score."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from redpoint_env import Card, View
 from redpoint_env.records import Record
 from redpoint_training.analysis.judge import Judge
+from redpoint_training.results.statistics import Estimate, clustered
 
 MEASURING = 5  # A listed move is measured on this many times the worlds that found it.
 CLEAR = 1.0  # A mistake surely costs this many points: the judge itself errs by some tenths.
@@ -72,6 +73,48 @@ class Split(NamedTuple):
     luck: float
 
 
+class Judged(NamedTuple):
+    """One game. A mistake's cost is the very figure that is in its seat's loss."""
+
+    splits: list[Split]  # Of every seat.
+    mistakes: list[CostlyMove]  # Of the seats under review, worst first.
+    decisions: int  # How many choices those seats had.
+
+
+def judge_game(judge: Judge, record: Record, seats: Collection[int], number: int = 1) -> Judged:
+    """Price each move that the players chose and that had an alternative."""
+    losses, mistakes, decisions = [0.0] * record.rules.players, [], 0
+    for game, played in record.positions():
+        view = game.view()
+        decisions += view.seat in seats and len(view.legal_actions) > 1
+        values = judge.values(view, "review")  # Not the hint's worlds, so a hint can be wrong.
+        if values[played] == 0:
+            continue
+        # The worlds that price a move have no say in how many they are, which would bias it.
+        is_suspect = view.seat in seats and values[played] < -CLEAR
+        better = max(values, key=values.__getitem__)
+        cost = judge.price(view, better, played, MEASURING if is_suspect else 1)
+        losses[view.seat] += cost.mean
+        if is_suspect and cost.mean - cost.ci95 > CLEAR:
+            mover = view.seat, record.players[view.seat]
+            mistakes.append(CostlyMove(number, view.turn + 1, *mover, view, played, better, *cost))
+    splits = []
+    for seat, (name, score) in enumerate(zip(record.players, record.scores, strict=True)):
+        skill = (sum(losses) - losses[seat]) / (len(losses) - 1) - losses[seat]
+        splits.append(Split(number, seat, name, score, losses[seat], skill, score - skill))
+    return Judged(splits, worst_first(mistakes), decisions)
+
+
+def worst_first(moves: Iterable[CostlyMove]) -> list[CostlyMove]:
+    return sorted(moves, key=lambda move: (-move.cost, move.game, move.turn))
+
+
+def mean_loss(deals: Sequence[Sequence[float]]) -> Estimate:
+    """The loss a game, from the losses in each deal."""
+    return clustered(deals)
+
+
+# Being removed: all below.
 def judged_moves(judge: Judge, record: Record, number: int) -> list[CostlyMove]:
     """Every move of a game that had an alternative, with its cost."""
     moves = []

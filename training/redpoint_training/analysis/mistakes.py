@@ -18,7 +18,7 @@ from redpoint_training.analysis.costs import CostlyMove, Split
 from redpoint_training.analysis.judge import WORLDS, Judge, described
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
-from redpoint_training.results.statistics import Estimate, clustered, estimate_of
+from redpoint_training.results.statistics import Estimate, estimate_of
 
 TOP = 5
 _NAMES_SHOWN = 20
@@ -102,9 +102,16 @@ class Review(reports.Result):
         rows = [header, *(_move_row(place, move) for place, move in enumerate(self.moves, 1))]
         worlds = self.worlds * costs.MEASURING
         method = f"Cost is expected score lost, with its 95% interval, over {worlds:,} worlds."
+        total = sum(split.loss for split in self.splits)
+        listed = sum(move.cost for move in self.moves)
+        account = f"Lost in all: {total:.2f}, of which {listed:.2f} by these moves"
+        account += f" and {total - listed:.2f} by the others."
+        if total < listed:
+            account += "\nThat is below 0 because each cost is an estimate, and can be."
         positions = [f"{n}. {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
         table = reports.table(rows, ">>><<<>")
-        return "\n".join([title, "", table, "", method, "The positions, to analyze:", *positions])
+        notes = account, method, "The positions, to analyze:"
+        return "\n".join([title, "", table, "", *notes, *positions])
 
     def __repr__(self) -> str:
         return f"<Review of {self.decisions} choices: {len(self.moves)} costly moves>"
@@ -140,7 +147,8 @@ def review(
     """Rate a player by what their moves cost, and list the clear mistakes.
 
     Each move is judged from what its seat knew. The better card is chosen on some worlds and
-    priced on others, so the cost is free of the bias of picking the best of noisy values.
+    priced on others, so the cost is free of the bias of picking the best of noisy values. Practice
+    deals, repeats of a game, and the moves that came with a start are left out.
 
     Args:
         source: A file of records, one `Record`, or several.
@@ -162,40 +170,43 @@ def review(
     games = None if games is None else whole_number("games", games, 1, sys.maxsize)
     top, progress = whole_number("top", top, 1), flag("progress", progress)
     judge, decisions, reviewed = Judge(rollout, worlds, seed), 0, 0
-    suspects: list[CostlyMove] = []
+    mistakes: list[CostlyMove] = []
     splits: list[Split] = []
-    losses: dict[int, list[float]] = {}  # By deal, since a deal's seatings are not independent.
+    losses: dict[object, list[float]] = {}  # Games of one deal or one start are not independent.
     with progress_bar("reviewing", games, None if progress else False, unit=" games") as bar:
         for number, record, seats in islice(_games_of(source, player), games):
-            moves = costs.judged_moves(judge, record, number)
-            own = [move for move in moves if move.seat in seats]
-            suspects = costs.suspects_among(suspects + own, top)
-            parts = [each for each in costs.splits_of(record, number, moves) if each.seat in seats]
-            losses.setdefault(hash(record.deck), []).extend(each.loss for each in parts)
-            splits += parts
-            decisions, reviewed = decisions + len(own), reviewed + 1
+            judged = costs.judge_game(judge, record, seats, number)
+            mistakes = costs.worst_first(mistakes + judged.mistakes)[:top]
+            splits += (own := [judged.splits[seat] for seat in seats])
+            start = record.game().opening_table, record.actions[: record.given]
+            losses.setdefault(start, []).extend(split.loss for split in own)
+            decisions += judged.decisions
+            reviewed += 1
             bar.update()
-    mistakes, loss = tuple(costs.clear_mistakes(judge, suspects)), clustered(list(losses.values()))
     how = judge.rollout, judge.worlds, judge.seed, judge.method
-    return Review(player, reviewed, decisions, mistakes, *how, *loss, tuple(splits))
+    loss = costs.mean_loss(list(losses.values()))
+    return Review(player, reviewed, decisions, tuple(mistakes), *how, *loss, tuple(splits))
 
 
 def _games_of(
     source: RecordSource, player: str | int | None
 ) -> Iterator[tuple[int, Record, list[int]]]:
-    """Each game that the player is in, after its number and before the player's seats."""
+    """Each game that counts for the player, after its number and before the player's seats."""
     others: set[str] = set()
-    found = False
+    found: set[Record] = set()
     for number, record in enumerate(records_in(source), 1):
         names = record.players
         seats = [seat for seat, name in enumerate(names) if player in (None, seat, name)]
         if len(others) < _NAMES_SHOWN:
             others.update(names)
-        if seats:
-            found = True
-            yield number, record, seats
+        if seats and record not in found:
+            found.add(record)
+            if not record.practice:
+                yield number, record, seats
     if not others:
         raise ValueError("there are no games to review")
+    if found and all(record.practice for record in found):
+        raise ValueError("there are only practice deals, whose undone moves would not be counted")
     if isinstance(player, int) and not found:
         raise ValueError(f"no game has a seat {shown(player)}")
     if not found:

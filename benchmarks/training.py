@@ -1,65 +1,79 @@
-"""What each ingredient of training is worth: the table and the curve in docs/training.md.
+"""How strong `redpoint train` gets, and how soon: the tables and the plot in docs/training.md.
 
-Each row is a `redpoint train` run in a folder under --out. Finished runs are kept, so the script
-goes on where it stopped.
+Each row is a run in a folder under --out. Finished runs are kept, so the script goes on where it
+stopped. Runs take one core and are timed in CPU seconds, which other work does not disturb.
+The plot also needs the stock learner's logs, from `python benchmarks/learners.py --only four`.
 """
 
 import argparse
-import contextlib
-import io
-import shlex
+import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
-from redpoint_env.util.files import write_atomically
-from redpoint_training import cli, evaluate, train
-from redpoint_training.learning.curve import plot_curves
-from redpoint_training.results.statistics import Estimate
+from redpoint_training import evaluate, learning_curves, train
+from redpoint_training.learning import rounds
+from redpoint_training.results.statistics import estimate_of
 
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
-PPO = "--method ppo"
+PPO, SELF_PLAY = {"method": "ppo"}, {"method": "self_play"}
+LONG = {"steps": 30_000_000, "batch_size": 4096, "learning_rate": 0.02, "entropy": 0.2}
 RUNS = {
-    "ppo-flat-final": ("PPO, flat network, final reward", f"{PPO} --network flat --reward final"),
-    "ppo-flat": ("PPO, flat network, luck-cancelled reward", f"{PPO} --network flat"),
-    "ppo-final": ("PPO, card-shared network, final reward", f"{PPO} --reward final"),
-    "ppo-dense": ("the same, dense reward", f"{PPO} --reward dense"),
-    "ppo-0": ("the same, luck-cancelled reward", PPO),
-    "ppo-1": ("… another seed", f"{PPO} --seed 1"),
-    "ppo-2": ("… another seed", f"{PPO} --seed 2"),
-    "ppo-adam": ("… with Adam for Muon", f"{PPO} --optimizer adam --learning-rate 0.003"),
-    "distilled": ("distilling greedy rollouts", "--learned-rollouts 0"),
-    "default-0": ("expert iteration: the default", ""),
-    "default-1": ("… another seed", "--seed 1"),
-    "default-2": ("… another seed", "--seed 2"),
+    **{f"default-{seed}": {"seed": seed} for seed in range(3)},
+    **{f"self-play-{seed}": SELF_PLAY | {"seed": seed} for seed in range(3)},
+    "self-play-long": SELF_PLAY | LONG | {"rounds": 20},
+    **{f"ppo-{seed}": PPO | {"seed": seed} for seed in range(3)},
+    "ppo-flat-final": PPO | {"network": "flat", "reward": "final"},
+    "ppo-flat": PPO | {"network": "flat"},
+    "ppo-final": PPO | {"reward": "final"},
+    "ppo-dense": PPO | {"reward": "dense"},
+    "ppo-adam": PPO | {"optimizer": "adam", "learning_rate": 0.003},
+    "distilled": {"learned_rollouts": 0},
 }
-CURVES = {"default-0": "redpoint train", "ppo-0": "redpoint train --method ppo"}
+QUIET = {"workers": 1, "progress": False}
 
 
-def print_row(about: str, how: str, steps: str, agent: Path, deals: int) -> None:
-    result = evaluate(agent, "greedy", deals, FRESH_SEED, keep_scores=False, progress=False)
-    strength = str(Estimate(result.mean, result.ci95)).replace("-", "−")
-    print(f"| {about} | {how and f'`{how}`'} | {steps} | {strength} |", flush=True)
+def measure(name: str, args: argparse.Namespace) -> str:
+    settings = RUNS[name] | {"eval_deals": 2, "validation_deals": 2000}
+    with tempfile.TemporaryDirectory() as scratch:  # So that compiling is not timed.
+        train(scratch, settings, steps=2, rounds=2, validation_deals=2, **QUIET)
+    folder = args.out / name
+    with mock.patch.object(rounds, "monotonic", time.process_time):
+        run = train(folder, settings, resume=folder.exists(), **QUIET)
+    last, rivals = run.history[-1], ["greedy", "expert:worlds=0"][: 1 + (name == "self-play-long")]
+    results = (evaluate(run, vs, args.deals, FRESH_SEED, **QUIET) for vs in rivals)
+    strength = " | ".join(str(estimate_of(result)).replace("-", "−") for result in results)
+    return f"| {name} | {last.steps:,} | {last.seconds:,.0f} s | {strength} |"
+
+
+def plot(args: argparse.Namespace) -> str:
+    methods = {
+        "expert iteration": args.out.glob("default-?"),
+        "self-play from nothing": args.out.glob("self-play-?"),
+        "the same, run longer": args.out.glob("self-play-long"),
+        "SelfPlayPPO, stock network": args.learners.glob("four-?.csv"),
+    }
+    figure = learning_curves(
+        {name: sorted(runs) for name, runs in methods.items()}, "seconds"
+    ).plot()
+    figure.axes[0].set_title("Strength against three greedy bots", loc="left")
+    figure.axes[0].set_xlabel("seconds of training, on one core")
+    figure.savefig(args.out / "learning.png")
+    return f"\nThe plot is {args.out / 'learning.png'}."
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
-    parser.add_argument("--out", type=Path, default=Path("runs/ingredients"))
+    parser.add_argument("--only", nargs="+", choices=[*RUNS, "plot"], default=[*RUNS, "plot"])
+    parser.add_argument("--out", type=Path, default=Path("runs/training"))
+    parser.add_argument("--learners", type=Path, default=Path("runs/learners"))
     parser.add_argument("--deals", type=int, default=30_000)
     args = parser.parse_args()
 
-    print("| ingredients | flags | decisions | strength |\n|---|---|---|---|")
-    histories = {}
+    print("| run | decisions | CPU time | against greedy | against expert's network |")
+    print("|---|---|---|---|---|")
     for name in args.only:
-        (about, flags), folder = RUNS[name], args.out / name
-        command = ["train", "--out", str(folder), "--resume", "--eval-deals", "2"]
-        with contextlib.redirect_stdout(io.StringIO()):
-            if cli.main([*command, *shlex.split(flags)]):
-                raise SystemExit(f"{name} did not finish")
-        histories[name] = train(folder, resume=True, progress=False).history
-        print_row(about, flags, f"{histories[name][-1].steps / 1e6:.1f} M", folder, args.deals)
-    if CURVES.keys() <= histories.keys():
-        curves = {label: histories[name] for name, label in CURVES.items()}
-        write_atomically(args.out / "learning.png", plot_curves(curves, "three greedy bots"))
+        print(plot(args) if name == "plot" else measure(name, args), flush=True)
 
 
 if __name__ == "__main__":

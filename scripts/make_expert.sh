@@ -1,16 +1,15 @@
 #!/usr/bin/env bash
 # Train the expert's networks in runs/expert, and put them in the package. It resumes if stopped.
 
-source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
-# shellcheck disable=SC2119
-set_up
-cd "$ROOT"
+set -euo pipefail
+CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
+python3 scripts/set_up.py
 
 last_of() { printf '%s\n' "runs/expert/$1"/checkpoints/*.safetensors | tail -n 1; }
 
 # stage NAME [EARLIER]: train by training/expert/NAME.toml, from an earlier stage's last round.
 stage() {
-    "$VENV/bin/redpoint" train --resume --out "runs/expert/$1" --config "training/expert/$1.toml" \
+    .venv/bin/redpoint train --resume --out "runs/expert/$1" --config "training/expert/$1.toml" \
         ${2:+--start-from "$(last_of "$2")"}
 }
 

@@ -13,7 +13,10 @@ RELEASE = Path(__file__).with_name("3c3dbff")
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 # What was changed on purpose, each with its upgrade step in the changelog: "name.member" for a
 # member that is gone, "name.member.parameter" for a new default. A call is the member "()".
-CHANGED = set()
+CHANGED = {
+    "TrainConfig.().opponents",
+    "exploit.().minutes",
+}
 
 
 def pinned(name):

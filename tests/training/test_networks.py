@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from redpoint_agents import make
-from redpoint_env import BatchEnv
+from redpoint_env import BatchEnv, Game
 from redpoint_training.networks import CardNetwork, RankNetwork
 
 RULES = ["default", "players=2,capture=optional", "players=3,black_aces=both,redeal=four_only"]
@@ -48,3 +48,17 @@ def test_a_traced_network_holds_for_other_positions(kind):
 def test_the_rank_network_refuses_the_menu():
     with pytest.raises(ValueError, match="encoding 'cards'"):
         RankNetwork()(torch.tensor(BatchEnv(2, encoding="menu").reset().observation))
+
+
+@pytest.mark.parametrize("temperature", [1, 0.25])
+def test_a_temperature_draws_each_card_by_the_softmax_of_its_value(tmp_path, temperature):
+    torch.manual_seed(0)
+    network = RankNetwork(8)
+    network.head.weight.data *= 30
+    network.save(path := tmp_path / "policy.safetensors")
+    agent, view = make(f"{path}:temperature={temperature}"), Game(seed=0).view()
+    chances = torch.tensor(list(agent.values(view).values())).div(temperature).softmax(0).numpy()
+    cards = [agent.act(view) for _ in range(4000)]
+    shares = np.array([cards.count(card) for card in view.legal_actions]) / len(cards)
+    assert np.ptp(chances) > 0.08
+    assert np.abs(shares - chances).max() < 0.025

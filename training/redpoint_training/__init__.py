@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from redpoint_training.analysis import analyze, exploitability, review
     from redpoint_training.arena import compare, evaluate, tournament
     from redpoint_training.learning.config import TrainConfig
+    from redpoint_training.learning.curves import learning_curves
     from redpoint_training.learning.exploit import exploit
     from redpoint_training.learning.generation import generate
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from redpoint_training.learning.stable_baselines.callback import ArenaCallback
     from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
     from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
+    from redpoint_training.muon import Muon
     from redpoint_training.networks import CardNetwork, RankNetwork
     from redpoint_training.sb3 import CardPolicy, RankPolicy
     from redpoint_training.table.page import replay
@@ -28,6 +30,7 @@ _HOMES = {
     "ArenaCallback": "learning.stable_baselines.callback",
     "CardNetwork": "networks",
     "CardPolicy": "sb3",
+    "Muon": "muon",
     "RankNetwork": "networks",
     "RankPolicy": "sb3",
     "RedPointVecEnv": "learning.stable_baselines.vec_env",
@@ -39,6 +42,7 @@ _HOMES = {
     "exploit": "learning.exploit",
     "exploitability": "analysis",
     "generate": "learning.generation",
+    "learning_curves": "learning.curves",
     "play": "table.terminal",
     "replay": "table.page",
     "review": "analysis",

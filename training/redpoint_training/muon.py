@@ -27,6 +27,15 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
+    """A torch optimiser that steps as far in every direction of a weight matrix.
+
+    Args:
+        params: The weights. Those that are no matrix take Adam's steps.
+        lr: The learning rate. It is about six times what suits Adam.
+
+    >>> optimizer = Muon(torch.nn.Linear(4, 4).parameters(), lr=0.02)
+    """
+
     def __init__(self, params: Iterable[Any], lr: float) -> None:
         super().__init__(params, {"lr": lr})
 

@@ -11,7 +11,7 @@ from redpoint_training.learning.run import train
 
 _OPPONENTS_HELP = (
     "an agent, or a mix drawn for each deal, such as greedy@3 counter self@2, where 'self' is "
-    "the pool of past snapshots (default: greedy)"
+    "the pool of past snapshots (default: greedy; self_play plays every seat itself)"
 )
 
 
@@ -28,11 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             continue
         how: dict[str, Any] = {"type": {int: whole, float: float}.get(kind, str), "metavar": "X"}
         if isinstance(kind, tuple):
-            how = {"choices": kind, "type": lambda word: word.replace("-", "_")}
+            how = {"choices": kind, "type": underscored}
         elif kind is bool:
             how = {"action": argparse.BooleanOptionalAction}
         about = f"{setting.metadata['help']} (default: {default_text(name)})"
         parser.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
+
+
+def underscored(word: str) -> str:
+    return word.replace("-", "_")
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,8 @@
 import inspect
 import os
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -15,16 +14,16 @@ import numpy as np
 import tomli_w
 from msgspec import Meta
 
-from redpoint_agents.expert import as_first_released
 from redpoint_agents.kernels.network import MAX_WIDTH
+from redpoint_agents.names import renamed
 from redpoint_env import Rules
-from redpoint_env.game.observation import CARDS, ENCODINGS, MENU
+from redpoint_env.game.encodings import CARDS, ENCODERS, MENU
 from redpoint_env.game.rewards import REWARDS
-from redpoint_env.game.rules import as_rules, rule_fields
+from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import name_of
-from redpoint_env.seats.lineup import BETWEEN_SEATS
+from redpoint_env.seats.lineup import BETWEEN_SEATS, is_listed
 from redpoint_env.util.checks import is_whole, shown, unknown_name
-from redpoint_env.util.files import StrPath, decode
+from redpoint_env.util.files import StrPath, as_path, decode
 from redpoint_env.util.formats import Format
 
 AGENT_SETTINGS = ("opponents", "start_from", "eval_opponent")
@@ -32,11 +31,13 @@ AGENT_SETTINGS = ("opponents", "start_from", "eval_opponent")
 
 def _name_first_expert(settings: dict[str, Any]) -> dict[str, Any]:
     """In version 1, `expert` was today's `expert_v0`."""
-    return {k: as_first_released(v) if k in AGENT_SETTINGS else v for k, v in settings.items()}
+    named = settings.keys() & AGENT_SETTINGS
+    return settings | {key: renamed(settings[key], "expert", "expert_v0") for key in named}
 
 
 CONFIG = Format("configuration", (_name_first_expert,))
-EXPERT_ITERATION, PPO = METHODS = ("expert_iteration", "ppo")
+EXPERT_ITERATION, PPO, SELF_PLAY = METHODS = ("expert_iteration", "ppo", "self_play")
+SELF = "self"  # The opponent that stands for the learner's recent snapshots.
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 
@@ -44,6 +45,7 @@ _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 _BY_METHOD: dict[str, dict[str, Any]] = {
     EXPERT_ITERATION: {
         "steps": 1_500_000,
+        "opponents": "greedy",
         "width": 128,
         "blocks": 1,
         "learning_rate": 0.02,
@@ -53,6 +55,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
     },
     PPO: {
         "steps": 2_000_000,
+        "opponents": "greedy",
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,
@@ -60,6 +63,14 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "network": "card",
         "reward": "luck_cancelled",
         "entropy": 0.01,
+    },
+    SELF_PLAY: {
+        "steps": 2_000_000,
+        "opponents": None,
+        "width": 64,
+        "blocks": 2,
+        "learning_rate": 0.03,
+        "entropy": 0.25,
     },
 }
 _FOR_THE_MENU = {"network": "flat"}
@@ -87,7 +98,7 @@ class TrainConfig:
 
     method: str = _setting(EXPERT_ITERATION, METHODS, "how to learn")
     seed: int = _setting(0, int, "repeats a CPU run exactly")
-    steps: Any = _setting(None, int, "the learner's decisions to train on", ge=1)
+    steps: Any = _setting(None, int, "the learner's decisions to train on, to within a batch", ge=1)
     minutes: Any = _setting(
         None, float, "train for this long instead; a seed then does not repeat", gt=0
     )
@@ -95,7 +106,7 @@ class TrainConfig:
         12, int, "checkpoints, each scored and added to the pool", ge=1, le=10_000
     )
     rules: Rules = _setting(Rules(), Rules, "house rules")
-    opponents: Any = _setting("greedy", object, "an agent, a line-up, or a weighted mix")
+    opponents: Any = _setting(None, object, "an agent, a line-up, or a weighted mix")
     pool_size: int = _setting(
         5, int, "recent snapshots that play as the opponent 'self'", ge=1, le=100
     )
@@ -109,11 +120,11 @@ class TrainConfig:
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
     encoding: Any = _setting(
-        None, tuple(ENCODINGS), "what PPO observes; a menu takes the flat network"
+        None, tuple(ENCODERS), "what PPO observes; a menu takes the flat network"
     )
     network: Any = _setting(None, ("card", "flat"), "card-shared, or SB3's stock network")
     reward: Any = _setting(None, REWARDS, "what PPO is paid")
-    entropy: Any = _setting(None, float, "PPO's entropy bonus", le=10)
+    entropy: Any = _setting(None, float, "the entropy bonus; in self-play it falls to zero", le=10)
     eval_opponent: Any = _setting("greedy", object, "whom checkpoints and the result are scored on")
     validation_deals: int = _setting(4000, int, "deals that choose the best checkpoint", ge=2)
     eval_deals: int = _setting(10_000, int, "other deals, for the final score", ge=2)
@@ -178,7 +189,7 @@ def _checked(name: str, value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Rules):
-        return rule_fields(value)
+        return asdict(value)
     if isinstance(value, Mapping):
         return {_plain_key(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -194,6 +205,21 @@ def _plain_key(lineup: Any) -> str:
     return BETWEEN_SEATS.join(map(_plain, lineup)) if isinstance(lineup, tuple) else _plain(lineup)
 
 
+def with_names(agents: Any, change: Callable[[Any], str]) -> Any:
+    """An agent, a line-up or a mix, with each name or path changed, but for SELF."""
+    if isinstance(agents, Mapping):
+        mix: dict[Any, Any] = {}
+        for lineup, weight in agents.items():
+            key = with_names(lineup, change)
+            mix[key] = mix[key] + weight if key in mix else weight
+        return mix
+    if is_listed(agents):
+        return type(agents)(with_names(each, change) for each in agents)
+    if isinstance(agents, str) and BETWEEN_SEATS in agents and not os.path.exists(agents):
+        return BETWEEN_SEATS.join(with_names(agents.split(BETWEEN_SEATS), change))
+    return change(agents) if isinstance(agents, str | os.PathLike) and agents != SELF else agents
+
+
 def make_config(settings: Mapping[str, Any]) -> TrainConfig:
     for name in settings:
         if name not in SETTINGS:
@@ -203,9 +229,9 @@ def make_config(settings: Mapping[str, Any]) -> TrainConfig:
 
 def read_settings(path: StrPath) -> dict[str, Any]:
     """The settings in a TOML file, as editors save it: with a byte-order mark, CRLF or UTF-16."""
-    if not Path(path).exists():
+    if not as_path(path).exists():
         raise FileNotFoundError(f"there is no configuration file {path}")
-    with open(path, "rb") as file:
+    with open(as_path(path), "rb") as file:
         content = file.read(_LARGEST_FILE + 1)
     if len(content) > _LARGEST_FILE:
         raise ValueError(f"{path} is over {_LARGEST_FILE:,} bytes: it is no configuration")

@@ -6,18 +6,19 @@ import platform
 from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import metadata
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import filelock
 import msgspec
 
-from redpoint_agents.registry import BEST_POLICY
-from redpoint_env.util.files import StrPath, unless_held, write_atomically
+from redpoint_agents.names import BEST_POLICY
+from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena.plan import Entry
 from redpoint_training.learning.config import TrainConfig
-from redpoint_training.learning.history import Checkpoint, best_of
+from redpoint_training.learning.history import Checkpoint, best_of, picture_of
 from redpoint_training.results.reports import RESULTS
 
 _LOCK, _AGENTS = ".lock", "agents.json"
@@ -27,15 +28,16 @@ _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "s
 
 class RunFolder:
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path).expanduser()
+        self.path = as_path(path)
         self.config = self.path / "config.toml"
         self.state = self.path / "state.safetensors"
         self.checkpoints = self.path / "checkpoints"
+        self.strength = self.path / "strength.csv"
         self.tensorboard = self.path / "tensorboard"
 
     def check_unused(self) -> None:
         if self.config.exists():
-            advice = "continue it with --resume, or choose another folder"
+            advice = "resume it, or choose another folder"
             raise FileExistsError(f"{self.path} already holds a run: {advice}")
         if self.path.exists() and not self.path.is_dir():
             raise FileExistsError(f"{self.path} is a file; a run needs a new or empty folder")
@@ -70,17 +72,16 @@ class RunFolder:
             try:
                 stored = json.loads(path.read_bytes())
                 stored = RESULTS.upgraded(stored, stored["format_version"])
-                pairs = list(
-                    zip(msgspec.convert(stored["agents"], list[Entry]), agents, strict=True)
-                )
+                earlier = msgspec.convert(stored["agents"], list[Entry])
             except (ValueError, KeyError, TypeError) as error:
                 advice = "delete it to go on without checking the opponents"
                 raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
-            for old, new in pairs:
-                if new.differs_from(old):
+            distinct = ({e.fingerprint: e for e in each}.values() for each in (earlier, agents))
+            for old, new in zip_longest(*distinct):
+                if not (old and new) or new.differs_from(old):
                     raise ValueError(
-                        f"the agent {new.name!r} has changed since {self.path} was started; put it "
-                        "back, or use this run as a new one's start_from"
+                        f"the agent {(new or old).name!r} has changed since {self.path} was "
+                        "started; put it back, or use this run as a new one's start_from"
                     )
         self.write_json(_AGENTS, {"agents": list(map(asdict, agents))})
 
@@ -90,17 +91,15 @@ class RunFolder:
         )
         write_atomically(self.path / name, text + "\n")
 
-    def report(self, history: list[Checkpoint], opponent: str) -> None:
+    def report(self, history: list[Checkpoint], config: TrainConfig) -> None:
         """Write all that follows from the history, so that a kill in between loses nothing."""
-        from redpoint_training.learning.curve import plot_curves
-
-        best = self.checkpoints / best_of(history).file
+        best = self.checkpoints / best_of(history, config).file
         if best.exists():  # The user may have cleared out old checkpoints.
             write_atomically((self.path / BEST_POLICY).with_suffix(best.suffix), best.read_bytes())
         with unless_held():
-            save_table(list(map(asdict, history)), self.path / "strength.csv")
+            save_table(list(map(asdict, history)), self.strength)
         with unless_held():
-            write_atomically(self.path / "strength.png", plot_curves({"": history}, opponent))
+            write_atomically(self.path / "strength.png", picture_of(history, config))
 
 
 def _is_debris(path: Path) -> bool:

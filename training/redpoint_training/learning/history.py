@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from redpoint_training.learning.config import SELF_PLAY, TrainConfig
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -15,6 +17,15 @@ class Checkpoint:
     file: str
 
 
-def best_of(history: list[Checkpoint]) -> Checkpoint:
-    """The strongest, and of equals the latest."""
+def best_of(history: list[Checkpoint], config: TrainConfig) -> Checkpoint:
+    """The strongest, and of equals the latest. Self-play lets no bot choose, and keeps its last."""
+    if config.method == SELF_PLAY:
+        return history[-1]
     return max(history, key=lambda checkpoint: (checkpoint.mean, checkpoint.round))
+
+
+def picture_of(history: list[Checkpoint], config: TrainConfig) -> bytes:
+    """A PNG of one run's strength."""
+    from redpoint_training.learning.curve import plot_curves
+
+    return plot_curves({"": history}, f"Strength against {config.to_dict()['eval_opponent']}")

@@ -5,30 +5,37 @@ from redpoint_agents.stored.weights import Weights
 from redpoint_env import Agent, AgentLike, Rules
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.seats.players import Player, as_player
 from redpoint_training.arena.entrants import Entrant, enter
-
-SELF = "self"
+from redpoint_training.learning.config import SELF
 
 Mix = dict[tuple[Agent, ...], float]
 
 
+def players_in(mix: Mix) -> list[Player]:
+    return [as_player(agent) for table in mix for agent in table]
+
+
 class League:
-    def __init__(self, opponents: OpponentsLike, rules: Rules, pool_size: int) -> None:
-        self._lineup, self._pool_size = Lineup(opponents, rules, _unless_self), pool_size
-        self.entrants = [each for each in self._lineup.members if each is not None]
-        self.plays_itself = len(self.entrants) < len(self._lineup.members)
+    """Without opponents it is empty, and the learner plays every seat."""
+
+    def __init__(self, opponents: OpponentsLike | None, rules: Rules, pool_size: int) -> None:
+        lineup = None if opponents is None else Lineup(opponents, rules, _unless_self)
+        self._tables = list(zip(lineup.tables, lineup.weights, strict=True)) if lineup else []
+        self._pool_size, members = pool_size, lineup.members if lineup else []
+        self.entrants = [each for each in members if each is not None]
+        self.plays_itself = None in members
         self.pool: list[Weights] = []
 
-    def add(self, snapshot: Weights) -> None:
-        if self.plays_itself:
+    def add(self, snapshot: Weights | None) -> None:
+        if self.plays_itself and snapshot is not None:
             self.pool = [*self.pool, snapshot][-self._pool_size :]
 
     def opponents(self) -> Mix:
         """The mix for the next round. Until there is a snapshot, `greedy` stands in."""
         selves: list[Agent] = [NetworkAgent(weights, SELF) for weights in self.pool] or [Greedy()]
         mix: Mix = {}
-        for choice, weight in zip(self._lineup.choices, self._lineup.weights, strict=True):
-            table = [self._lineup.members[index] for index in dict.fromkeys(choice)]
+        for table, weight in self._tables:
             snapshots = selves if None in table else selves[:1]
             for snapshot in snapshots:
                 filled = tuple(snapshot if each is None else each.agent for each in table)

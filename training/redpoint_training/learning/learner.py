@@ -1,10 +1,11 @@
 """What the methods share: a round's budget, the network, the optimiser and the device."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 
@@ -72,20 +73,26 @@ class Round:
         return (self.index + self.share_done) / self.config.rounds
 
 
-class Learner(Protocol):
+class Learner(ABC):
     """Between rounds, `module` and `optimizer` hold all of its state."""
 
     module: torch.nn.Module
     optimizer: torch.optim.Optimizer
 
+    @abstractmethod
     def train(self, round_: Round) -> dict[str, float]:
         """Learn for a round, and return figures to log."""
 
+    @abstractmethod
     def weights(self) -> Weights | None:
         """The card-shared network as it stands, if that is what it learns."""
 
     def save(self, stem: Path) -> Path:
         """Write the policy to `stem` with a suffix, and return that path."""
+        weights = self.weights()
+        assert weights is not None
+        weights.save(path := stem.with_suffix(".safetensors"))
+        return path
 
 
 def choose_device(name: str) -> torch.device:
@@ -96,5 +103,5 @@ def choose_device(name: str) -> torch.device:
     if kind not in ("cpu", *found) or not (name == kind or number.isdecimal()):
         raise ValueError(f"device must be cpu, auto, cuda, cuda:N or mps, not {shown(name)}")
     if kind != "cpu" and int(number or 0) >= found[kind]:
-        raise ValueError(f"there is no device {name} here; use --device cpu, or auto")
+        raise ValueError(f"there is no device {name} here; use cpu, or auto")
     return torch.device(name)

@@ -12,11 +12,13 @@ from redpoint_agents.stored.weights import Weights
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena import evaluate
 from redpoint_training.arena.deals import VALIDATION
-from redpoint_training.learning.config import PPO, TrainConfig
+from redpoint_training.learning.config import PPO, SELF_PLAY, TrainConfig
 from redpoint_training.learning.folder import RunFolder
 from redpoint_training.learning.history import Checkpoint
 from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner, Round, choose_device
+from redpoint_training.learning.methods.expert_iteration import ExpertIteration
+from redpoint_training.learning.methods.self_play import SelfPlay
 from redpoint_training.learning.state import load_state, save_state
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.progress import progress_bar
@@ -48,13 +50,14 @@ def _seed_for(config: TrainConfig, purpose: str) -> int:
 
 def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) -> Learner:
     _seed_for(config, "start")
-    if config.method == PPO:
+    device = choose_device(config.device)
+    if config.method == PPO:  # Stable-Baselines3 takes a second to import.
         from redpoint_training.learning.methods.ppo import PpoLearner
 
-        return PpoLearner(config, start, choose_device(config.device))
-    from redpoint_training.learning.methods.expert_iteration import ExpertIteration
-
-    return ExpertIteration(config, start, choose_device(config.device), workers)
+        return PpoLearner(config, start, device)
+    if config.method == SELF_PLAY:
+        return SelfPlay(config, start, device)
+    return ExpertIteration(config, start, device, workers)
 
 
 def run_rounds(
@@ -67,14 +70,13 @@ def run_rounds(
     progress: bool,
 ) -> list[Checkpoint]:
     """Do the rounds that are left. `arena` holds the arguments that score a checkpoint."""
-    opponent = str(config.to_dict()["eval_opponent"])
     with _repeatable_torch(choose_device(config.device)), contextlib.ExitStack() as stack:
         learner, history = _make_learner(config, start, workers), []
         if folder.state.exists():
-            history = load_state(folder.state, learner, league, config.rules)
-            folder.report(history, opponent)
-        elif start is not None:
-            league.add(start)
+            history = load_state(folder.state, learner, league)
+            folder.report(history, config)
+        else:  # In self-play, no bot stands in for the first snapshot.
+            league.add(learner.weights() if config.method == SELF_PLAY else start)
         steps, seconds = (history[-1].steps, history[-1].seconds) if history else (0, 0.0)
         log = stack.enter_context(SummaryWriter(str(folder.tensorboard), purge_step=steps + 1))
         done = len(history) / config.rounds
@@ -89,8 +91,7 @@ def run_rounds(
             steps, seconds = steps + round_.steps, seconds + monotonic() - began
             path = learner.save(folder.checkpoints / f"round-{index + 1:04}")
             result = evaluate(path, deals=config.validation_deals, stream=VALIDATION, **arena)
-            if (snapshot := learner.weights()) is not None:
-                league.add(snapshot)
+            league.add(learner.weights())
             strength = round(result.mean, 4), round(result.ci95, 4)
             history.append(Checkpoint(index + 1, steps, round(seconds, 1), *strength, path.name))
             for name, figure in figures.items():
@@ -99,6 +100,6 @@ def run_rounds(
             log.add_scalar("strength/ci95", result.ci95, steps)
             log.flush()
             save_state(folder.state, learner, league, history)
-            folder.report(history, opponent)
+            folder.report(history, config)
             bar.set_postfix_str(f"strength {estimate_of(result)}", refresh=False)
         return history

@@ -1,5 +1,6 @@
 """`train`: check everything, claim the folder, learn, and score the best checkpoint."""
 
+import contextlib
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -7,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import redpoint_agents
-from redpoint_agents.expert import as_first_released
+from redpoint_agents.names import NAMES, resolve
 from redpoint_agents.stored.network_agent import NetworkAgent
-from redpoint_agents.stored.weights import Weights
+from redpoint_agents.stored.weights import RANKS, Weights
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import shown
@@ -19,23 +20,25 @@ from redpoint_training.arena.entrants import enter
 from redpoint_training.arena.field import entry_for
 from redpoint_training.learning.config import (
     AGENT_SETTINGS,
-    PPO,
+    EXPERT_ITERATION,
+    SELF_PLAY,
     TrainConfig,
     make_config,
     overridden,
     read_settings,
+    with_names,
 )
 from redpoint_training.learning.folder import RunFolder
-from redpoint_training.learning.history import Checkpoint, best_of
+from redpoint_training.learning.history import Checkpoint, best_of, picture_of
 from redpoint_training.learning.league import League
 from redpoint_training.parallel.workers import Workers
-from redpoint_training.results.reports import Result
+from redpoint_training.results.reports import Result, heading
 from redpoint_training.results.statistics import estimate_of
 
 
 @dataclass(frozen=True)
 class Run(Result):
-    """What `train` returns. Print it for a report.
+    """What `train` returns. Print it for a report, or give it wherever an agent goes.
 
     Attributes:
         folder: Where the run is kept.
@@ -52,11 +55,16 @@ class Run(Result):
     history: list[Checkpoint]
     evaluation: Evaluation
 
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
     def to_dict(self) -> dict[str, Any]:
         """The result, ready for `json.dumps`."""
-        return {
+        return heading("run", settings=self.config.to_dict()) | {
             "folder": str(self.folder),
-            "best": asdict(best_of(self.history)),
+            "steps": self.history[-1].steps,
+            "seconds": self.history[-1].seconds,
+            "best": asdict(best_of(self.history, self.config)),
             "mean": self.evaluation.mean,
             "ci95": self.evaluation.ci95,
             "deals": self.evaluation.deals,
@@ -67,21 +75,20 @@ class Run(Result):
         return f"{self._summary()}\n\n{self.evaluation}"
 
     def _summary(self) -> str:
-        last, best = self.history[-1], best_of(self.history)
+        last, best = self.history[-1], best_of(self.history, self.config)
         trained = f"Trained on {last.steps:,} decisions in {last.seconds:,.0f} s"
-        return f"{trained}; round {best.round} of {last.round} was best."
+        return f"{trained}; round {best.round} of {last.round} is kept."
 
     def _caption(self) -> str:
-        score = f"Its strength is {estimate_of(self.evaluation)}: {self.evaluation._caption()}"
+        against = f"against {self.config.to_dict()['eval_opponent']}"
+        score = f"Its strength {against} is {estimate_of(self.evaluation)} points a game."
         return f"{self._summary()}\n{score}\nEach round, on the validation deals:"
 
     def _rows(self) -> list[dict[str, Any]]:
         return list(map(asdict, self.history))
 
     def _picture(self) -> bytes:
-        from redpoint_training.learning.curve import plot_curves
-
-        return plot_curves({"": self.history}, str(self.config.to_dict()["eval_opponent"]))
+        return picture_of(self.history, self.config)
 
 
 def train(
@@ -113,13 +120,16 @@ def train(
     resumes = resume and folder.config.exists()
     if not resumes:
         folder.check_unused()
-    # A resumed run's weights are in its state, so what it started from need no longer exist.
+        if isinstance(out, str) and out.lower() in NAMES:
+            raise ValueError(f"{out} is the name of a built-in bot: write ./{out} or runs/{out}")
     stored = read_settings(folder.config) if resumes else {}
-    for name in given.keys() & stored.keys() & set(AGENT_SETTINGS):
-        if as_first_released(given[name]) == stored[name]:  # The command that started an old run.
-            given[name] = stored[name]
+    # A run's weights are in its state, so what it started from need no longer exist.
+    has_begun = resumes and folder.state.exists()
+    for key in given.keys() & AGENT_SETTINGS:
+        if not (has_begun and key == "start_from"):
+            given[key] = with_names(given[key], resolve)
     wanted = overridden(stored, given)
-    start = None if resumes and folder.state.exists() else _starting_weights(wanted)
+    start = None if has_begun else _starting_weights(wanted)
     size = {} if start is None else {"width": start.width, "blocks": start.blocks}
     chosen = make_config(size | wanted)
     if resumes:
@@ -142,11 +152,11 @@ def train(
             history = run_rounds(
                 chosen, folder, league, start, pool, quietly, progress is not False
             )
-            result = evaluate(folder.path, deals=chosen.eval_deals, progress=progress, **arena)
+            result = evaluate(Path(out), deals=chosen.eval_deals, progress=progress, **arena)
             run = Run(folder.path, chosen, history, result)
             folder.write_json("result.json", run.to_dict())
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"finished rounds are kept: redpoint train --out {out} --resume")
+        interrupt.add_note(f"finished rounds are kept: resume the run in {folder.path}")
         raise
     return run
 
@@ -169,11 +179,23 @@ def _starting_weights(settings: Mapping[str, Any]) -> Weights | None:
 def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig) -> None:
     old, new = stored.to_dict(), wanted.to_dict()
     for name in (old | new).keys() - {"device"}:
-        if old.get(name) != new.get(name):
+        if _essence(name, old.get(name)) != _essence(name, new.get(name)):
             raise ValueError(
                 f"{folder.path} was started with {name} = {shown(old.get(name))}, not "
                 f"{shown(new.get(name))}; to train it further, use it as a new run's start_from"
             )
+
+
+def _essence(setting: str, value: Any) -> Any:
+    """An opponent's file may have moved: its fingerprint tells whether it is the same agent."""
+    if setting == "start_from":
+        with contextlib.suppress(ValueError):
+            return with_names(value, resolve)
+    if setting not in ("opponents", "eval_opponent"):
+        return value
+    if isinstance(value, dict):
+        return [(_essence(setting, lineup), weight) for lineup, weight in value.items()]
+    return with_names(value, lambda name: name if name.partition(":")[0] in NAMES else "a file")
 
 
 def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: str | None) -> None:
@@ -183,7 +205,12 @@ def _check_fit(config: TrainConfig, start: Weights | None, league: League, ray: 
     if start is not None and (start.width, start.blocks) != (config.width, config.blocks):
         size = f"width {start.width} and {start.blocks} blocks"
         raise ValueError(f"start_from has {size}: leave width and blocks out")
-    if ray is not None and config.method == PPO:
+    if start is not None and (start.rows == RANKS) != (config.method == SELF_PLAY):
+        raise ValueError(
+            f"start_from reads {start.rows}, and cannot go on by {config.method}: only self_play "
+            "continues a network on the raw cards, and it continues no other"
+        )
+    if ray is not None and config.method != EXPERT_ITERATION:
         raise ValueError(
             "Ray makes data for expert_iteration; for PPO on Ray, see docs/trainers.md"
         )

@@ -1,6 +1,6 @@
 """All that a run needs to go on after a round, in one file that is replaced atomically."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -8,11 +8,9 @@ import torch
 from redpoint_agents.stored.weights import (
     CheckpointError,
     Tensors,
-    Weights,
     load_tensors,
     save_tensors,
 )
-from redpoint_env import Rules
 from redpoint_env.util.formats import Format
 from redpoint_training.learning.history import Checkpoint
 from redpoint_training.learning.league import League
@@ -31,7 +29,7 @@ def save_state(path: Path, learner: Learner, league: League, history: list[Check
     save_tensors(path, tensors, STATE, history=list(map(asdict, history)))
 
 
-def load_state(path: Path, learner: Learner, league: League, rules: Rules) -> list[Checkpoint]:
+def load_state(path: Path, learner: Learner, league: League) -> list[Checkpoint]:
     """Put the learner and the pool back as they were, and return the rounds so far."""
     tensors, description = load_tensors(path, STATE)
     moments = {
@@ -40,7 +38,8 @@ def load_state(path: Path, learner: Learner, league: League, rules: Rules) -> li
     try:
         learner.module.load_state_dict(_in_torch(_under(tensors, "module")))
         learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
-        league.pool = [Weights(snapshot, rules) for snapshot in _numbered(tensors, "pool")]
+        if (latest := learner.weights()) is not None:
+            league.pool = [replace(latest, tensors=each) for each in _numbered(tensors, "pool")]
         return [Checkpoint(**checkpoint) for checkpoint in description["history"]]
     except (RuntimeError, KeyError, TypeError, ValueError) as error:
         raise CheckpointError(f"{path} does not fit this run's configuration: {error}") from None

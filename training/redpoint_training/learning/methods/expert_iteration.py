@@ -2,16 +2,15 @@
 
 import itertools
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import Weights
-from redpoint_env.core.rules.generator import branch
+from redpoint_env.game.chance import branch
 from redpoint_training.learning.config import TrainConfig
-from redpoint_training.learning.learner import OPTIMIZERS, Round
+from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
 from redpoint_training.learning.methods.labelling import Examples, Lesson, make_examples
 from redpoint_training.networks import CardNetwork, pool
 from redpoint_training.parallel.workers import Workers
@@ -20,7 +19,7 @@ _LESSON_POSITIONS = 8192
 _POINTS_A_UNIT = 10.0  # The loss is taken in these, which keeps gradients near one.
 
 
-class ExpertIteration:
+class ExpertIteration(Learner):
     """Workers label positions with the round's first weights, while this thread learns."""
 
     def __init__(
@@ -31,17 +30,13 @@ class ExpertIteration:
         self.network = CardNetwork(config.width, config.blocks)
         if start is not None:
             self.network.load_weights(start.rescaled(1 / _POINTS_A_UNIT))
-        self.module: torch.nn.Module = self.network.to(device)
+        self.module = self.network.to(device)
         self.optimizer = OPTIMIZERS[config.optimizer](
             self.module.parameters(), config.learning_rate
         )
 
     def weights(self) -> Weights:
         return self.network.weights(self._config.rules).rescaled(_POINTS_A_UNIT)
-
-    def save(self, stem: Path) -> Path:
-        self.weights().save(path := stem.with_suffix(".safetensors"))
-        return path
 
     def train(self, round_: Round) -> dict[str, float]:
         config, quota = self._config, round_.quota
@@ -56,9 +51,7 @@ class ExpertIteration:
             learned_rollouts=config.learned_rollouts,
             network_rollouts=config.network_rollouts,
         )
-        seeds = (
-            branch(np.uint64(round_.seed), n) for n in itertools.islice(itertools.count(), count)
-        )
+        seeds = (branch(round_.seed, n) for n in itertools.islice(itertools.count(), count))
         errors = []
         for examples in self._workers.map(partial(make_examples, lesson), seeds):
             errors += self._learn(examples, round_)

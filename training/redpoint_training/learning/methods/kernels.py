@@ -1,20 +1,25 @@
-"""Expert iteration's teacher: what each legal card is worth, by paired rollouts.
+"""The compiled part of making data: expert iteration's labels, and self-play's decisions.
 
-Rollouts keep the opponents' true hands and reshuffle the stock. Over many positions the true hands
-are draws from the right beliefs, so the network learns to infer hands without a model of them.
+A label is what a legal card is worth, by paired rollouts. Rollouts keep the opponents' true hands
+and reshuffle the stock. Over many positions the true hands are draws from the right beliefs, so the
+network learns to infer hands without a model of them.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from redpoint_agents.kernels.network import advantage_over, score_rows
+from redpoint_agents.kernels.ranks import WIDTH as RANK_INPUTS
+from redpoint_agents.kernels.ranks import write_ranks
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.intrinsics import copy_record, count, lowest, scratch
+from redpoint_env.compiler.bits import each
+from redpoint_env.compiler.intrinsics import copy_record, count, scratch
+from redpoint_env.compiler.records import record_type
 from redpoint_env.core.encodings.features import WIDTH as FEATURES
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, infer
-from redpoint_env.core.hidden.knowledge import conceal
+from redpoint_env.core.hidden.knowledge import conceal, is_behind, recorded_action, rewind
 from redpoint_env.core.hidden.worlds import (
     SAMPLER,
     Sampler,
@@ -25,25 +30,31 @@ from redpoint_env.core.hidden.worlds import (
 )
 from redpoint_env.core.policies.playout import play_out_by
 from redpoint_env.core.policies.signature import CALLER, MIND, POLICY, Mind, decide
-from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, nth, without_lowest
+from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, nth, only
 from redpoint_env.core.rules.generator import any_of, fraction
-from redpoint_env.core.rules.settlement import score
-from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, Deal
+from redpoint_env.core.rules.settlement import score, score_so_far
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal
 from redpoint_env.core.rules.turn import act, legal_cards
 
-LESSON = np.dtype(
-    [
-        ("network", np.int64),  # The address of the learner's weights; 0 before it has any.
-        ("rollouts", np.int64),
-        ("learned_rollouts", np.int64),
-        ("exploration", np.float64),
-    ],
-    align=True,
-)
-Lesson = Any
+
+class Lesson:
+    network: int  # The address of the learner's weights; 0 before it has any.
+    rollouts: int
+    learned_rollouts: int
+    exploration: float
+
+
+LESSON = record_type(Lesson)
 
 # Where the hands are not redrawn, their luck remains however many rollouts there are.
 _FEWER_IN_FIXED_HANDS = 3
+EVERY_SEAT = -1
+_MOST_DECISIONS_A_TURN = 3  # A card, its target, and the flipped card's.
+
+
+def policies_of(players: list[Any]) -> np.ndarray:
+    """The records of some compiled players, which are good for as long as those live."""
+    return np.array([player.policy() for player in players], POLICY)
 
 
 @compiled(inline=True)
@@ -91,16 +102,14 @@ def _label(
             copy_record(deal, world)
             reshuffle_stock(world, seat, mind)
         network = lesson.network if rollout < lesson.learned_rollouts else 0
-        cards = legal
-        for place in range(count(legal)):
+        for place, card in enumerate(each(legal)):
             copy_record(world, ending)
-            act(ending, lowest(cards))
+            act(ending, card)
             credit[0] = 0
             _roll_out(ending, seat, rollers, network, mind, credit)
             labels[place] += score(ending, seat) / rollouts
             if network:
                 labels[place] += credit[0] / min(lesson.learned_rollouts, rollouts)
-            cards = without_lowest(cards)
 
 
 @compiled
@@ -152,3 +161,51 @@ def label_rows(
         else:
             actions[row] = greediest(deal)
     return written
+
+
+class Played(NamedTuple):
+    """The learner's decisions in some finished games, in the order of play."""
+
+    rows: np.ndarray  # int8 (rows, inputs): each decision's legal cards, in turn.
+    counts: np.ndarray  # By decision: how many rows it has,
+    chosen: np.ndarray  # which of them was taken,
+    turns: np.ndarray  # which of the learner's turns it is in,
+    starts_turn: np.ndarray  # and whether it is the first of that turn.
+    scores: np.ndarray  # The mover's so far, and at the end: by game, the seat's turn and seat.
+
+
+def replay(deals: np.ndarray, seats: np.ndarray) -> Played:
+    """Go through finished deals again, from the side of one seat in each, or of EVERY_SEAT."""
+    players = int(deals[0]["players"])
+    shape = len(deals), TURNS // players, players if seats[0] == EVERY_SEAT else 1
+    scores = np.empty((2, *shape), np.float32)
+    most = _MOST_DECISIONS_A_TURN * scores[0].size
+    rows = np.empty((most * MAX_LEGAL, RANK_INPUTS), np.int8)
+    decisions = np.empty((4, most), np.int64)
+    made = _replay(deals, seats, rows.reshape(-1), decisions, scores.reshape(2, -1))
+    counts, chosen, turns, phases = decisions[:, :made]
+    return Played(rows[: counts.sum()], counts, chosen, turns, phases == PLAY, scores)
+
+
+@compiled
+def _replay(
+    deals: np.ndarray, seats: np.ndarray, rows: np.ndarray, facts: np.ndarray, scores: np.ndarray
+) -> int:
+    position, made, turn = scratch(1, DEAL)[0], 0, -1
+    for game in range(len(deals)):
+        deal = deals[game]
+        rewind(deal, position)
+        while is_behind(position, deal):
+            seat, card = position.player, recorded_action(position, deal)
+            if seats[game] < 0 or seats[game] == seat:
+                if position.phase == PLAY:
+                    turn += 1
+                    scores[0, turn] = score_so_far(position, seat)
+                    scores[1, turn] = score(deal, seat)
+                facts[0, made] = write_ranks(position, rows)
+                facts[1, made] = count(legal_cards(position) & (only(card) - 1))
+                facts[2, made], facts[3, made] = turn, position.phase
+                rows = rows[facts[0, made] * RANK_INPUTS :]
+                made += 1
+            act(position, card)
+    return made

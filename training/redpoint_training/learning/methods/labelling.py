@@ -7,14 +7,13 @@ import numpy as np
 
 from redpoint_agents.bots import Counter
 from redpoint_agents.stored.network_agent import NetworkAgent
-from redpoint_env import FEATURE_NAMES, Agent, BatchEnv, Rules
-from redpoint_env.core.policies.signature import POLICY
-from redpoint_env.core.rules.generator import branch
-from redpoint_env.seats.agents import CompiledAgent, runs_compiled
+from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
+from redpoint_env.game.chance import branch
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena.supervision import supervised
-from redpoint_training.learning.league import Mix
-from redpoint_training.learning.methods.kernels import LESSON, label_rows
+from redpoint_training.learning.league import Mix, players_in
+from redpoint_training.learning.methods.kernels import LESSON, label_rows, policies_of
 
 DEALS_AT_ONCE = 256
 EXPLORATION = 0.03
@@ -39,17 +38,17 @@ class Examples(NamedTuple):
     counts: np.ndarray  # int64 (positions,): how many rows each has
 
 
-def _roller(agent: Agent, lesson: Lesson) -> CompiledAgent:
+def _roller(player: Player, lesson: Lesson) -> Player:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
-    if isinstance(agent, NetworkAgent):  # Without its search.
-        weights = agent.weights_for(lesson.rules)
-        return NetworkAgent(weights, agent.name) if lesson.network_rollouts else Counter()
-    return agent if runs_compiled(agent) and not getattr(agent, "searches", False) else Counter()
+    if not isinstance(player.agent, NetworkAgent):
+        return player if player.is_compiled and not player.searches else as_player(Counter())
+    without_search = NetworkAgent(player.agent.weights_for(lesson.rules), player.name)
+    return as_player(without_search if lesson.network_rollouts else Counter())
 
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
-    with supervised(int(seed), [agent for table in lesson.opponents for agent in table]):
+    with supervised(int(seed), players_in(lesson.opponents)):
         return _drawn(_label_play(lesson, seed), lesson.positions, seed)
 
 
@@ -75,10 +74,10 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
         threads=1,
     )
     step = batch.reset()
-    driver = batch._driver
+    driver = batch.driver
     assert driver is not None
-    rollers = [_roller(agent, lesson) for agent in driver.agents]
-    policies = np.array([roller.entry() for roller in rollers], POLICY)
+    rollers = [_roller(player, lesson) for player in driver.players]
+    policies = policies_of(rollers)
     network = 0 if lesson.learner is None else lesson.learner.entry()[1]
     settings = np.array([(network, lesson.rollouts, lesson.learned_rollouts, EXPLORATION)], LESSON)
 
@@ -88,13 +87,13 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     actions, key, rows = np.empty(size, np.int64), stream_key(seed, "rollouts"), 0
     for index in range(steps):
         rows += label_rows(
-            batch._deals,
+            driver.games.raw,
             driver.lineups,
             policies,
             step.observation,
             batch.layout.slices["features"].start,
             settings,
-            np.uint64(branch(key, index)),
+            branch(key, index),
             features[rows:].reshape(-1),
             labels[rows:],
             counts[index],

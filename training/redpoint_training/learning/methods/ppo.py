@@ -7,10 +7,12 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from redpoint_agents.stored.weights import Weights
+from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import PPO, TrainConfig
-from redpoint_training.learning.learner import OPTIMIZERS, Round
+from redpoint_training.learning.league import players_in
+from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
 from redpoint_training.learning.stable_baselines.callback import save_model
 from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
 from redpoint_training.ppo import learn_once
@@ -59,11 +61,11 @@ def make_model(
     )
 
 
-class PpoLearner:
+class PpoLearner(Learner):
     def __init__(self, config: TrainConfig, start: Weights | None, device: torch.device) -> None:
         self._config, self.model = config, make_model(config, device)
         self.model.set_logger(Logger(None, []))
-        self.module: torch.nn.Module = self.model.policy
+        self.module = self.model.policy
         self.optimizer = self.model.policy.optimizer
         if start is not None and isinstance(self.module, CardPolicy):
             self.module.network.load_weights(start)
@@ -75,10 +77,9 @@ class PpoLearner:
         )
 
     def save(self, stem: Path) -> Path:
-        if (weights := self.weights()) is None:
-            save_model(self.model, path := stem.with_suffix(".zip"))
-        else:
-            weights.save(path := stem.with_suffix(".safetensors"))
+        if self._config.network == "card":
+            return super().save(stem)
+        save_model(self.model, path := stem.with_suffix(".zip"))
         return path
 
     def train(self, round_: Round) -> dict[str, float]:
@@ -86,8 +87,8 @@ class PpoLearner:
         model, env = self.model, make_env(self._config, round_.opponents)
         env.seed(round_.seed)
         model.set_env(env)
-        # These are line-ups, not agents, so the generators that PPO draws from are always seeded.
-        with supervised(round_.seed, round_.opponents):
+        # PPO itself draws from NumPy's global generator, whoever its opponents are.
+        with seeded_chance(round_.seed, ()), supervised(round_.seed, players_in(round_.opponents)):
             while wanted := round_.wanted(ROLLOUT_STEPS * env.num_envs):
                 steps = -(-wanted // env.num_envs)
                 learn_once(model, steps, round_.learning_rate)

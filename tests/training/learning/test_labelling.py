@@ -11,7 +11,7 @@ CARD = FEATURE_NAMES.index("card")
 
 
 def lesson(positions, opponents, rollouts):
-    return Lesson(positions, Rules(), opponents, None, rollouts, 0, False)
+    return Lesson(positions, Rules(), {(opponents,): 1}, None, rollouts, 0, False)
 
 
 def test_a_label_is_the_mean_score_of_playing_on_from_that_card():

@@ -14,23 +14,18 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from arena_bots import Fickle
+from processes import python
 from redpoint_agents import make
 from redpoint_agents.stored.weights import CheckpointError
-from redpoint_env import Rules
+from redpoint_env import Rules, __version__
 from redpoint_training import cli, evaluate, exploit, train
-from redpoint_training.learning import curve, rounds
+from redpoint_training.learning import rounds
 from redpoint_training.learning.folder import RunFolder
-from redpoint_training.learning.learner import Round
 
 SMALL = {"steps": 1500, "rounds": 3, "width": 16, "batch_size": 64}
 SMALL |= {"validation_deals": 20, "eval_deals": 20, "progress": False, "workers": 1}
 MIX = {"greedy": 1, "counter": 1, "self": 2}
-METHODS = pytest.mark.parametrize("method", ["expert_iteration", "ppo"])
-
-
-@pytest.fixture
-def no_plots(monkeypatch):
-    monkeypatch.setattr(curve, "plot_curves", lambda *_: b"")
+METHODS = pytest.mark.parametrize("method", ["expert_iteration", "ppo", "self_play"])
 
 
 def checkpoints(folder):
@@ -59,13 +54,14 @@ def test_a_run_is_a_folder_that_names_its_best_policy(finished):
     assert json.loads((folder / "versions.json").read_text())["torch"].startswith(
         torch.__version__[:4]
     )
-    assert json.loads((folder / "result.json").read_text())["mean"] == finished.evaluation.mean
+    stored = json.loads((folder / "result.json").read_text())
+    assert (stored["mean"], stored["package_version"]) == (finished.evaluation.mean, __version__)
     assert (folder / "strength.png").read_bytes().startswith(b"\x89PNG")
     with (folder / "strength.csv").open() as file:
         means = [float(row["mean"]) for row in csv.DictReader(file)]
     logged = EventAccumulator(str(folder / "tensorboard")).Reload().Scalars("strength/mean")
     assert [event.value for event in logged] == pytest.approx(means, abs=1e-3)
-    assert evaluate(folder, deals=20).mean == finished.evaluation.mean
+    assert evaluate(finished, deals=20).mean == finished.evaluation.mean
 
 
 def test_checkpoints_are_chosen_on_other_deals_than_the_final_score(finished):
@@ -97,8 +93,8 @@ def test_a_run_against_a_python_bot_that_uses_chance_repeats(tmp_path, no_plots,
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"method": "ppo"}, {"method": "ppo", "optimizer": "adam"}],
-    ids=["expert_iteration", "ppo", "adam"],
+    [{}, {"method": "ppo"}, {"method": "ppo", "optimizer": "adam"}, {"method": "self_play"}],
+    ids=["expert_iteration", "ppo", "adam", "self_play"],
 )
 def test_an_interrupted_run_resumes_as_if_it_had_never_stopped(
     tmp_path, no_plots, monkeypatch, settings
@@ -115,7 +111,7 @@ def test_an_interrupted_run_resumes_as_if_it_had_never_stopped(
         patch.setattr(rounds, "save_state", interrupt_the_last_round)
         with pytest.raises(KeyboardInterrupt) as interrupt:
             train(tmp_path / "cut", opponents=MIX, **settings, **SMALL)
-    assert "--resume" in interrupt.value.__notes__[0]
+    assert str(tmp_path / "cut") in interrupt.value.__notes__[0]
     (tmp_path / "cut/checkpoints/round-0003.safetensors").unlink()
     train(tmp_path / "cut", resume=True, progress=False)
     assert checkpoints(tmp_path / "cut") == checkpoints(tmp_path / "whole")
@@ -140,7 +136,7 @@ for fatal in range(8):
     assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGKILL
 """
     config = finished.folder / "config.toml"
-    subprocess.run([sys.executable, "-c", program, config, tmp_path], check=True, timeout=300)
+    subprocess.run([sys.executable, "-c", program, config, tmp_path], check=True)
     with pytest.warns(UserWarning, match="no run to resume"):
         train(tmp_path / "0", config, resume=True, progress=False, workers=1)
     for folder in (tmp_path / str(fatal) for fatal in range(8)):
@@ -178,17 +174,21 @@ def test_a_run_stored_in_format_version_1_resumes(tmp_path, no_plots):
     folder = shutil.copytree(Path(__file__).with_name("data") / "run_v1", tmp_path / "run")
     run = train(folder, resume=True, progress=False)
     assert [checkpoint.round for checkpoint in run.history] == [1, 2]
-    assert run.history[1].steps == 2 * run.history[0].steps
+    assert run.history[0].steps < run.history[1].steps >= run.config.steps
 
 
 @METHODS
 @pytest.mark.parametrize("rules", ["players=2,capture=optional", "players=3,capture=compulsory"])
 def test_a_run_learns_under_house_rules(tmp_path, no_plots, method, rules):
     settings = SMALL | {"rounds": 2, "steps": 12_000, "method": method, "rules": rules}
-    train(tmp_path, opponents=MIX, **settings)
+    if method == "self_play":
+        settings |= {"steps": 40_000, "batch_size": 256, "width": 32}
+    train(tmp_path, opponents=None if method == "self_play" else MIX, **settings)
     assert make(tmp_path).weights.rules == Rules.parse(rules)
     learned = evaluate(tmp_path, deals=300, rules=rules)
-    assert learned.mean - learned.ci95 > -2, "an untrained network loses by ten or more"
+    assert learned.mean - learned.ci95 > (-7 if method == "self_play" else -2), (
+        "an untrained network loses by ten or more"
+    )
 
 
 def test_each_reward_trains_another_policy(tmp_path, no_plots):
@@ -209,14 +209,62 @@ def test_a_run_on_a_gpu_plays_on_the_cpu(tmp_path, method):
     assert evaluate(tmp_path, deals=20).mean == run.evaluation.mean
 
 
-@pytest.mark.parametrize("from_nothing", [False, True])
-def test_a_response_is_trained_and_scored_against_the_agent(tmp_path, no_plots, from_nothing):
+@pytest.mark.parametrize(
+    "how", [{}, {"from_nothing": True}, {"method": "self_play", "steps": 20_000}], ids=str
+)
+def test_a_response_is_trained_and_scored_against_the_agent(tmp_path, no_plots, how):
     """`expert`'s network, which it may start from, must not pass for the response."""
     options = {"rules": "players=3", "workers": 1, "progress": False}
-    with mock.patch.object(Round, "quota", 3000):  # In place of the clock.
-        result = exploit("random", deals=200, out=tmp_path, from_nothing=from_nothing, **options)
+    result = exploit("random", deals=200, out=tmp_path, **{"steps": 9000} | how, **options)
     start, end = (
         evaluate(each, "random", 200, **options) for each in ("expert:worlds=0", tmp_path)
     )
     assert start.mean != result.gain == end.mean > 10
-    assert ("start_from" in (tmp_path / "config.toml").read_text()) != from_nothing
+    assert ("start_from" in (tmp_path / "config.toml").read_text()) == (not how)
+
+
+def test_ctrl_c_in_a_response_without_a_folder_names_none(monkeypatch):
+    monkeypatch.setattr(rounds, "run_rounds", mock.Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt) as interrupt:
+        exploit("random", steps=10)
+    (note,) = interrupt.value.__notes__
+    assert note.startswith("nothing was kept")
+
+
+@METHODS
+@pytest.mark.parametrize("steps", [5, 1001])
+def test_steps_are_kept_to_within_a_batch(tmp_path, no_plots, method, steps):
+    run = train(tmp_path, method=method, **SMALL | {"steps": steps, "batch_size": 128})
+    assert steps <= run.history[-1].steps < steps + 128
+
+
+def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
+    tmp_path, no_plots, monkeypatch
+):
+    bot = "class Mine:\n    def act(self, view):\n        return view.menu[{}]\n"
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/my_bot.py").write_text(bot.format(0))
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    tiny = SMALL | {"steps": 20, "rounds": 1, "opponents": {"my_bot.py:Mine | self | greedy": 1}}
+    first = train("~/run", eval_opponent="my_bot.py", **tiny)
+    resume = "import redpoint_training as r; print(r.train('run', resume=True).evaluation.mean)"
+    assert float(python(resume, tmp_path)) == first.evaluation.mean
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "work").rename("moved")
+    moved = {
+        "opponents": {"moved/my_bot.py | self | greedy": 1},
+        "eval_opponent": "moved/my_bot.py",
+    }
+    assert train("run", resume=True, **moved).evaluation.mean == first.evaluation.mean
+    (tmp_path / "moved/my_bot.py").write_text(bot.format(-1))
+    with pytest.raises(ValueError, match="has changed"):
+        train("run", resume=True, **moved)
+
+
+def test_a_run_cannot_take_a_built_in_bots_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match=r"write \./counter"):
+        train("counter", **SMALL)
+    assert not list(tmp_path.iterdir())

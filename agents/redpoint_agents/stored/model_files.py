@@ -86,6 +86,9 @@ def upgraded_model(path: StrPath) -> io.BytesIO:
 
     Like `load`, it runs the pickled code in the file.
 
+    Args:
+        path: The file, which is left as it is.
+
     >>> from sb3_contrib import MaskablePPO
     >>> MaskablePPO("MlpPolicy", "RedPoint-v1").save("model.zip")
     >>> model = MaskablePPO.load(upgraded_model("model.zip"))

@@ -52,10 +52,11 @@ def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
         scaler = _stored_scaler(file, facts["observation_space"])
     scalings = _scalings(scaler)
     seen = facts.get("_last_original_obs" if scalings else "_last_obs")
-    if not transforms and not (_is_ours(layout, space) if seen is None else _may_be(layout, seen)):
+    fits = transforms or (_is_ours(layout, space) if seen is None else _may_be(layout, seen))
+    if not fits or facts.get("saw_altered_observations"):  # `SelfPlayPPO` watches for that.
         raise ValueError(
             "learned on observations that a wrapper had changed, and does not say how; "
-            f"pass the model itself, with its environment, or {BY_HAND}"
+            f"pass a model that still has its Gymnasium wrappers, or {BY_HAND}"
         )
     return Preparation(layout, rules, transforms, scalings)
 

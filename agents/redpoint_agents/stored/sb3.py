@@ -9,11 +9,9 @@ import numpy as np
 
 from redpoint_agents.stored.model_files import upgraded_model
 from redpoint_agents.stored.preparation import MASK, OBSERVATION, preparation_of
-from redpoint_agents.stored.trained import BY_HAND, TrainedAgent, layout_of  # noqa: F401
+from redpoint_agents.stored.trained import BY_HAND, TrainedAgent
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Game, Rules
-
-RULES_ATTRIBUTE = "redpoint_rules"
 
 
 class ModelAgent(TrainedAgent):

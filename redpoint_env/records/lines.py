@@ -121,7 +121,8 @@ def _fields(line: str) -> dict[str, Any]:
         raise ValueError(f"it is not JSON with one whole game a line ({fault})") from None
     if not isinstance(fields, dict):
         raise ValueError(f"a record is a JSON object on a line of its own, not {shown(fields)}")
-    fields = _USUAL | RECORDS.upgraded(fields, fields.get("version", RECORDS.version))
+    version = fields.get("version", RECORDS.version)
+    fields = _USUAL | RECORDS.upgraded(fields, version, "the record")
     if missing := [key for key in _KEYS if fields.get(key) is None]:
         raise ValueError(f"the record has no {', '.join(missing)}")
     return fields

@@ -5,24 +5,25 @@ import http.client
 import json
 import threading
 import time
+from urllib.parse import urlsplit
 
 import numpy as np
 
 from redpoint_training.table.host import Host
+from redpoint_training.table.room import Room
 from redpoint_training.table.server import LOOPBACK, listen
 
 
 def move_seconds(rules: str, deals: int) -> list[float]:
     """It moves as `greedy`, which makes `expert` search. The first deal only warms up."""
-    host, seconds = Host("expert", rules=rules, seed=0), []
-    with listen(host, LOOPBACK, 0, None) as server:
+    room, seconds = Room("expert", rules=rules, seed=0, record=False), []
+    server, address = listen(Host(room), LOOPBACK, 0, None)
+    with server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
         def ask(**message: object) -> dict:
             connection = http.client.HTTPConnection(*server.socket.getsockname())
-            connection.request(
-                "POST", "/table", json.dumps(message), {"Content-Type": "application/json"}
-            )
+            connection.request("POST", f"/table?{urlsplit(address).query}", json.dumps(message))
             return json.load(connection.getresponse())["state"]
 
         state = ask(do="state")
@@ -30,7 +31,7 @@ def move_seconds(rules: str, deals: int) -> list[float]:
             if not state["choices"]:
                 state = ask(do="deal", version=state["version"])
             is_warm, began = state["finished"] > 0, time.perf_counter()
-            state = ask(do="move", card=host.sitting.view.menu[0], version=state["version"])
+            state = ask(do="move", card=room.sitting.view.menu[0], version=state["version"])
             seconds += [time.perf_counter() - began] * is_warm
         server.shutdown()
     return seconds

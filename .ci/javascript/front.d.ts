@@ -1,3 +1,5 @@
 // What table/page.py writes ahead of the scripts.
 declare const STYLE: string;
 declare const ART: string;
+declare const LANGUAGES: Record<string, string>;
+declare const WORDS: Record<string, string[]>;

@@ -1,14 +1,19 @@
-"""The table in Chromium, found on PATH or named by CHROMIUM: as a file, served, and in Jupyter."""
+"""The table in a browser: as a file, served, and in notebooks.
+
+It is Chromium, found on PATH or named by CHROMIUM; or the Firefox that FIREFOX names.
+"""
 
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
-import time
+from contextlib import contextmanager
 from itertools import chain
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -18,9 +23,13 @@ from redpoint_env import Card, Game
 from redpoint_env.records import Record, read_records
 from redpoint_training import replay
 from redpoint_training.table.host import Host
+from redpoint_training.table.room import Room
 from redpoint_training.table.server import listen
 
 playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+PATIENCE = 120_000  # Milliseconds. Only a failure waits so long.
+expect.set_options(timeout=PATIENCE)
 
 FLAGS = [
     "--disable-gpu",
@@ -44,11 +53,14 @@ def recorded(rules=None, names=None):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    if path is None:
+    firefox, chromium = os.environ.get("FIREFOX"), os.environ.get("CHROMIUM")
+    if not (path := firefox or chromium or shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH; install it, or set CHROMIUM")
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path, args=FLAGS)
+        if firefox:
+            browser = driver.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            browser = driver.chromium.launch(executable_path=path, args=FLAGS)
         yield browser
         browser.close()
 
@@ -60,11 +72,14 @@ def visit(browser):
 
     def visit(address, width=1280, height=800, speed="instant", **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        page = contexts[-1].new_page()
+        page, site = contexts[-1].new_page(), address.partition("?")[0]
+        page.set_default_timeout(PATIENCE)
         page.add_init_script(f"localStorage['redpoint-table'] ??= '{json.dumps({'speed': speed})}'")
-        page.on("request", lambda r: r.url.startswith(address) or trouble.append(r.url))
+        page.on("request", lambda r: r.url.startswith((site, "data:")) or trouble.append(r.url))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: trouble.append(message.text))
+        page.on(
+            "console", lambda message: "net::ERR_" in message.text or trouble.append(message.text)
+        )
         page.on("pageerror", lambda error: trouble.append(str(error)))
         page.goto(address)
         page.wait_for_selector(".seat")
@@ -79,9 +94,7 @@ def visit(browser):
 @pytest.fixture
 def show(visit, tmp_path):
     def show(record, agent="counter", **options):
-        return visit(
-            replay(record, tmp_path / "page.html", agent=agent).as_uri(), offline=True, **options
-        )
+        return visit(replay(record, tmp_path / "page.html", agent=agent).as_uri(), **options)
 
     return show
 
@@ -90,11 +103,12 @@ def show(visit, tmp_path):
 def serve():
     servers = []
 
-    def serve(vs="counter", **options):
-        host = Host(vs, **{"seed": 3} | options)
-        servers.append(listen(host, "127.0.0.1", 0, None))
-        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        return host, f"http://127.0.0.1:{servers[-1].socket.getsockname()[1]}/"
+    def serve(vs="counter", lang=None, **options):
+        room = Room(vs, **{"seed": 3, "hints": "counter"} | options)
+        server, address = listen(Host(room), "127.0.0.1", 0, lang)
+        servers.append(server)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        return room, address
 
     yield serve
     for server in servers:
@@ -117,9 +131,16 @@ def numbers(page, selector):
 
 
 def is_in_sight(page, selector):
-    """Whether the last match is wholly above the steps' controls, without scrolling."""
-    box, controls = (page.locator(each).last.bounding_box() for each in (selector, ".steps"))
-    return box["y"] + box["height"] <= controls["y"]
+    """Whether the last match can be seen from its top to its bottom, without scrolling."""
+    return page.locator(selector).last.evaluate("""node => {
+        const { x, y, width, height } = node.getBoundingClientRect();
+        const at = (part) => node.getRootNode().elementFromPoint(x + width / 2, y + height * part);
+        return [0.1, 0.9].every((share) => node.contains(at(share)));
+    }""")
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
 
 
 def test_stepping_shows_every_position_and_captions_every_flip(show):
@@ -139,19 +160,24 @@ def test_stepping_shows_every_position_and_captions_every_flip(show):
         page.keyboard.press("ArrowRight")
         if not page.locator(".settlement").count():
             assert set(cards(page, ".fresh")) == set(cards(page, ".table")) - before
-        if "flipped" in page.get_by_role("status").inner_text():
+        if "flipped" in page.inner_text(".caption"):
             flips.add(cards(page, ".caption")[0])
     assert (next(positions, None), flips) == (None, set(record.deck[28:]))
 
 
-@pytest.mark.parametrize(("width", "height"), [(390, 720), (1024, 700)])
+@pytest.mark.parametrize(("width", "height"), [(390, 720), (844, 390), (1024, 700)])
 def test_the_values_and_the_whole_settlement_are_in_sight(show, width, height):
     record = recorded("capture=optional")
     page = show(record, width=width, height=height)
     assert is_in_sight(page, ".values li")
+    assert is_in_sight(page, ".near .slot")
     assert "you may lay a match down" in page.inner_text(".rules")
     page.keyboard.press("End")
     assert is_in_sight(page, ".settlement tr")
+    assert is_in_sight(page, ".account li")
+    assert f"the {sum(record.game().points)} points that were taken" in page.inner_text(".account")
+    winner = page.get_attribute(".winner .who", "title")
+    assert winner == record.players[record.scores.index(max(record.scores))]
     for row, terms in zip(
         page.locator(".settlement tbody tr").all(), record.game().settlement, strict=True
     ):
@@ -220,7 +246,7 @@ def test_names_stay_text_and_nothing_sticks_out_of_a_phone(show):
     )
 
 
-CHOICE = ".felt button"
+CHOICE, CAN_UNDO = ".felt button", "[data-key=undo][aria-disabled=false]"
 
 
 def play_deal(page, press):
@@ -240,7 +266,7 @@ def play_deal(page, press):
 def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
     serve, visit, device, width, height
 ):
-    host, address = serve(rules="players=2,capture=optional" if width < 400 else None)
+    room, address = serve(rules="players=2,capture=optional" if width < 400 else None)
     page, replies = visit(address, width, height), []
     page.on("response", lambda response: replies.append(response))
 
@@ -255,10 +281,10 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
     press(page.get_by_role("button", name="Next deal"))
     page.get_by_text("Deal 2").wait_for()
     play_deal(page, press)
-    assert tuple(numbers(page, ".score")) == host.finished[1].scores
+    assert tuple(numbers(page, ".score")) == room.finished[1].scores
     total = re.search(r"total (\S+)", page.inner_text(".near"))[1].replace("−", "-")
-    assert float(total) == sum(record.scores[0] for record in host.finished)
-    states = [state for reply in replies if (state := reply.json().get("state"))]
+    assert float(total) == sum(record.scores[0] for record in room.finished)
+    states = [state for reply in list(replies) if (state := reply.json().get("state"))]
     assert len(states) >= 12
     for state in states:
         for frame in state["frames"]:
@@ -268,179 +294,367 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
 
 
 def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
-    host, address = serve()
-    page, view = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW"), host.sitting.view
+    room, address = serve()
+    page, view = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW"), room.sitting.view
     assert "抽牌決定頭家" in page.inner_text(".caption")
     page.wait_for_selector(".ghost")
     card = next(card for card in view.legal_actions if view.matches(card))
     page.tap(f"button[data-card='{card}']")
-    assert (tuple(sorted(cards(page, ".table .lit"))), host.sitting.view) == (
+    assert (tuple(sorted(cards(page, ".table .lit"))), room.sitting.view) == (
         view.matches(card),
         view,
     )
     page.locator(".table .lit").first.tap()
     page.locator(f".near [data-card='{card}']").wait_for(state="detached")
-    assert card in host.sitting.view.piles[0]
+    assert card in room.sitting.view.piles[0]
 
 
 def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visit):
-    host, address = serve()
+    room, address = serve(hints=None)
     page = visit(address)
     for name in ("Hint", "Unseen", "Who holds what"):
         page.wait_for_selector(CHOICE)
         page.get_by_role("button", name=name).click()
     page.wait_for_selector("table.beliefs")
-    view = host.sitting.view
-    assert cards(page, "button:has(.best)") == (host.sitting.hint()[0],)
+    view = room.sitting.view
+    assert cards(page, "button:has(.best)") == (room.sitting.hint()[0],)
     assert cards(page, ".unseen") == cards(page, "table.beliefs") == view.unseen
     page.locator(CHOICE).first.dblclick()
-    page.wait_for_selector("[data-key=undo][aria-disabled=false]")
-    assert len(host.sitting.view.hand) == 5
+    page.wait_for_selector(CAN_UNDO)
+    assert len(room.sitting.view.hand) == 5
     page.keyboard.press("u")
     page.get_by_text("practice").wait_for()
     assert cards(page, ".near .hand") == view.hand
     play_deal(page, lambda control: control.click())
     played, _ = cards(page.wait_for_selector(".mistake") and page, ".mistake")[:2]
+    text = page.locator(".panel").first.inner_text().replace("−", "-")
+    total, *parts = map(float, re.findall(r"(?:gave up|cost) (-?[\d.]*\d)", text))
+    assert total == pytest.approx(sum(parts), abs=0.25)
     page.locator(".mistake").first.click()
     page.wait_for_selector("h2 .differs")
     page.reload()
     page.wait_for_selector(".values")
     assert cards(page, ".values .chosen") == (played,)
-    page.get_by_role("button", name="Back to my game").click()
+    click(page, "Back to my game")
     assert "does not count" in page.inner_text(".caption")
 
 
 def test_a_reload_and_a_second_tab_lose_nothing(serve, visit):
-    host, address = serve()
+    room, address = serve()
     first, second = visit(address), visit(address)
-    second.wait_for_selector(CHOICE)
     first.locator(CHOICE).first.click()
-    first.wait_for_selector("[data-key=undo][aria-disabled=false]")
-    view = host.sitting.view
-    second.locator(CHOICE).last.click()
+    first.wait_for_selector(CAN_UNDO)
+    view = room.sitting.view
     first.reload()
     for page in (first, second):
-        page.wait_for_selector("[data-key=undo][aria-disabled=false]")
-        assert (cards(page, ".near .hand"), host.sitting.view) == (view.hand, view)
+        page.wait_for_selector(CAN_UNDO)
+        assert (cards(page, ".near .hand"), room.sitting.view) == (view.hand, view)
+
+
+def test_a_held_key_plays_once_and_a_double_click_undoes_once(serve, visit):
+    room, address = serve()
+    page = visit(address)
+    page.wait_for_selector(CHOICE)
+    page.keyboard.press("ArrowRight")
+    for _ in range(3):
+        page.keyboard.down("Enter")
+        page.wait_for_selector(CAN_UNDO)
+    page.keyboard.up("Enter")
+    once = room.sitting.view
+    assert len(once.hand) == 5
+    page.locator(CHOICE).first.click()
+    expect(page.locator(".log li", has_text="You played")).to_have_count(2)
+    page.wait_for_selector(CAN_UNDO)
+    page.hover(CAN_UNDO)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.get_by_text("practice").wait_for()
+        page.wait_for_selector(CHOICE)
+    assert room.sitting.view == once
+
+
+def test_pause_takes_a_click_that_spans_several_steps(show):
+    page = show(recorded(), speed="fast")
+    click(page, "Play on")
+    page.get_by_role("button", name="Pause").hover()
+    page.mouse.down()
+    page.locator(".log li").nth(step_of(page) + 2).wait_for()
+    page.mouse.up()
+    page.get_by_role("button", name="Play on").wait_for()
+    assert not page.locator(".settlement").count()
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 720), (844, 390)])
+def test_a_phone_shows_the_hand_the_table_the_warning_and_the_way_back(serve, visit, width, height):
+    page = visit(serve()[1], width, height)
+
+    def press(control):
+        assert all(is_in_sight(page, each) for each in (CHOICE, ".asked", "[data-key=undo]"))
+        control.click()
+
+    play_deal(page, press)
+    click(page, "New game")
+    assert "old totals stay" in page.inner_text("footer")
+    assert is_in_sight(page, "footer")
+    click(page, "Close")
+    click(page, "Replay this deal")
+    page.get_by_role("slider").press("End")
+    assert is_in_sight(page, "[data-key=back]")
+
+
+def test_a_first_visit_offers_the_rules_in_force(serve, visit):
+    page = visit(serve(rules="players=3,capture=optional,red_five_payment=20,peek=false")[1])
+    click(page, "Learn it in a minute")
+    text = page.inner_text("dialog")
+    assert all(words in text for words in ("lay it down", "at most 80", "pays you 20"))
+    assert ("bottom card" in text, cards(page, "dialog p")) == (False, (Card("AS"),))
+    page.reload()
+    page.wait_for_selector(CHOICE)
+    assert page.inner_text(".offer") == ""
+    page.locator(f"{CHOICE}:has(.note)").first.click()
+    page.get_by_text("takes, or lay it down").wait_for()
+    click(page, "Lay it down")
+    page.locator(".log").get_by_text("choosing not to take").wait_for()
+
+
+def test_a_chosen_language_outlasts_a_reload(serve, visit):
+    page = visit(serve(lang="zh-TW")[1])
+    click(page, "選單")
+    page.get_by_label("語言").select_option(label="English")
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Pick Red Points")
+
+
+def test_the_page_shows_whom_it_waits_for_and_a_bots_traceback(serve, visit):
+    released = threading.Event()
+
+    class Slow:
+        is_on = False
+
+        def act(self, view):
+            return view.legal_actions[0 if not Slow.is_on else 99 * released.wait()]
+
+    page, Slow.is_on = visit(serve(Slow())[1]), True
+    while not page.locator(".asked .who").count():
+        page.locator(f"{CHOICE}, .asked .who").first.click()
+    assert re.fullmatch(r"Waiting for\s+F\s*Fox\s*…", page.inner_text(".asked"))
+    released.set()
+    click(page, "Show the error")
+    expect(page.locator(".fault")).to_contain_text(re.compile("in act.*IndexError", re.DOTALL))
+    Slow.is_on = False
+    click(page, "Try again")
+    page.wait_for_selector(CHOICE)
+
+
+def test_a_review_whose_request_is_lost_is_asked_for_again(serve, visit):
+    page = visit(serve()[1])
+    page.evaluate("""() => {
+        const real = fetch;
+        window.isCut = true;
+        window.fetch = (...all) =>
+            isCut && all[1].body.includes("review") ? Promise.reject() : real(...all);
+    }""")
+    play_deal(page, lambda control: control.click())
+    page.get_by_text("No answer came").wait_for()
+    page.evaluate("isCut = false")
+    page.wait_for_selector(".split")
 
 
 def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, tmp_path):
-    host, address = serve(hints="counter")
+    room, address = serve()
     page = visit(address)
-    page.get_by_role("button", name="New game").click()
+    click(page, "New game")
     page.get_by_text("House rules").click()
     for label, choice in [
         ("Players", "3"),
-        ("Opponent 2", "random"),
+        ("Opponent 2", "Very easy (random)"),
         ("Black aces", "neither"),
-        ("The lead", "passes on"),
+        ("Who plays first", "take it in turns"),
     ]:
         page.get_by_label(re.compile(f"^{label}")).select_option(label=choice)
-    page.get_by_role("button", name="Sit down").click()
+    assert "Plays any card" in page.inner_text("dialog")
+    click(page, "Sit down")
     page.wait_for_selector(".rules")
     play_deal(page, lambda control: control.click())
-    (record,) = host.finished
+    (record,) = room.finished
     assert (str(record.rules), record.players[2]) == ("players=3,black_aces=none", "random")
-    page.get_by_role("button", name="Menu").click()
+    click(page, "Menu")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download my games").click()
+        click(page, "Download my games")
     assert list(read_records(download.value.path())) == [record]
-    page.get_by_label("Open a record").set_input_files(
-        save(tmp_path / "g.gz", [record, recorded()])
-    )
+    file = save(tmp_path / "games", [record, recorded(), record])
+    file.write_bytes(file.read_bytes()[:-50])
+    page.get_by_label("Open a record").set_input_files(file)
+    page.get_by_text("cut off at its end").wait_for()
     page.locator("[data-key=game]").select_option(label="2")
     page.get_by_text("Game 2, turn 1").wait_for()
-    page.get_by_role("button", name="New game").click()
-    page.get_by_role("button", name="Watch the bots play").click()
-    page.wait_for_selector(".settlement")
-    assert page.locator(".settlement bdi").all_inner_texts() == ["counter", "counter", "random"]
+    other = visit(address)
+    click(other, "New game")
+    other.get_by_text("Only watch").click()
+    click(other, "Watch the bots play")
+    other.wait_for_selector("[data-key=back]")
+    assert other.locator(".plate bdi").all_inner_texts() == ["random", "Fox", "Deer"]
+    page.reload()
+    page.get_by_text("Game 2, turn 1").wait_for()
+    assert page.locator("[data-key=game] option").count() == 2
 
 
-def test_the_command_prints_its_address_opens_it_and_records(visit, tmp_path):
-    line = "-m redpoint_training play --browser --port 0 --vs greedy --lang zh-TW --deals 1"
-    line += " --record mine"
-    opener = f"{sys.executable} -c \"import sys; open('opened', 'w').write(sys.argv[1])\" %s"
-    options = {
-        "cwd": tmp_path,
-        "stdout": subprocess.PIPE,
-        "text": True,
-        "env": os.environ | {"BROWSER": opener},
-    }
-    with subprocess.Popen([sys.executable, *line.split()], **options) as process:
+@contextmanager
+def running(line, folder, **environment):
+    """A command of Python's, which is stopped as a person would stop it."""
+    with subprocess.Popen(
+        [sys.executable, "-m", *line.split()],
+        cwd=folder,
+        env=os.environ | {"PYTHONUNBUFFERED": "1"} | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         try:
-            address = process.stdout.readline().split()[-1]
-            page = visit(address)
-            play_deal(page, lambda control: control.click())
-            assert "最後一局" in page.inner_text(".caption")
-            page.close()
+            found = (
+                re.search(r"http://(127\.0\.0\.1|localhost):[1-9]\S+", x) for x in process.stdout
+            )
+            address = next(filter(None, found))[0]
+            threading.Thread(target=process.stdout.read, daemon=True).start()
+            yield address
         finally:
-            process.terminate()
+            process.send_signal(signal.SIGINT)
+
+
+def test_an_open_page_outlasts_a_restart_and_its_sitting_goes_on(visit, tmp_path):
+    line = "redpoint_training play --browser --vs greedy --hints greedy --port {}"
+    opener = f"{sys.executable} -c \"import sys; open('opened', 'w').write(sys.argv[1])\" %s"
+    with running(line.format(0), tmp_path, BROWSER=opener) as address:
+        page = visit(address)
+        play_deal(page, lambda control: control.click())
+        scores = numbers(page, ".score")
     assert (tmp_path / "opened").read_text() == address
-    assert len(list(read_records(tmp_path / "mine"))) == 1
+    page.get_by_text("The connection is lost").wait_for()
+    with running(line.format(urlsplit(address).port), tmp_path, BROWSER=opener):
+        click(page, "Go on with it")
+        page.get_by_text("Deal 2").wait_for()
+        assert page.inner_text(".alert") == ""
+        click(page, "Scores")
+        page.wait_for_selector(".sheet")
+        assert numbers(page, ".sheet td") == scores * 2
+        assert os.environ["REDPOINT_DATA_DIR"] in page.inner_text("dialog")
+        click(page, "Deal 1")
+        page.get_by_role("slider").press("End")
+        assert numbers(page, ".score") == scores
 
 
-NOTEBOOK = """
+TABLE = """
 from redpoint_training.widget import Replay, Table
 
 class Mine:
     def act(self, view):
         return view.legal_actions[0]
 
-table = Table(Mine(), seed=3, record="mine.jsonl")
+table = Table(Mine(), seed=3, hints="counter", record="mine.jsonl")
 table
+"""
+LAB = """
+    jupyterlab -y --no-browser --allow-root --ip 127.0.0.1 --port 0
+    --LabApp.news_url= --LabApp.extension_manager=readonly
+    --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
 """
 
 
-def test_a_deal_is_played_and_replayed_in_jupyterlab_and_the_notebook_keeps_a_picture(
-    browser, tmp_path
-):
+@pytest.fixture
+def notebook(browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 660})
+    page.set_default_timeout(PATIENCE)
+    page.add_init_script("localStorage['redpoint-table'] = '{\"speed\": \"instant\"}'")
+    yield page
+    page.close()
+
+
+def test_a_table_in_jupyterlab_shares_the_keys_the_theme_and_its_picture(notebook, tmp_path):
     nbformat = pytest.importorskip("nbformat")
     pytest.importorskip("jupyterlab")
-    cells = [
-        nbformat.v4.new_code_cell(each)
-        for each in (NOTEBOOK, 'Replay(table.records, agent="counter")')
-    ]
+    sources = (TABLE, "table", 'Replay(table.records * 2, agent="counter")')
+    cells, page = [nbformat.v4.new_code_cell(each) for each in sources], notebook
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "table.ipynb")
-    options = """
-        --no-browser --allow-root --ip 127.0.0.1 --port 0
-        --LabApp.news_url= --LabApp.extension_manager=readonly
-        --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
-    """
-    environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path / "run")}
-    command = [sys.executable, "-m", "jupyterlab", *options.split()]
-    with subprocess.Popen(command, cwd=tmp_path, env=environment) as lab:
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        try:
-            page.set_default_timeout(90_000)
-            page.add_init_script("localStorage['redpoint-table'] = '{\"speed\": \"instant\"}'")
-            for _ in range(600):
-                if found := list(tmp_path.glob("run/jpserver-*-open.html")):
-                    break
-                time.sleep(0.1)
-            server = json.loads(next(found[0].parent.glob("jpserver-*.json")).read_text())
-            page.goto(f"{server['url']}lab/tree/table.ipynb?token={server['token']}")
-            page.get_by_text(re.compile(r"\| Idle")).wait_for()
-            page.locator(".jp-Cell .cm-content").first.press("Shift+Enter")
-            page.locator(CHOICE).first.focus()
-            play_deal(page, lambda control: control.press("Enter"))
-            assert not page.get_by_alt_text("The table").is_visible()
-            assert (
-                tuple(numbers(page, ".score")) == next(read_records(tmp_path / "mine.jsonl")).scores
-            )
-            page.locator(".jp-Cell .cm-content").last.press("Control+Enter")
-            page.get_by_role("button", name="Next step").click()
-            assert step_of(page) == 1
-            with page.expect_response(
-                lambda response: response.request.method == "PUT" and "table.ipynb" in response.url
-            ):
-                page.locator(".jp-Cell .cm-content").first.press("Control+s")
-        finally:
-            page.close()
-            lab.terminate()
-    for cell in nbformat.read(tmp_path / "table.ipynb", 4).cells:
-        assert "data:image/svg+xml" in cell.outputs[-1].data["text/html"]
-    assert (
-        "The deal is over"
-        in nbformat.read(tmp_path / "table.ipynb", 4).cells[0].outputs[-1].data["text/plain"]
+    settings = tmp_path / "config/lab/user-settings/@jupyterlab"
+    for name, content in {
+        "apputils-extension/themes": {"theme": "JupyterLab Dark"},
+        "notebook-extension/tracker": {"windowingMode": "none"},
+    }.items():
+        (settings / name).parent.mkdir(parents=True)
+        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(content))
+    folders = {
+        f"JUPYTER_{each.upper()}_DIR": str(tmp_path / each) for each in ("config", "runtime")
+    }
+    editors, first, second = (
+        page.locator(".jp-Cell .cm-content"),
+        *map(page.locator(".app").nth, (0, 1)),
     )
+
+    def saved(press_in):
+        with page.expect_response(lambda r: r.request.method == "PUT" and "table.ipynb" in r.url):
+            press_in.press("Control+s")
+        return [
+            cell.outputs[-1].data
+            for cell in nbformat.read(tmp_path / "table.ipynb", 4).cells
+            if cell.outputs
+        ]
+
+    with running(LAB, tmp_path, **folders) as address:
+        page.goto(address.replace("/lab?", "/lab/tree/table.ipynb?"))
+        page.get_by_text(re.compile(r"\| Idle")).wait_for()
+        for place in (0, 1):
+            editors.nth(place).press("Control+Enter")
+            page.locator(".app").nth(place).locator(CHOICE).first.wait_for()
+        expect(first).to_have_css("color-scheme", "dark")
+        assert (
+            first.bounding_box()["height"] < page.locator(".jp-Notebook").bounding_box()["height"]
+        )
+        # The bots finish while the person is typing in a cell.
+        first.locator(CHOICE).first.evaluate("""card => {
+            card.dispatchEvent(new KeyboardEvent("keydown", { key: "x", bubbles: true }));
+            card.click();
+            document.querySelector(".jp-Cell .cm-content").focus();
+        }""")
+        first.locator(CAN_UNDO).wait_for()
+        expect(editors.first).to_be_focused()
+        expect(second.locator(".near .slot")).to_have_count(5)
+        first.locator(CHOICE).first.press("Escape")
+        expect(page.locator(".jp-Cell").first).to_be_focused()
+        saved(first)
+        page.reload()
+        first.locator(CHOICE).first.wait_for()
+        while not first.locator("[data-key=replay]").count():
+            told = first.locator(".log li").count()
+            first.locator(CHOICE).first.press("Enter")
+            first.locator(".log li").nth(told).wait_for(state="attached")
+            first.locator(f"{CHOICE}, [data-key=replay]").first.wait_for()
+        assert tuple(numbers(first, ".score")) == next(read_records(tmp_path / "mine.jsonl")).scores
+        assert not page.get_by_alt_text("The table").first.is_visible()
+        editors.last.press("Control+Enter")
+        page.locator("[data-key=game]").select_option(label="2")
+        page.get_by_text("Game 2").wait_for()
+        before = page.get_by_alt_text("The table").last.get_attribute("src")
+        page.get_by_role("slider").press("End")
+        expect(page.get_by_alt_text("The table").last).not_to_have_attribute("src", before)
+        pictures = saved(first)
+    assert all("data:image/svg+xml" in each["text/html"] for each in pictures)
+    assert ["The deal is over" in each["text/plain"] for each in pictures] == [True] * 3
+
+
+def test_a_table_is_played_in_marimo(notebook, tmp_path):
+    pytest.importorskip("marimo")
+    cell = TABLE.replace("\n", "\n    ")
+    (tmp_path / "game.py").write_text(
+        f"import marimo\napp = marimo.App()\n@app.cell\ndef _():{cell}"
+    )
+    line = "marimo -y run game.py --headless --host 127.0.0.1 --token"
+    with running(
+        line, tmp_path, MARIMO_SKIP_UPDATE_CHECK="1", XDG_CONFIG_HOME=str(tmp_path)
+    ) as address:
+        notebook.goto(address)
+        notebook.locator(CHOICE).first.click()
+        expect(notebook.locator(".near .slot")).to_have_count(5)
+        notebook.wait_for_selector(CAN_UNDO)

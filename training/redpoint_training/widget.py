@@ -3,59 +3,78 @@
 import base64
 import json
 import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
+
+import msgspec
 
 from redpoint_env import AgentLike, Game, View
 from redpoint_env.game.rules import RulesLike
 from redpoint_env.pictures import to_svg
-from redpoint_env.records import Record, RecordWriter
+from redpoint_env.records import Record
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.extras import require
-from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
+from redpoint_training.table import messages
 from redpoint_training.table.frames import Data
-from redpoint_training.table.host import Host
+from redpoint_training.table.host import REFUSALS, Host, refusal
 from redpoint_training.table.page import script
-from redpoint_training.table.story import pick, story
-from redpoint_training.table.terminal.phrases import language_of
+from redpoint_training.table.room import Room
+from redpoint_training.table.store import RecordOption
+from redpoint_training.table.story import Shelves, games_around
+from redpoint_training.table.words import language_of
 
 __all__ = ["Replay", "Table"]
 
 _anywidget, _traits = require("anywidget", "widget"), require("traitlets", "widget")
+_ipython = require("IPython.display", "widget")
 
 
 class _Front(_anywidget.AnyWidget):  # type: ignore[name-defined]
     _esm = script("widget")
-    boot = _traits.Unicode().tag(sync=True)
+    boot = _traits.Unicode().tag(sync=True)  # Every view starts from it, and follows it.
+    still = _traits.Dict().tag(sync=True)
+    place = _traits.Dict().tag(sync=True)  # Where a replay stands.
 
 
-class _Shown:
+class _Shown(ABC):
     """A widget, and under it a picture for the saved notebook, which the live widget hides."""
 
-    def __init__(self, boot: Data) -> None:
-        self._still = f"redpoint-still-{secrets.token_hex(8)}"
-        self.widget = _Front(boot=json.dumps(boot | {"still": self._still}))
-        self._is_shown = False
+    def __init__(self, lang: str | None) -> None:
+        self._id, self._lang = f"redpoint-still-{secrets.token_hex(8)}", language_of(lang)
+        self.widget, self._is_shown = _Front(), False
+        self.widget.on_msg(self._hear)
 
-    def _position(self) -> tuple[Game | View, list[str]]:
-        raise NotImplementedError
+    @abstractmethod
+    def _answer(self, message: bytes) -> Data: ...
 
-    def _draw(self, update: bool) -> None:
-        picture = to_svg(*self._position())
-        source = f"data:image/svg+xml;base64,{base64.b64encode(picture.encode()).decode()}"
-        bundle = {
-            "text/html": f'<img class="{self._still}" alt="The table" src="{source}">',
-            "text/plain": str(self._position()[0]),
-        }
-        show = require("IPython.display", "widget").display
-        show(bundle, raw=True, display_id=self._still, update=update)
+    def _hear(self, _: Any, content: Data, buffers: Any) -> None:
+        reply = self._answer(content["message"].encode())
+        self.widget.send({"id": content["id"], "reply": json.dumps(reply)})
+
+    def _boot(self, **data: Any) -> None:
+        self.widget.boot = json.dumps(data | {"id": self._id, "lang": self._lang})
+
+    def _draw(self, position: Game | View, names: Sequence[str]) -> None:
+        picture = base64.b64encode(to_svg(position, names).encode()).decode()
+        image = (
+            f'<img class="{self._id}" alt="The table" src="data:image/svg+xml;base64,{picture}">'
+        )
+        self.widget.still = {"text/html": image, "text/plain": str(position)}
+        if self._is_shown:
+            _ipython.update_display(self.widget.still, raw=True, display_id=self._id)
 
     def _ipython_display_(self) -> None:
-        require("IPython.display", "widget").display(self.widget)
-        self._draw(update=False)
+        _ipython.display(self.widget)
+        _ipython.display(self.widget.still, raw=True, display_id=self._id)
         self._is_shown = True
+
+    def _display_(self) -> Any:
+        """What marimo shows."""
+        return self.widget
 
 
 class Table(_Shown):
@@ -68,12 +87,13 @@ class Table(_Shown):
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         lang: "en" or "zh-TW". By default, the browser's.
         hints: An agent to give hints. By default `expert` judges.
-        record: A file to add each deal to as it ends.
+        record: A file to add each deal to as it ends. By default it is `games.jsonl` in your
+            data folder, and False keeps none.
         name: Your name in the records.
         seed: Which cards.
         lead: "draw" for it in each deal, or "pass" it on to the next seat.
 
-    >>> Table("counter", seed=0).records
+    >>> Table("counter", record=False).records
     []
     """
 
@@ -85,48 +105,48 @@ class Table(_Shown):
         rules: RulesLike = None,
         lang: str | None = None,
         hints: AgentLike | None = None,
-        record: StrPath | None = None,
+        record: RecordOption = None,
         name: str = "human",
         seed: Seed = None,
         lead: str = "draw",
     ) -> None:
-        self._host = Host(
-            vs, deals=deals, rules=rules, hints=hints, name=name, seed=seed, lead=lead
+        super().__init__(lang)
+        self._room = Room(
+            vs,
+            deals=deals,
+            rules=rules,
+            hints=hints,
+            record=record,
+            name=name,
+            seed=seed,
+            lead=lead,
         )
-        super().__init__({"lang": language_of(lang)})
-        if record is not None:
-            RecordWriter(record).close()  # A file that will not do is refused now.
-            self._host.keep = lambda finished: _add(record, finished)
-        self.widget.on_msg(self._answer)
+        self._host = Host(self._room)
+        self._follow(self._host.state())
 
     @property
     def records(self) -> list[Record]:
-        """The deals that have been played to the end."""
-        return list(self._host.finished)
+        """The deals that have been played to the end at this table."""
+        return list(self._room.finished)
 
-    def _position(self) -> tuple[Game | View, list[str]]:
-        sitting = self._host.sitting
-        return sitting.view, [sitting.name, *(each.label for each in sitting.seated)]
+    def _answer(self, message: bytes) -> Data:
+        reply = self._host.answer(message)
+        if "state" in reply:
+            self._follow(reply["state"])
+        return reply
 
-    def _answer(self, _: Any, content: Data, buffers: Any) -> None:
-        before = self._host.sitting.view
-        reply = self._host.answer(content["message"].encode())
-        self.widget.send({"id": content["id"], "reply": json.dumps(reply)})
-        if self._is_shown and self._host.sitting.view != before:
-            self._draw(update=True)
-
-
-def _add(path: StrPath, record: Record) -> None:
-    with RecordWriter(path) as writer:  # A notebook never says when it is done.
-        writer.write(record)
+    def _follow(self, state: Data) -> None:
+        self._boot(state=state)
+        if not state["awaits_bot"]:
+            self._draw(self._room.sitting.view, self._room.sitting.names)
 
 
 class Replay(_Shown):
-    """A recorded game to step through: end a cell with it.
+    """Recorded games to step through: end a cell with it.
 
     Args:
         records: A file of records, one `Record`, or several.
-        game: Which game, from 1.
+        game: Which game to open, from 1. The thousand around it can be chosen.
         agent: Whose value for each legal card is shown. By default `expert` judges.
         lang: "en" or "zh-TW". By default, the browser's.
 
@@ -143,8 +163,23 @@ class Replay(_Shown):
         agent: AgentLike | None = None,
         lang: str | None = None,
     ) -> None:
-        self._record = pick(records, whole_number("game", game, 1))
-        super().__init__({"lang": language_of(lang), "story": story(self._record, game, agent)})
+        super().__init__(lang)
+        game, self._shelves = whole_number("game", game, 1), Shelves(agent)
+        self._shelf = self._shelves.put(games_around(records, game, messages.MOST_DEALS))
+        self._boot(story=self._shelves.story(self._shelf, game))
+        self.widget.observe(self._follow, "place")
+        self.widget.place = {"game": game, "choice": 0, "side": None}
 
-    def _position(self) -> tuple[Game | View, list[str]]:
-        return next(self._record.positions())[0], list(self._record.players)
+    def _answer(self, message: bytes) -> Data:
+        try:
+            game = msgspec.json.decode(message, type=messages.Replay).game
+            return {"story": self._shelves.story(self._shelf, game)}
+        except REFUSALS as error:
+            return refusal(error)
+
+    def _follow(self, _: Any) -> None:
+        place = self.widget.place
+        record = self._shelves.record(self._shelf, place["game"])
+        games = [*(game for game, _ in record.game().positions()), record.game()]
+        game, side = games[place["choice"]], place["side"]
+        self._draw(game if side is None else game.view(side), record.players)

@@ -17,7 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hints", metavar="AGENT", help="who gives the hints (default: expert judges)"
     )
-    parser.add_argument("--record", metavar="FILE", help="add each finished deal to this file")
+    keeping = parser.add_mutually_exclusive_group()
+    about = "add each finished deal to this file (default: games.jsonl in your data folder)"
+    keeping.add_argument("--record", metavar="FILE", help=about)
+    about = "keep nothing on disk"
+    keeping.add_argument(
+        "--no-record", dest="record", action="store_const", const=False, help=about
+    )
     parser.add_argument("--name", help="your name in the records (default: human)")
     parser.add_argument("--seed", type=int, metavar="S", help="the same cards again")
     parser.add_argument("--lead", choices=LEADS, help="draw for it (default), or pass it on")
@@ -30,20 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     args.vs = args.vs and opponents_of(args.vs)
-    names = (
-        "vs",
-        "deals",
-        "rules",
-        "lang",
-        "hints",
-        "record",
-        "name",
-        "seed",
-        "lead",
-        "port",
-        "host",
-    )
-    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    given = {name: given[name] for name in given.keys() - {"command", "run", "browser"}}
     if args.browser:
         serve(**given)
     elif given.keys() & {"port", "host"}:

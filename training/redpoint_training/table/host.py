@@ -3,75 +3,64 @@
 While a deal is open, every answer is made from the person's `View`, and from nothing hidden.
 """
 
-import logging
+import secrets
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+import traceback
+import warnings
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from redpoint_agents import NAMES
 from redpoint_agents.expert import Expert
-from redpoint_env import AgentError, AgentLike, Card
-from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS
-from redpoint_env.game.deal import Game
-from redpoint_env.game.rules import CHOICES, MOST_RED_FIVE_PAYMENT, RulesLike, as_rules
-from redpoint_env.records import Record, read_records
+from redpoint_agents.user_bots.reseeding import seeded_chance
+from redpoint_env import AgentError, Card, Games
+from redpoint_env.game.rules import (
+    CHOICES,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    MOST_RED_FIVE_PAYMENT,
+    RulesLike,
+    as_rules,
+)
+from redpoint_env.records import Record, TruncatedRecordsWarning
 from redpoint_env.records.lines import format_line
-from redpoint_env.seats.lineup import Lineup, OpponentsLike
-from redpoint_env.util.checks import unknown_name, whole_number
-from redpoint_env.util.seeding import Seed, stream_key
+from redpoint_env.seats.playing import play_out
 from redpoint_env.util.text import printable
-from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.entrants import Entrant, enter, marked
-from redpoint_training.arena.field import enrol
-from redpoint_training.arena.match import Match
+from redpoint_training.arena.entrants import marked
 from redpoint_training.table import messages as asked
 from redpoint_training.table.deal_review import Debrief
-from redpoint_training.table.frames import Data, deal_data
+from redpoint_training.table.frames import Data, deal_data, seats_data
+from redpoint_training.table.room import Room
 from redpoint_training.table.sitting import LEADS, PERSON, Sitting
-from redpoint_training.table.story import adviser_data, pick, ranked, story
+from redpoint_training.table.story import Shelves, adviser_data, games_around, ranked
 
 _RULE_CHOICES = {
     "players": list(range(MAX_PLAYERS, MIN_PLAYERS - 1, -1)),
-    **CHOICES,
+    "capture": CHOICES["capture"],
+    "double_red_five": CHOICES["double_red_five"],
     "red_five_payment": list(range(1, MOST_RED_FIVE_PAYMENT + 1)),
     "no_points_bonus": [True, False],
     "peek": [True, False],
-}
+} | CHOICES
+REFUSALS = (ValueError, TypeError, OSError, msgspec.MsgspecError, KeyboardInterrupt)
+
+
+def refusal(error: BaseException) -> Data:
+    return {"error": printable(error) or type(error).__name__}
 
 
 class Host:
-    """One person's table. A new sitting replaces the old, and `finished` has the deals of all."""
-
-    def __init__(
-        self,
-        vs: OpponentsLike = "expert",
-        *,
-        deals: int | None = None,
-        rules: RulesLike = None,
-        hints: AgentLike | None = None,
-        name: str = "human",
-        seed: Seed = None,
-        lead: str = "draw",
-    ) -> None:
-        self._deals = None if deals is None else whole_number("deals", deals, 1)
-        self._hints, self._seed = hints, seed
-        self.sitting = Sitting(vs, as_rules(rules), hints, name, seed, lead)
-        self._guests: dict[str, Entrant] = {}
-        guest: Any
-        for guest in self.sitting.members:  # Namesakes are numbered, unless they are one agent.
-            (guest,) = enrol([guest], list(self._guests.values()))
-            self._guests[guest.name] = guest
-        self.finished: list[Record] = []
-        self.keep: Callable[[Record], object] = lambda record: None
-        self._lock, self._debrief, self._version = threading.Lock(), Debrief(), 0
-        self._story: Data | None = None
-        self._stories = 0
-        self._begin(self.sitting)
+    def __init__(self, room: Room) -> None:
+        self.room, self._lock, self._debrief = room, threading.Lock(), Debrief()
+        self._shelves = Shelves(room.hints if room.sitting.adviser.player.has_values else None)
+        # Neither may be mistaken for that of an earlier run, by a page that was left open.
+        self.version, self._own_shelf = secrets.randbits(40), secrets.token_hex(4)
+        self._fault: str | None = None
+        room.sitting.deal()
+        self._advance(None, AgentError)
 
     def answer(self, message: bytes) -> Data:
         """The reply to some JSON. Whatever is refused gets an `error`, and changes nothing."""
@@ -80,122 +69,106 @@ class Host:
                 parsed = msgspec.json.decode(message, type=asked.Changing | asked.Asking)
                 if not isinstance(parsed, asked.Change):
                     return self._tell(parsed)
-                if parsed.version == self._version:
+                if parsed.version == self.version or isinstance(parsed, asked.Seating):
                     self._change(parsed)
-                return self._tell(asked.State())
-            except (ValueError, TypeError, OSError, msgspec.MsgspecError) as error:
-                return {"error": printable(error), **self._tell(asked.State())}
+                return {"state": self.state()}
+            except REFUSALS as error:
+                return refusal(error) | {"state": self.state()}
 
     def _change(self, message: asked.Change) -> None:
-        sitting = self.sitting
-        match message:
-            case asked.Move(card=card):
-                sitting.move(Card(card))
-            case asked.Undo():
-                sitting.undo()
-            case asked.Deal() if not self._can_deal():
-                raise ValueError("there is no next deal now")
-            case asked.Deal():
-                sitting.deal()
-            case asked.Sit(agents=agents, rules=rules, lead=lead):
-                self._check_room()
-                vs, seed = self._entrants(agents), self._seed_for(f"sitting {self._version}")
-                self._begin(Sitting(vs, as_rules(rules), self._hints, sitting.name, seed, lead))
-                return
-        self._advance()
-
-    def _begin(self, sitting: Sitting) -> None:
-        self.sitting, sitting.keep = sitting, self._keep
-        sitting.deal()
-        self._advance()
-
-    def _advance(self) -> None:
-        self._version += 1
+        room, before = self.room, self.room.sitting.view
         try:
-            self.sitting.advance()
-        except AgentError as error:  # Its text may name the bot's cards, so the page is not told.
-            logging.getLogger("redpoint_env").warning("redpoint: %s", printable(error))
+            match message:
+                case asked.Move(card=card):
+                    room.move(Card(card))
+                case asked.Undo():
+                    room.sitting.undo()
+                case asked.Deal() if not self._can_deal():
+                    raise ValueError("there is no next deal now")
+                case asked.Deal():
+                    room.sitting.deal()
+                case asked.Sit() if len(room.finished) >= asked.MOST_DEALS:
+                    raise ValueError(f"a table plays at most {asked.MOST_DEALS:,} deals a run")
+                case asked.Sit(agents=agents, rules=rules, lead=lead):
+                    room.sit(agents, rules, lead)
+                    room.sitting.deal()
+                case asked.Resume():
+                    room.resume()
+                    if not room.sitting.is_open and room.has_deals_left:
+                        room.sitting.deal()
+        finally:  # A deal may end, and then fail to be saved.
+            self.version += room.sitting.view != before
+        self._advance(message.bots, AgentError, KeyboardInterrupt)
 
-    def _keep(self, record: Record) -> None:
-        self.finished.append(record)
-        self.keep(record)
-
-    def _is_stalled(self) -> bool:
-        return self.sitting.is_open and not self.sitting.view.legal_actions
+    def _advance(self, choices: int | None, *faults: type[BaseException]) -> None:
+        self.version, self._fault = self.version + 1, None
+        try:
+            for _ in islice(iter(lambda: self.room.sitting.awaits_bot, False), choices):
+                self.room.play_bot()
+        except faults as error:
+            lines = "".join(traceback.format_exception(error)).splitlines()
+            self._fault = "\n".join(map(printable, lines))
 
     def _can_deal(self) -> bool:
-        has_room = len(self.finished) < asked.MOST_DEALS
-        is_between = self._is_stalled() or not self.sitting.is_open
-        return is_between and has_room and len(self.sitting.finished) != self._deals
-
-    def _check_room(self) -> None:
-        if len(self.finished) >= asked.MOST_DEALS:
-            raise ValueError(f"a table keeps at most {asked.MOST_DEALS:,} deals; start another")
-
-    def _seed_for(self, purpose: str) -> int:
-        return int(stream_key(self._seed, purpose))
-
-    def _entrants(self, names: Sequence[str]) -> list[Any]:
-        for name in set(names) - {*self._guests, *NAMES}:
-            raise unknown_name("agent", name, self._agent_names())
-        return [self._guests.get(name) or enter(name) for name in names]
-
-    def _agent_names(self) -> list[str]:
-        return list(dict.fromkeys([*self._guests, *NAMES]))
+        room = self.room
+        is_between = self._fault is not None or not room.sitting.is_open
+        return is_between and room.has_deals_left and len(room.finished) < asked.MOST_DEALS
 
     def _tell(self, message: asked.Message) -> Data:
-        sitting, view = self.sitting, self.sitting.view
+        sitting, view = self.room.sitting, self.room.sitting.view
         match message:
+            case asked.State(version=self.version):
+                return {}
             case asked.Hint():
                 best, values = sitting.hint()
                 listed = ranked(values, view.legal_actions) if values else []
-                return {"hint": {"best": best, "values": listed}, "version": self._version}
+                return {"hint": {"best": best, "values": listed}, "version": self.version}
             case asked.Beliefs():
                 chances = Expert(0).beliefs(view).round(2).tolist()
-                return {"beliefs": chances, "version": self._version}
+                return {"beliefs": chances, "version": self.version}
+            case asked.Review() if sitting.is_open:
+                raise ValueError("the deal is not over")
             case asked.Review():
-                debrief = self._debrief.of(self._last_deal(), sitting.counted)
-                return {"review": debrief, "version": self._version}
+                debrief = self._debrief.of(sitting.finished[sitting.carried :])
+                return {"review": debrief, "version": self.version}
+            case asked.Fault():
+                return {"fault": self._fault, "version": self.version}
+            case asked.Scores():
+                return {"scores": [_sheet(each) for each in self.room.sittings if each.finished]}
             case asked.Download():
-                return {"records": b"".join(map(format_line, self.finished)).decode()}
-            case asked.Replay(again=True):
-                return {"story": self._story}
-            case asked.Replay():
-                return self._told(self._last_deal(), sitting.number)
+                return {"records": b"".join(map(format_line, self._own_deals())).decode()}
+            case asked.Replay(shelf=self._own_shelf, game=game):
+                shelf = self._shelves.put(dict(enumerate(self._own_deals(), 1)), self._own_shelf)
+                return {"story": self._shelves.story(shelf, game) | {"person": PERSON}}
+            case asked.Replay(shelf=shelf, game=game):
+                return {"story": self._shelves.story(shelf, game)}
             case asked.Watch(agents=agents, rules=rules):
-                return self._told(self._watched(agents, rules), self._stories + 1)
-            case asked.Open(file=file, game=game):
-                records = _records_in(file)
-                return self._told(pick(records, game), game) | {"games": len(records)}
-        return {"state": self._state()}
+                return self._opened({1: self._watched(agents, rules)})
+            case asked.Open(file=file):
+                games, notice = _games_in(file)
+                return self._opened(games) | {"notice": notice}
+        return {"state": self.state()}
 
-    def _last_deal(self) -> Record:
-        if self.sitting.is_open:
-            raise ValueError("the deal is not over")
-        return self.sitting.finished[-1]
+    def _own_deals(self) -> list[Record]:
+        return [record for sitting in self.room.sittings for record in sitting.finished]
 
-    def _told(self, record: Record, number: int) -> Data:
-        has_values = hasattr(self.sitting.adviser.agent, "values")
-        self._story = story(record, number, self._hints if has_values else None)
-        self._stories += 1
-        return {"story": self._story}
+    def _opened(self, games: dict[int, Record]) -> Data:
+        return {"story": self._shelves.story(self._shelves.put(games), 1)}
 
     def _watched(self, agents: Sequence[str], house: RulesLike) -> Record:
-        rules, entrants = as_rules(house), self._entrants(agents)
+        rules, entrants = as_rules(house), self.room.entrants(agents)
         if len(entrants) != rules.players:
             raise ValueError(f"{rules.players} players need as many agents, not {len(entrants)}")
-        deals = Deals(self._seed_for(f"watching {self._stories}"), "watching")
-        match = Match(entrants[0], Lineup(entrants[1:], rules, enter), rules, deals, False, True)
-        games = match.play(0, 1).games
-        assert games is not None
-        names = [marked(each.name, each.cheats) for each in entrants]
-        return Record.from_game(Game.of(rules, games[:1]), names)
+        seed = self.room.next_seed()
+        games = Games.dealt(1, seed, rules)
+        with seeded_chance(seed, players := [each.player for each in entrants]):
+            game = play_out(games, players, seed, first=0)[0]
+        return Record.from_game(game, [marked(each.name, each.cheats) for each in entrants])
 
-    def _state(self) -> Data:
-        sitting, view = self.sitting, self.sitting.view
-        names = [sitting.name, *(marked(each.name, each.cheats) for each in sitting.seated)]
-        return deal_data(view, names) | {
-            "version": self._version,
+    def state(self) -> Data:
+        room, sitting, view = self.room, self.room.sitting, self.room.sitting.view
+        return deal_data(view, sitting.names) | {
+            "version": self.version,
             "number": sitting.number,
             "person": PERSON,
             "draw": [list(drawn.items()) for drawn in sitting.lead_draw],
@@ -206,15 +179,19 @@ class Host:
             "unseen": view.unseen,
             "totals": sitting.totals,
             "practice": sitting.is_practice,
-            "stalled": self._is_stalled(),
+            "stalled": self._fault is not None,
+            "awaits_bot": sitting.awaits_bot and self._fault is None,
             "can_undo": sitting.can_undo,
             "can_deal": self._can_deal(),
-            "finished": len(self.finished),
-            "adviser": adviser_data(sitting.adviser),
-            "seated": [each.name for each in sitting.seated],
+            "finished": len(self._own_deals()),
+            "shelf": self._own_shelf,
+            "file": room.store.path and printable(room.store.path),
+            "earlier": room.earlier and room.earlier.summary,
+            "adviser": adviser_data(sitting.adviser, room.hints is None),
+            "seated": [room.name_of(each) for each in sitting.seated],
             "lead": sitting.lead,
             "options": {
-                "agents": self._agent_names(),
+                "agents": room.agents,
                 "rules": _RULE_CHOICES,
                 "leads": LEADS,
                 "largest_file": asked.LARGEST_FILE,
@@ -222,10 +199,23 @@ class Host:
         }
 
 
-def _records_in(content: bytes) -> list[Record]:
-    with tempfile.TemporaryDirectory() as folder:
+def _sheet(sitting: Sitting) -> Data:
+    """A mix seats other agents in each deal, so the columns have the last deal's names."""
+    deals = [{"scores": each.scores, "practice": each.practice} for each in sitting.finished]
+    names = seats_data(sitting.finished[-1].players)
+    return names | {"person": PERSON, "deals": deals, "totals": sitting.totals}
+
+
+def _games_in(content: bytes) -> tuple[dict[int, Record], str | None]:
+    """And the key of a notice, if these are not the whole file."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", TruncatedRecordsWarning)
         (path := Path(folder, "records")).write_bytes(content)
         try:
-            return list(islice(read_records(path), asked.MOST_DEALS))
+            games = games_around(path, 1, asked.MOST_DEALS + 1)
         except ValueError as error:
             raise ValueError(str(error).replace(str(path), "the file")) from None
+    if games.pop(asked.MOST_DEALS + 1, None):
+        return games, "onlyFirst"
+    is_cut = any(each.category is TruncatedRecordsWarning for each in caught)
+    return games, "cutShort" if is_cut else None

@@ -1,16 +1,16 @@
-"""What the front end may ask for. Agents are named only by their keys in the host's list."""
+"""What the front end may ask for. Agents are named only by their keys in the room's list."""
 
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
+from redpoint_env.game.cards import DECK_SIZE
+from redpoint_env.game.rules import MAX_PLAYERS
 
 LARGEST_FILE = 2_000_000  # In bytes, of records to open.
 LARGEST_MESSAGE = 3_000_000  # It holds such a file in base 64.
-MOST_DEALS = 1000  # That a host keeps, and that it reads from a file.
+MOST_DEALS = 1000  # That a host plays, and that it reads from a file.
 
-Number = Annotated[int, Meta(ge=1, le=MOST_DEALS)]
 Names = Annotated[list[str], Meta(min_length=1, max_length=MAX_PLAYERS)]
 
 
@@ -18,10 +18,14 @@ class Message(Struct, tag=str.lower, tag_field="do", forbid_unknown_fields=True)
     pass
 
 
-class Change(Message):
-    """It is carried out only if `version` is still the state's, so never twice."""
+class Change(Message, kw_only=True):
+    """It is carried out only if `version` is still the state's, so never twice.
+
+    The bots then play on before the reply: up to the person's move, or only `bots` choices.
+    """
 
     version: int
+    bots: Annotated[int, Meta(ge=0, le=DECK_SIZE)] | None = None
 
 
 class Move(Change):
@@ -32,22 +36,32 @@ class Undo(Change):
     pass
 
 
-class Retry(Change):
-    """Ask a bot that failed once more."""
+class Go(Change):
+    """Let the bots play on, or ask one that failed once more."""
 
 
 class Deal(Change):
     pass
 
 
-class Sit(Change):
+class Seating(Change):
+    """It does not depend on the position, so any `version` will do."""
+
+
+class Resume(Seating):
+    pass
+
+
+class Sit(Seating):
     agents: Names
     rules: dict[str, Any]
     lead: str
 
 
 class State(Message):
-    pass
+    """The reply is empty if `version` is still the state's."""
+
+    version: int | None = None
 
 
 class Hint(Message):
@@ -62,14 +76,21 @@ class Review(Message):
     pass
 
 
+class Fault(Message):
+    """The traceback of a bot that failed. It may name its cards, so it is not in the state."""
+
+
+class Scores(Message):
+    pass
+
+
 class Download(Message):
     pass
 
 
 class Replay(Message):
-    """The deal that has just ended; or `again`, whichever story was last asked for."""
-
-    again: bool = False
+    shelf: str
+    game: Annotated[int, Meta(ge=1)]
 
 
 class Watch(Message):
@@ -79,8 +100,7 @@ class Watch(Message):
 
 class Open(Message):
     file: Annotated[bytes, Meta(max_length=LARGEST_FILE)]
-    game: Number = 1
 
 
-Changing = Move | Undo | Retry | Deal | Sit
-Asking = State | Hint | Beliefs | Review | Download | Replay | Watch | Open
+Changing = Move | Undo | Go | Deal | Resume | Sit
+Asking = State | Hint | Beliefs | Review | Fault | Scores | Download | Replay | Watch | Open

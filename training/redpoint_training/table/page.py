@@ -15,12 +15,13 @@ from redpoint_env.game.cards import DECK
 from redpoint_env.pictures import deck, svg
 from redpoint_env.records.reader import RecordSource, spare_records
 from redpoint_env.util.checks import whole_number
-from redpoint_env.util.files import StrPath, write_atomically
+from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_training.table.frames import Data
-from redpoint_training.table.story import pick, story
+from redpoint_training.table.story import games_around, story
+from redpoint_training.table.words import LANGUAGES, words_of
 
 # They share one scope, so that a single file needs no build step.
-_SCRIPTS = ("words", "parts", "felt", "panels", "settings", "playing", "replaying", "table")
+_SCRIPTS = ("parts", "felt", "panels", "help", "settings", "playing", "replaying", "link", "table")
 
 
 def _source(name: str) -> str:
@@ -28,6 +29,7 @@ def _source(name: str) -> str:
 
 
 def _json(data: object) -> str:
+    """It goes inside a script element."""
     return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
@@ -38,9 +40,10 @@ def script(entry: str) -> str:
     aces = (card for card in DECK if card.points and not card.is_red)
     faces += [replace(deck.face(card, 0), name=f"{card.name}-plain") for card in aces]
     art = svg.definitions([*faces, *map(deck.chip, DECK), deck.back()], "art-")
-    art = art.replace("<", "\\x3c")  # It goes inside a script element.
-    constants = f"const STYLE = {_json(_source('table.css'))};\nconst ART = `{art}`;"
-    return "\n".join([constants, *(_source(f"{name}.js") for name in (*_SCRIPTS, entry))])
+    values = {"STYLE": _source("table.css"), "LANGUAGES": LANGUAGES, "WORDS": words_of("page")}
+    constants = [f"const {name} = {_json(value)};" for name, value in values.items()]
+    constants.append("const ART = `{}`;".format(art.replace("<", "\\x3c")))
+    return "\n".join([*constants, *(_source(f"{name}.js") for name in (*_SCRIPTS, entry))])
 
 
 def page(boot: Data) -> str:
@@ -68,9 +71,8 @@ def replay(
     >>> replay("games.jsonl", "game.html", agent="counter").name
     'game.html'
     """
-    game, out = whole_number("game", game, 1), Path(html)
-    if isinstance(records, str | os.PathLike) and out.exists() and out.samefile(records):
-        raise ValueError(f"{html} holds the records; give the page another name")
+    game, out = whole_number("game", game, 1), as_path(html)
+    record = games_around(records, game, 1)[game]
     spare_records(out)
-    write_atomically(out, page({"story": story(pick(records, game), game, agent)}))
-    return out
+    write_atomically(out, page({"story": story(record, game, agent)}))
+    return Path(os.path.expanduser(html))

@@ -1,25 +1,23 @@
 """The table in a browser: one page, and one address that takes its messages."""
 
-import contextlib
-import ipaddress
 import json
+import secrets
 import socket
 import threading
 import webbrowser
 from typing import Any
-from urllib.parse import urlsplit
 
 from werkzeug import Request, Response
-from werkzeug.exceptions import Forbidden, NotFound, UnsupportedMediaType
+from werkzeug.exceptions import Forbidden, NotFound
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from redpoint_env.records import Record, RecordWriter
 from redpoint_env.util.checks import whole_number
-from redpoint_env.util.files import StrPath
+from redpoint_env.util.text import printable
 from redpoint_training.table.host import Host
 from redpoint_training.table.messages import LARGEST_MESSAGE
 from redpoint_training.table.page import page
-from redpoint_training.table.terminal.phrases import language_of
+from redpoint_training.table.room import Room
+from redpoint_training.table.words import language_of, terminal_words
 
 LOOPBACK, PORT = "127.0.0.1", 8052
 _HEADERS = {
@@ -33,37 +31,22 @@ class _Handler(WSGIRequestHandler):
     timeout = 60  # A connection that falls silent is let go.
 
     def log(self, *_: Any) -> None:
-        """The terminal is for the address, and for a bot's errors."""
+        """The terminal is for the address."""
 
 
-def _is_ours(request: Request, listening_on: str) -> bool:
-    """Another site can send its own Origin here, or point its own name at this machine."""
-    host = request.headers.get("Host", "")
-    if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
-        return False
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-        if name in ("localhost", listening_on.lower()):
-            return True
-        return ipaddress.ip_address(name).is_loopback or listening_on in ("0.0.0.0", "::")
-    except ValueError:
-        return False
-
-
-def listen(table: Host, host: str, port: int, lang: str | None) -> BaseWSGIServer:
-    """A server that has its port, and answers once `serve_forever` is called."""
-    html = page({"lang": language_of(lang)})
+def listen(table: Host, host: str, port: int, lang: str | None) -> tuple[BaseWSGIServer, str]:
+    """A server that answers once `serve_forever` is called, and its address, secret included."""
+    html = page({"lang": language_of(lang), "id": secrets.token_hex(4)})
+    secret = table.room.store.secret()
 
     @Request.application
     def application(request: Request) -> Response:
-        if not _is_ours(request, host):
-            raise Forbidden("This table answers only its own page.")
+        if not secrets.compare_digest(request.args.get("token", "").encode(), secret.encode()):
+            raise Forbidden("Open the whole address that redpoint printed, with its token.")
         if (request.method, request.path) in (("GET", "/"), ("HEAD", "/")):
             return Response(html, mimetype="text/html", headers=_HEADERS)
         if (request.method, request.path) != ("POST", "/table"):
             raise NotFound
-        if request.mimetype != "application/json":
-            raise UnsupportedMediaType
         request.max_content_length = LARGEST_MESSAGE
         reply = json.dumps(table.answer(request.get_data()), allow_nan=False)
         return Response(reply, mimetype="application/json", headers=_HEADERS)
@@ -74,28 +57,20 @@ def listen(table: Host, host: str, port: int, lang: str | None) -> BaseWSGIServe
     except OSError as error:
         advice = "choose another --port, or 0 for any free one"
         raise OSError(f"cannot listen on {host}, port {port} ({error}); {advice}") from None
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     with listener:
         options: dict[str, Any] = {"request_handler": _Handler, "fd": listener.fileno()}
-        return make_server(host, port, application, threaded=True, **options)
+        server = make_server(host, port, application, threaded=True, **options)
+        return server, f"http://{name}:{listener.getsockname()[1]}/?token={secret}"
 
 
 def serve(
-    *,
-    host: str = LOOPBACK,
-    port: int = PORT,
-    lang: str | None = None,
-    record: StrPath | None = None,
-    **options: Any,
-) -> list[Record]:
-    """Print the table's address, open it, and answer until Ctrl-C. `options` are `Host`'s."""
-    table = Host(**options)
-    with contextlib.ExitStack() as stack:
-        server = stack.enter_context(listen(table, host, port, lang))
-        if record is not None:
-            table.keep = stack.enter_context(RecordWriter(record)).write
-        name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = f"http://{name}:{server.socket.getsockname()[1]}/"
-        print(f"The table is at {address}\nPress Ctrl-C to stop.", flush=True)
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        server.serve_forever()
-    return table.finished
+    *, host: str = LOOPBACK, port: int = PORT, lang: str | None = None, **options: Any
+) -> None:
+    """Print the table's address, open it, and answer until Ctrl-C. `options` are `Room`'s."""
+    say, room = terminal_words(lang), Room(**options)
+    server, address = listen(Host(room), host, port, lang)
+    kept = [say("keptIn", printable(room.store.path))] if room.store.path else []
+    print(say("servedAt", address), *kept, say("toStop"), sep="\n", flush=True)
+    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    server.serve_forever()

@@ -57,7 +57,7 @@ function seatPanel(t, seat, isNear, controls) {
     h(
       "div",
       { class: "plate" },
-      h("h2", {}, who(t, seat)),
+      h("h2", {}, who(t, seat, true)),
       h("span", { class: "points" }, h("b", {}, frame.points[seat]), ` ${say(t, "pts")}`),
       isShown(total) && h("span", { class: "total" }, say(t, "total", signed(total))),
       seat === t.deal.leader && h("span", { class: "tag" }, say(t, "leader")),
@@ -66,7 +66,7 @@ function seatPanel(t, seat, isNear, controls) {
     h(
       "div",
       { class: "pile", role: "group", "aria-label": say(t, "pile") },
-      frame.piles[seat].map((card) => chip(t, card)),
+      chips(t, frame.piles[seat]),
     ),
     hand.length > 0 &&
       h(
@@ -83,7 +83,7 @@ function seatPanel(t, seat, isNear, controls) {
 
 function middle(t, controls) {
   const { move, table, stock, peek, chosen, player } = frameOf(t);
-  if (player === null) return h("div", { class: "middle ended" }, settlement(t));
+  if (player === null) return h("div", { class: "middle" }, settlement(t));
   const figure = (kind, card, words) =>
     h("figure", { class: kind }, card, h("figcaption", {}, words));
   const onTable = (card) =>
@@ -127,7 +127,8 @@ function drawFelt(t) {
     { length: players - 1 },
     (_, place) => (near + players - 1 - place) % players,
   );
-  fill(
+  t.el.felt.classList.toggle("ended", frameOf(t).player === null);
+  refresh(
     t.el.others,
     others.map((seat) => seatPanel(t, seat, false, new Map())),
   );

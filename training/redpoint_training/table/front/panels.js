@@ -7,22 +7,17 @@ const aside = (...content) => h("p", { class: "aside" }, content);
 
 function moveInWords(t, move) {
   if (!move) return phrase(t, "leads", who(t, t.deal.leader));
+  const verb = move.flipped ? "flips" : move.declines ? "declines" : "plays";
   return [
-    phrase(t, move.flipped ? "flips" : "plays", who(t, move.seat), chip(t, move.card)),
-    move.captured.length > 0 &&
-      phrase(
-        t,
-        "takes",
-        move.captured.map((card) => chip(t, card)),
-        move.points,
-      ),
+    phrase(t, verb, who(t, move.seat), chip(t, move.card)),
+    move.captured.length > 0 && phrase(t, "takes", chips(t, move.captured), move.points),
     move.five && [say(t, "comma"), say(t, "five")],
     move.waits && say(t, "waits"),
   ];
 }
 
 // The latest first. `mark` may add to a step's line.
-function moveList(t, mark = () => null) {
+function moveList(t, mark) {
   const lines = t.deal.frames
     .slice(0, t.step + 1)
     .map(({ move }, step) => h("li", {}, moveInWords(t, move), mark(step)));
@@ -64,16 +59,26 @@ function settlement(t) {
   );
   const head = ["player", "points", "base", ...bonuses, "score"].map((key) => say(t, key));
   const rows = results.map((terms, seat) => [
-    who(t, seat),
+    who(t, seat, true),
     terms.points,
     signed(-terms.base),
     ...bonuses.map((bonus) => signed(terms[bonus])),
     h("b", { class: classes("score", terms.score > 0 && "won") }, signed(terms.score)),
   ]);
-  const left = frameOf(t).table.map((card) => chip(t, card));
+  const named = (seats) => seats.map((seat, place) => [place > 0 && say(t, "and"), who(t, seat)]);
+  const [winner, ...reasons] = t.deal.account.map(([key, seats, numbers]) =>
+    phrase(t, key, named(seats), ...numbers.map((number) => number.replace("-", "−"))),
+  );
+  const { table } = frameOf(t);
+  if (table.length) reasons.push(phrase(t, "leftOver", chips(t, table)));
   return [
+    h("p", { class: "winner", role: "status" }, winner),
     grid("settlement", say(t, "settlement"), head, rows),
-    left.length > 0 && h("p", {}, phrase(t, "leftOver", left)),
+    h(
+      "ul",
+      { class: "account" },
+      reasons.map((reason) => h("li", {}, reason)),
+    ),
   ];
 }
 
@@ -83,7 +88,7 @@ function houseRules(t) {
     (rule) => rule !== "players" && rules[rule] !== usual[rule],
   );
   const line = (rule) =>
-    h("li", {}, say(t, "rule", ruleName(t, rule), choiceName(t, rule, rules[rule])));
+    h("li", {}, say(t, "labelled", ruleName(t, rule), choiceName(t, rule, rules[rule])));
   return (
     changed.length > 0 &&
     panel(say(t, "houseRules"), h("ul", { class: "rules" }, changed.map(line)))

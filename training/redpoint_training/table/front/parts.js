@@ -8,11 +8,16 @@ const nodes = (...parts) => parts.flat(Infinity).filter(isShown);
 const classes = (...names) => names.filter(Boolean).join(" ");
 const fill = (node, ...parts) => node.replaceChildren(...nodes(parts));
 
-// What is unchanged is left alone: a click that is under way would be lost, or words read out again.
+// A child that is unchanged is left alone, or a click that is under way on it would be lost.
 function refresh(node, ...parts) {
-  const fresh = node.cloneNode();
-  fill(fresh, parts);
-  if (!fresh.isEqualNode(node)) fill(node, [...fresh.childNodes]);
+  const holder = node.cloneNode();
+  fill(holder, parts);
+  const [old, fresh] = [[...node.childNodes], [...holder.childNodes]];
+  fresh.forEach((child, place) => {
+    if (!old[place]) node.append(child);
+    else if (!old[place].isEqualNode(child)) old[place].replaceWith(child);
+  });
+  old.slice(fresh.length).forEach((child) => child.remove());
 }
 
 function h(tag, attributes, ...children) {
@@ -35,6 +40,7 @@ function phrase(t, key, ...blanks) {
 const say = (t, key, ...blanks) => phrase(t, key, ...blanks).join("");
 const spoken = (t, card) =>
   say(t, "card", say(t, "ranks").split(" ")[card >> 2], say(t, "suits").split(" ")[card & 3]);
+const chips = (t, cards) => cards.map((card) => chip(t, card));
 const listed = (t, ...parts) => nodes(parts).join(say(t, "comma"));
 const plain = (number) => String(+number.toFixed(2)).replace("-", "−");
 
@@ -63,17 +69,28 @@ function face(t, card, label) {
   return art(cardName(card) + (lostItsPoints ? "-plain" : ""), CARD_BOX, "card", label);
 }
 
-const badge = (t, seat) =>
-  h("span", { class: `badge seat${seat}`, role: "img", "aria-label": say(t, "seat", seat) }, seat);
+function called(t, seat, deal = t.deal) {
+  const [name, nickname] = deal.labels[seat];
+  return seat === deal.person ? say(t, "you") : nickname ? say(t, nickname) : name;
+}
 
-// Names may be alike, or cut short, so the seat's number always goes with one.
-function who(t, seat) {
-  const label = seat === t.deal.person ? say(t, "you") : t.deal.labels[seat];
+function badge(t, seat, deal = t.deal) {
+  const name = called(t, seat, deal);
+  const marks = { class: `badge seat${seat}`, role: "img", "aria-label": name };
+  return h("span", marks, [...name][0]?.toUpperCase());
+}
+
+// In `full`, a nickname is followed by the name that it stands for.
+function who(t, seat, full = false, deal = t.deal) {
+  const [name, nickname] = deal.labels[seat];
+  const mark = badge(t, seat, deal);
+  mark.ariaHidden = "true";
   return h(
     "span",
-    { class: "who", title: t.deal.names[seat] },
-    badge(t, seat),
-    h("bdi", {}, label),
+    { class: "who", title: deal.names[seat] },
+    mark,
+    h("bdi", {}, called(t, seat, deal)),
+    full && nickname && seat !== deal.person && h("small", {}, name),
   );
 }
 
@@ -121,6 +138,10 @@ function grid(kind, caption, head, rows) {
     h("tbody", {}, rows.map(line)),
   );
 }
+
+// A button that is named by its key. The second half of a double click does nothing.
+const action = (t, key, onclick, attributes = {}) =>
+  button(key, say(t, key), (event) => event.detail < 2 && onclick(), attributes);
 
 const ruleName = (t, rule) => say(t, rule === "peek" ? "peekRule" : rule);
 

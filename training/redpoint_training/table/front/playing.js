@@ -1,59 +1,77 @@
 // A person's own deal. The host says what is legal; this only shows it and passes choices back.
 
-const isSettled = (t) => isLast(t) && !t.isMoving && !t.isSending;
+const isIdle = (t) => isLast(t) && !t.isMoving && !t.isSending;
+const isSettled = (t) => isIdle(t) && !t.state.awaits_bot;
+const isOpening = (state) => !state.can_undo && !state.practice && !state.settlement.length;
 const toolIsOn = (t, tool) => t.tools.has(tool);
 
 // Take a state from the host, and play out whatever is new in it.
-async function adopt(t, state, animates = true) {
-  const old = t.state;
-  if (old?.version === state.version) return draw(t);
+async function adopt(t, state) {
+  const old = t.mode === playing && t.deal;
+  if (old && old.version === state.version) return draw(t);
   const frameText = (deal) => JSON.stringify(deal.frames[t.step]);
-  const goesOn = t.mode === playing && old && frameText(old) === frameText(state);
+  const goesOn = old && frameText(old) === frameText(state);
+  const begins = !goesOn && t.mode !== replaying && isOpening(state);
   const motion = ++t.motion;
-  Object.assign(t, {
-    state,
-    deal: state,
-    mode: playing,
-    side: state.person,
-    selected: null,
-    answers: {},
-  });
-  const wasUndone = old && state.practice && old.number === state.number && !goesOn;
-  t.step = !animates || wasUndone ? state.frames.length - 1 : goesOn ? t.step : 0;
-  t.tools.delete("hint");
-  t.isMoving = !isLast(t);
+  Object.assign(t, { state, deal: state, mode: playing, side: state.person, selected: null });
+  t.step = goesOn ? t.step : begins ? 0 : state.frames.length - 1;
+  t.answers = {};
+  ["hint", "fault"].forEach((tool) => t.tools.delete(tool));
+  t.isMoving = !isLast(t) || (begins && state.awaits_bot);
   remember(t);
   draw(t);
-  if (t.isMoving && !goesOn) await pause(pace(t) * (state.draw.length ? 5 : 2));
+  if (t.isMoving && begins) await pause(pace(t) * (state.draw.length ? 5 : 2));
   while (motion === t.motion && !isLast(t)) await animateStep(t);
   if (motion !== t.motion) return;
   t.isMoving = false;
   draw(t);
-  if (t.usesKeys && !t.el.dialog.open) choiceButtons(t)[0]?.focus();
-  if (state.settlement.length) await consult(t, "review");
-  else if (toolIsOn(t, "beliefs")) await consult(t, "beliefs");
+  // Only while the keys are still this table's: the person may be typing somewhere else by now.
+  if (t.usesKeys && t.root.activeElement && !t.el.dialog.open) choiceButtons(t)[0]?.focus();
+  carryOn(t);
 }
 
+// Ask for whatever the position still lacks. It is safe to call at any time.
+function carryOn(t) {
+  if (t.mode !== playing || !isIdle(t)) return;
+  if (t.state.awaits_bot) return change(t, { do: "go", bots: 1 });
+  const wanted = t.state.settlement.length ? ["review"] : ["hint", "beliefs", "fault"];
+  for (const subject of wanted)
+    if ((subject === "review" || toolIsOn(t, subject)) && !(subject in t.answers))
+      consult(t, subject);
+}
+
+// Bots move one at a time, so that the page can show whom it waits for.
 async function change(t, message) {
-  if (t.isSending) return;
+  if (t.isSending && !["sit", "resume"].includes(message.do)) return;
   t.isSending = true;
-  const { state } = await ask(t, { ...message, version: t.state.version });
+  if (message.do !== "go") warn(t, null);
+  const { state } = await ask(t, { bots: 0, ...message, version: t.state.version });
   t.isSending = false;
-  if (state) await adopt(t, state);
+  if (state && message.do === "go" && t.mode === replaying) t.state = state;
+  else if (state) await adopt(t, state);
 }
 
+// An answer is undefined while it is awaited, and null if it was refused. A lost one has no entry.
 async function consult(t, subject) {
+  const { answers, state } = t;
+  answers[subject] = undefined;
+  draw(t);
   const reply = await ask(t, { do: subject });
-  if (reply.version === t.state.version) t.answers[subject] = reply[subject];
-  else t.tools.delete(subject);
+  if (reply.trouble) delete answers[subject];
+  else answers[subject] = reply.version === state.version ? reply[subject] : null;
   if (t.mode === playing) draw(t);
+  if (subject !== "review") reveal(t, subject);
 }
 
-async function toggle(t, tool) {
+const reveal = (t, tool) =>
+  t.el.side.querySelector(`.${tool}`)?.scrollIntoView({ block: "nearest" });
+
+function toggle(t, tool) {
   if (!t.tools.delete(tool)) t.tools.add(tool);
+  if (t.answers[tool] === null) delete t.answers[tool];
   draw(t);
-  if (toolIsOn(t, tool) && tool !== "unseen") await consult(t, tool);
-  if (tool !== "hint") t.el.side.querySelector(`.${tool}`)?.scrollIntoView({ block: "nearest" });
+  reveal(t, tool);
+  carryOn(t);
 }
 
 function light(t, cards) {
@@ -138,59 +156,59 @@ function drawnCards(t) {
   return t.state.draw.map(round);
 }
 
-function playCaption(t) {
-  const { move, peek, player } = frameOf(t);
-  const news = [!move && drawnCards(t), h("p", {}, moveInWords(t, move))];
-  if (!move && peek) news.push(h("p", {}, phrase(t, "peeks", chip(t, peek.card))));
-  if (!isSettled(t)) return news;
-  let asked = move?.waits
-    ? phrase(t, "yourTarget", chip(t, move.card))
-    : say(t, t.selected === null ? "yourCard" : "tapAgain");
-  if (t.state.stalled) asked = phrase(t, "stalled", who(t, player));
-  if (player === null)
-    asked = say(t, t.state.practice ? "practiceNote" : t.state.can_deal ? "over" : "lastDeal");
-  return [news, h("p", { class: "asked" }, asked)];
+function playPrompt(t) {
+  const { move, player } = frameOf(t);
+  const { choices, rules, person, stalled, practice, can_deal } = t.state;
+  if (player === null) return practice ? say(t, "practiceNote") : !can_deal && say(t, "lastDeal");
+  if (player !== person)
+    return phrase(t, stalled && isLast(t) ? "stalled" : "waitingFor", who(t, player));
+  if (!isSettled(t)) return null;
+  if (move?.waits)
+    return phrase(t, mayLayDown(t) ? "yourTargetOrNot" : "yourTarget", chip(t, move.card));
+  if (t.selected !== null) return say(t, "tapAgain");
+  const mayTake = choices.some(({ targets }) => targets.length);
+  const byRule = { compulsory: "yourCapture", optional: "yourOption" }[rules.capture];
+  return say(t, (mayTake && byRule) || "yourCard");
 }
+
+function mayLayDown(t) {
+  const { move } = frameOf(t);
+  return Boolean(move?.waits) && t.state.choices.some(({ card }) => card === move.card);
+}
+
+function playCaption(t) {
+  const { move, peek } = frameOf(t);
+  return [
+    !move && drawnCards(t),
+    h("p", {}, moveInWords(t, move)),
+    !move && peek && h("p", {}, phrase(t, "peeks", chip(t, peek.card))),
+    h("p", { class: "asked" }, playPrompt(t)),
+  ];
+}
+
+const ownStory = (t, game = t.state.finished) => ({ do: "replay", shelf: t.state.shelf, game });
 
 function playActions(t) {
   const { choices, stalled, can_deal, can_undo, settlement } = t.state;
-  const { move } = frameOf(t);
-  const act = (key, message) =>
-    button(key, say(t, key), (event) => event.detail < 2 && change(t, message), {
-      class: "choice primary",
-    });
-  const only = (isAllowed, action) => [
-    () => isAllowed && action(),
-    { "aria-disabled": String(!isAllowed) },
-  ];
-  const tool = (name, isAllowed) => {
-    const [onclick, attributes] = only(isAllowed && isSettled(t), () => toggle(t, name));
-    return button(name, say(t, name), onclick, {
+  const urge = (key, message) =>
+    action(t, key, () => change(t, message()), { class: "choice primary" });
+  const offer = (key, isAllowed, onclick, attributes = {}) =>
+    action(t, key, () => isAllowed && isSettled(t) && onclick(), {
+      "aria-disabled": String(!(isAllowed && isSettled(t))),
       ...attributes,
-      "aria-pressed": String(toolIsOn(t, name)),
     });
-  };
+  const tool = (name, isAllowed = true) =>
+    offer(name, isAllowed, () => toggle(t, name), { "aria-pressed": String(toolIsOn(t, name)) });
   const urgent = isSettled(t) && [
-    move?.waits &&
-      choices.some(({ card }) => card === move.card) &&
-      act("layDown", { do: "move", card: move.card }),
-    stalled && act("retry", { do: "retry" }),
-    can_deal && act("next", { do: "deal" }),
+    mayLayDown(t) && urge("layDown", () => ({ do: "move", card: frameOf(t).move.card })),
+    stalled && urge("retry", () => ({ do: "go" })),
+    can_deal && urge("next", () => ({ do: "deal" })),
   ];
+  const undo = offer("undo", can_undo, () => change(t, { do: "undo" }));
+  if (isSettled(t) && stalled) return [urgent, tool("fault"), undo];
   if (isSettled(t) && settlement.length)
-    return [urgent, button("replay", say(t, "replay"), () => openStory(t, { do: "replay" }))];
-  const undo = button(
-    "undo",
-    say(t, "undo"),
-    ...only(can_undo && isSettled(t), () => change(t, { do: "undo" })),
-  );
-  return [
-    urgent,
-    tool("hint", choices.length > 0),
-    tool("unseen", true),
-    tool("beliefs", true),
-    undo,
-  ];
+    return [urgent, action(t, "replay", () => openStory(t, ownStory(t)))];
+  return [urgent, tool("hint", choices.length > 0), tool("unseen"), tool("beliefs"), undo];
 }
 
 function beliefsGrid(t, chances) {
@@ -209,18 +227,20 @@ function beliefsGrid(t, chances) {
 }
 
 function debrief(t, review) {
+  const amount = (points) => signed(points, 1).replace("+", "");
+  const rest = review.mistakes.reduce((left, { cost }) => left - cost, review.loss);
   const mistake = ({ turn, played, better, cost, choice }) => {
     const words = phrase(t, "mistake", turn, chip(t, played), chip(t, better), cost.toFixed(1));
     return button(
       `mistake ${choice}`,
       words,
-      () => openStory(t, { do: "replay" }, { choice, side: t.state.person }),
+      () => openStory(t, ownStory(t), { choice, side: t.state.person }),
       { class: "mistake" },
     );
   };
   const losses = review.losses.map(({ mean, ci95 }, seat) => [
     who(t, seat),
-    signed(mean, 1).replace("+", ""),
+    amount(mean),
     isShown(ci95) && `± ${ci95.toFixed(1)}`,
   ]);
   const split = phrase(
@@ -233,7 +253,10 @@ function debrief(t, review) {
     panel(
       say(t, "howYouPlayed"),
       h("p", { class: "split" }, split),
-      review.mistakes.length ? review.mistakes.map(mistake) : aside(say(t, "noMistake")),
+      aside(say(t, "skillNote", amount(review.loss), amount(review.loss + review.skill))),
+      review.mistakes.map(mistake),
+      aside(review.mistakes.length ? say(t, "otherMoves", amount(rest)) : say(t, "noMistake")),
+      Math.min(rest, review.loss + review.skill) <= -0.05 && aside(say(t, "belowZero")),
     ),
     review.deals > 0 &&
       panel(
@@ -245,50 +268,52 @@ function debrief(t, review) {
 }
 
 function playPanels(t) {
-  const { hint, beliefs, review } = t.answers;
-  const waiting = () => aside(say(t, "thinking"));
   const log = [houseRules(t), moveList(t, (step) => !step && drawnCards(t))];
-  if (!isSettled(t)) return log;
-  if (t.state.settlement.length)
-    return [review ? debrief(t, review) : panel(say(t, "howYouPlayed"), waiting()), log];
-  const suggestion = () => [
-    h("p", {}, phrase(t, "suggests", t.state.adviser.name, chip(t, hint.best))),
-    hint.values.length > 0 && valueList(t, hint.values),
+  const wait = (subject) => {
+    const isAwaited = subject in t.answers && t.answers[subject] === undefined;
+    return aside(say(t, isAwaited ? "thinking" : "noAnswer"));
+  };
+  const answer = (subject, show) => (t.answers[subject] ? show(t.answers[subject]) : wait(subject));
+  const tool = (name, content) => toolIsOn(t, name) && panel(say(t, name), content());
+  const suggestion = ({ best, values }) => [
+    h("p", {}, phrase(t, "suggests", t.state.adviser.name, chip(t, best))),
+    values.length > 0 && valueList(t, values),
   ];
+  if (!isSettled(t)) return log;
+  if (t.state.stalled)
+    return [
+      tool("fault", () => answer("fault", (text) => h("pre", { class: "fault" }, text))),
+      log,
+    ];
+  const { review } = t.answers;
+  if (t.state.settlement.length)
+    return [review ? debrief(t, review) : panel(say(t, "howYouPlayed"), wait("review")), log];
   return [
-    toolIsOn(t, "hint") && panel(say(t, "hint"), hint ? suggestion() : waiting()),
-    toolIsOn(t, "unseen") &&
-      panel(
-        say(t, "unseen"),
-        h(
-          "p",
-          { class: "unseen" },
-          t.state.unseen.map((card) => chip(t, card)),
-        ),
-        aside(say(t, "unseenNote")),
-      ),
-    toolIsOn(t, "beliefs") &&
-      panel(
-        say(t, "beliefs"),
-        aside(say(t, "beliefsNote")),
-        beliefs ? beliefsGrid(t, beliefs) : waiting(),
-      ),
+    tool("hint", () => answer("hint", suggestion)),
+    tool("unseen", () => [
+      h("p", { class: "unseen" }, chips(t, t.state.unseen)),
+      aside(say(t, "unseenNote")),
+    ]),
+    tool("beliefs", () => [
+      aside(say(t, "beliefsNote")),
+      answer("beliefs", (chances) => beliefsGrid(t, chances)),
+    ]),
     log,
   ];
 }
 
-function playKey(t, key) {
+function playKey(t, key, isHeld) {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[key];
   const shortcut = { h: "hint", u: "undo" }[key.toLowerCase()];
   const buttons = choiceButtons(t);
   const place = buttons.indexOf(t.root.activeElement);
   if (direction) buttons.at(place < 0 ? 0 : (place + direction) % buttons.length)?.focus();
-  if (shortcut) t.el.actions.querySelector(`[data-key=${shortcut}]`)?.click();
+  if (shortcut && !isHeld) t.el.actions.querySelector(`[data-key=${shortcut}]`)?.click();
   return Boolean(direction || shortcut);
 }
 
 const playing = {
-  about: (t) => [say(t, "deal", t.state.number), t.state.practice && say(t, "practice")],
+  about: (t) => say(t, "deal", t.state.number),
   // The totals hold the deal's score as soon as the host has it, which is before it is shown.
   total: (t, seat) =>
     t.state.totals[seat] -

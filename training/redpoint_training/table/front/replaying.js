@@ -1,21 +1,23 @@
 // Stepping through a finished game.
 
+const choiceSteps = (story) => story.frames.flatMap((frame, step) => (frame.asks ? [step] : []));
+
 // `place` may give the `step` or the `choice` to start at, the `side`, and whether it `runs`.
 function showStory(t, story, place = {}) {
-  const choices = story.frames.flatMap((frame, step) => (frame.asks ? [step] : []));
   const side = story.names[place.side] === undefined ? null : Number(place.side);
   Object.assign(t, { deal: story, mode: replaying, side, isMoving: false });
-  goTo(t, choices[place.choice] ?? (parseInt(place.step) || 0));
+  goTo(t, choiceSteps(story)[place.choice] ?? (parseInt(place.step) || 0));
   if (place.runs) run(t);
 }
 
 async function openStory(t, message, place) {
   warn(t, say(t, "thinking"));
-  const { story, games } = await ask(t, message);
-  if (!story) return;
-  t.file = games > 1 ? { message, games } : null;
+  const { story, error, notice } = await ask(t, message);
+  warn(t, error ?? (notice && say(t, notice, story.games.length)));
+  if (!story) return false;
   showStory(t, story, place);
-  if (t.usesKeys) t.el.slider.focus();
+  if (t.usesKeys && t.root.activeElement) t.el.slider.focus();
+  return true;
 }
 
 function goTo(t, step) {
@@ -40,21 +42,17 @@ function turnTo(t, side) {
   goTo(t, t.step);
 }
 
-function leaveStory(t) {
-  const { state } = t;
-  t.state = null;
-  adopt(t, state, false);
-}
-
 // Values would give a hand away, and those of a cheat every hand.
 const showsValues = (t, frame) =>
-  frame.asks && (t.side === null || (t.side === frame.player && !t.deal.adviser.cheats));
+  frame.values && (t.side === null || (t.side === frame.player && !t.deal.adviser.cheats));
 const strays = (t, frame) => Boolean(frame?.differs && showsValues(t, frame));
 const strayMark = (t) => h("span", { class: "differs" }, say(t, "differs"));
+const originMark = (t, { origin }) => origin && h("span", { class: "origin" }, say(t, origin));
 
 function replayPanels(t) {
   const frame = frameOf(t);
   let body = aside(say(t, t.deal.adviser.cheats ? "hiddenCheat" : "hiddenOther"));
+  if (!frame.values) body = aside(say(t, "notRated"));
   if (showsValues(t, frame)) body = valueList(t, frame.values, frame.chosen);
   const title = [
     phrase(t, "toChoose", who(t, frame.player ?? 0)),
@@ -63,24 +61,26 @@ function replayPanels(t) {
   return [
     frame.player !== null && (frame.asks ? panel(title, body) : panel(say(t, "noChoice"))),
     houseRules(t),
-    moveList(t, (step) => strays(t, t.deal.frames[step - 1]) && strayMark(t)),
+    moveList(t, (step) => [
+      strays(t, t.deal.frames[step - 1]) && strayMark(t),
+      originMark(t, t.deal.frames[step]),
+    ]),
   ];
 }
 
 function replayActions(t) {
   const sides = [
     [null, say(t, "allOpen")],
-    ...t.deal.labels.map((label, seat) => [seat, `${say(t, "seat", seat)}: ${label}`]),
+    ...t.deal.labels.map((_, seat) => [
+      seat,
+      say(t, "labelled", say(t, "seat", seat), called(t, seat)),
+    ]),
   ];
-  const games =
-    t.file && Array.from({ length: t.file.games }, (_, index) => [index + 1, index + 1]);
+  const games = (t.deal.games ?? []).map((game) => [game, game]);
+  const turnToGame = (game) => openStory(t, { do: "replay", shelf: t.deal.shelf, game });
   return [
     select("side", say(t, "side"), sides, t.side, (side) => turnTo(t, side)),
-    games &&
-      select("game", say(t, "game", ""), games, t.deal.number, (game) =>
-        openStory(t, { ...t.file.message, game }),
-      ),
-    t.state && button("back", say(t, "back"), () => leaveStory(t)),
+    games.length > 1 && select("game", say(t, "whichGame"), games, t.deal.number, turnToGame),
   ];
 }
 
@@ -88,10 +88,10 @@ function replayActions(t) {
 function drawSteps(t) {
   const { slider, before, after, ticks } = t.el;
   const last = t.deal.frames.length - 1;
-  const stepper = (key, sign, step) =>
-    button(key, sign, () => goTo(t, step), {
+  const stepper = (key, sign, by) =>
+    button(key, sign, () => goTo(t, t.step + by), {
       "aria-label": say(t, key),
-      "aria-disabled": String(step < 0 || step > last),
+      "aria-disabled": String(!t.deal.frames[t.step + by]),
     });
   const runner = button(
     "run",
@@ -105,8 +105,8 @@ function drawSteps(t) {
     ariaLabel: say(t, "steps"),
     ariaValueText: say(t, "step", t.step + 1, last + 1),
   });
-  fill(before, runner, stepper("previous", "‹", t.step - 1));
-  fill(after, stepper("onward", "›", t.step + 1));
+  refresh(before, runner, stepper("previous", "‹", -1));
+  refresh(after, stepper("onward", "›", 1));
   fill(
     ticks,
     t.deal.frames.map((frame, step) => strays(t, frame) && h("i", { "--share": step / last })),
@@ -123,11 +123,8 @@ function replayKey(t, key) {
 }
 
 const replaying = {
-  about: (t) => [say(t, "game", t.deal.number)],
-  caption: (t) => [
-    h("p", {}, moveInWords(t, frameOf(t).move)),
-    frameOf(t).player === null && h("p", { class: "asked" }, say(t, "over")),
-  ],
+  about: (t) => say(t, "game", t.deal.number),
+  caption: (t) => h("p", {}, moveInWords(t, frameOf(t).move), originMark(t, frameOf(t))),
   actions: replayActions,
   panels: replayPanels,
   onKey: replayKey,

@@ -1,4 +1,4 @@
-// The two dialogs: a new game, and the menu.
+// The dialogs: a new game, the score sheet and the menu.
 
 function showDialog(t, title, content) {
   const { dialog } = t.el;
@@ -10,24 +10,27 @@ function showDialog(t, title, content) {
     });
   redraw();
   dialog.showModal();
+  dialog.scrollTop = 0;
 }
 
 const namedChoices = (t, setting, values) =>
   values.map((value) => [value, choiceName(t, setting, value)]);
 
+const levelOf = (t, name) => (`level=${name}` in WORDS ? say(t, `level=${name}`) : null);
+
 function newGameDialog(t) {
   const { options, seated } = t.state;
-  const offered = (name) => (options.agents.includes(name) ? name : options.agents[0]);
-  const agents = [0, 1, 2, 3].map((seat) => offered(seated[seat - 1] ?? seated[0]));
+  const agents = [0, 1, 2, 3].map((seat) => seated[seat - 1] ?? seated[0]);
   const draft = { rules: { ...t.state.rules }, lead: t.state.lead };
-  const names = options.agents.map((name) => [name, name]);
-  const agentField = (seat, label) =>
-    select(`agent ${seat}`, label, names, agents[seat], (name) => (agents[seat] = name));
+  const names = options.agents.map((name) => [
+    name,
+    levelOf(t, name) ? say(t, "alias", levelOf(t, name), name) : name,
+  ]);
   const finish = (action) => () => {
     t.el.dialog.close();
     action(agents.slice(0, draft.rules.players));
   };
-  const houseRules = h("details", {}); // Made once, so that it stays open.
+  const [houseRules, watching] = [h("details", {}), h("details", {})]; // Made once, to stay open.
   showDialog(t, "newGame", (redraw) => {
     const ruleField = (rule) =>
       select(
@@ -40,6 +43,13 @@ function newGameDialog(t) {
           if (rule === "players") redraw();
         },
       );
+    const agentField = (seat, label) => [
+      select(`agent ${seat}`, label, names, agents[seat], (name) => {
+        agents[seat] = name;
+        redraw();
+      }),
+      aside(say(t, levelOf(t, agents[seat]) ? `agent=${agents[seat]}` : "guest")),
+    ];
     const opponents = agents
       .slice(1, draft.rules.players)
       .map((_, index) => agentField(index + 1, say(t, "opponent", index + 1)));
@@ -52,28 +62,59 @@ function newGameDialog(t) {
     );
     const others = Object.keys(options.rules).filter((rule) => rule !== "players");
     fill(houseRules, h("summary", {}, say(t, "houseRules")), others.map(ruleField));
+    const sit = finish(([, ...rest]) => change(t, { do: "sit", agents: rest, ...draft }));
+    const watch = finish((all) =>
+      openStory(t, { do: "watch", agents: all, rules: draft.rules }, { runs: true }),
+    );
+    fill(
+      watching,
+      h("summary", {}, say(t, "watchInstead")),
+      agentField(0, say(t, "watchSeat")),
+      action(t, "watch", watch),
+    );
     return [
       ruleField("players"),
       opponents,
       leads,
       houseRules,
-      button(
-        "sit",
-        say(t, "sit"),
-        finish(([, ...rest]) => change(t, { do: "sit", agents: rest, ...draft })),
-        { class: "primary" },
-      ),
-      aside(say(t, "sitNote")),
-      agentField(0, say(t, "watchSeat")),
-      button(
-        "watch",
-        say(t, "watch"),
-        finish((all) =>
-          openStory(t, { do: "watch", agents: all, rules: draft.rules }, { runs: true }),
-        ),
-      ),
+      watching,
+      h("footer", {}, h("p", {}, say(t, "sitNote")), action(t, "sit", sit, { class: "primary" })),
     ];
   });
+}
+
+async function scoresDialog(t) {
+  const { scores } = await ask(t, { do: "scores" });
+  if (!scores) return;
+  const leaving = (then) => () => (t.el.dialog.close(), then());
+  const sheet = (sitting, place) => {
+    const before = scores.slice(0, place).flatMap(({ deals }) => deals).length;
+    const row = ({ scores: own, practice }, index) => [
+      button(
+        `deal ${before + index + 1}`,
+        listed(t, say(t, "deal", index + 1), practice && say(t, "practice")),
+        leaving(() => openStory(t, ownStory(t, before + index + 1))),
+      ),
+      ...own.map((score) => h(practice ? "s" : "span", {}, signed(score))),
+    ];
+    const total = [say(t, "totals"), ...sitting.totals.map((each) => h("b", {}, signed(each)))];
+    const head = ["", ...sitting.totals.map((_, seat) => who(t, seat, true, sitting))];
+    const mayResume = t.state.earlier && place === scores.length - 1;
+    return [
+      grid("sheet", say(t, "scores"), head, [...sitting.deals.map(row), total]),
+      mayResume &&
+        action(
+          t,
+          "resume",
+          leaving(() => change(t, { do: "resume" })),
+        ),
+    ];
+  };
+  showDialog(t, "scores", () => [
+    h("p", {}, say(t, scores.length ? "sheetNote" : "noDeals")),
+    scores.map(sheet).reverse(),
+    aside(t.state.file ? say(t, "keptIn", t.state.file) : say(t, "notKept")),
+  ]);
 }
 
 async function download(t) {
@@ -89,7 +130,7 @@ function openFile(t, file) {
   t.el.dialog.close();
   if (file.size > largest) return warn(t, say(t, "tooLarge", largest / 1e6));
   const reader = new FileReader();
-  reader.onload = () => openStory(t, { do: "open", file: reader.result.split(",")[1] ?? "" });
+  reader.onload = () => openStory(t, { do: "open", file: `${reader.result}`.split(",")[1] ?? "" });
   reader.readAsDataURL(file);
 }
 
@@ -116,7 +157,6 @@ function menuDialog(t) {
           disabled: !t.state.finished && "",
         }),
       ],
-      aside(say(t, "howTo")),
       aside(say(t, t.mode === playing ? "playKeys" : "replayKeys")),
     ];
   });

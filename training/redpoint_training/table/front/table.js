@@ -4,35 +4,27 @@ const STORED = "redpoint-table";
 
 function storedPrefs() {
   try {
-    return JSON.parse(localStorage.getItem(STORED)) ?? {};
+    return JSON.parse(localStorage.getItem(STORED) ?? "{}");
   } catch {
     return {}; // A browser may refuse storage to a file or a frame.
   }
 }
 
+// A language that is chosen at a table outranks the one that this table was started with.
 function prefer(t, name, value) {
-  t.prefs[name] = value;
+  const changed = { [name]: value, ...(name === "lang" && { langChosenAt: t.id }) };
+  Object.assign(t.prefs, changed);
   try {
-    localStorage.setItem(STORED, JSON.stringify({ ...storedPrefs(), [name]: value }));
+    localStorage.setItem(STORED, JSON.stringify({ ...storedPrefs(), ...changed }));
   } catch {} // Then it holds until the page is closed.
   draw(t);
 }
 
-// A page keeps a replay's place in its address, so that a reload comes back to it.
+// Whoever mounted the table keeps a replay's place, so that a reload comes back to it.
 function remember(t) {
-  const place =
-    t.mode === replaying ? `#step=${t.step}&side=${t.side ?? "all"}` : location.pathname;
-  try {
-    if (t.isPage) history.replaceState(null, "", place);
-  } catch {} // Browsers limit how often.
-}
-
-const warn = (t, text) => fill(t.el.alert, text);
-
-async function ask(t, message) {
-  const reply = await t.send(message).catch(() => ({ error: say(t, "offline") }));
-  warn(t, reply.error);
-  return reply;
+  const { shelf, number: game } = t.deal;
+  const choice = choiceSteps(t.deal).filter((step) => step < t.step).length;
+  t.keepPlace(t.mode === replaying ? { shelf, game, step: t.step, choice, side: t.side } : null);
 }
 
 function keepingFocus(t, redraw) {
@@ -43,24 +35,37 @@ function keepingFocus(t, redraw) {
     (t.root.querySelector(`[data-key="${key}"]`) ?? t.el.app).focus({ preventScroll: true });
 }
 
+function drawTop(t) {
+  const { player, turn } = frameOf(t);
+  const about = [
+    t.mode.about(t),
+    t.deal.practice && say(t, "practice"),
+    player !== null && say(t, "turn", turn + 1, t.deal.turns),
+  ];
+  const leave = () => (warn(t, null), adopt(t, t.state));
+  refresh(
+    t.el.top,
+    h("div", {}, h("h1", {}, say(t, "title")), h("p", {}, listed(t, about))),
+    t.state && t.mode === replaying && action(t, "back", leave, { class: "primary" }),
+    action(t, "help", () => helpDialog(t)),
+    t.state && action(t, "scores", () => scoresDialog(t)),
+    t.mode === playing && action(t, "newGame", () => newGameDialog(t)),
+    action(t, "menu", () => menuDialog(t)),
+  );
+}
+
 function draw(t) {
-  const { app, top, caption, actions, side, steps } = t.el;
-  const frame = frameOf(t);
-  const turn = frame.player !== null && say(t, "turn", frame.turn + 1, t.deal.turns);
+  const { app, caption, actions, side, steps } = t.el;
   Object.assign(app, { lang: t.prefs.lang, ariaBusy: String(t.isMoving) });
-  app.style.colorScheme = t.prefs.theme === "auto" ? "light dark" : t.prefs.theme;
+  app.style.colorScheme = t.prefs.theme === "auto" ? "" : t.prefs.theme;
   if (t.isPage) [document.title, document.documentElement.lang] = [say(t, "title"), t.prefs.lang];
   keepingFocus(t, () => {
-    refresh(
-      top,
-      h("div", {}, h("h1", {}, say(t, "title")), h("p", {}, listed(t, t.mode.about(t), turn))),
-      t.state && button("newGame", say(t, "newGame"), () => newGameDialog(t)),
-      button("menu", say(t, "menu"), () => menuDialog(t)),
-    );
+    drawTop(t);
+    drawNotices(t);
     drawFelt(t);
     refresh(caption, t.mode.caption(t));
     refresh(actions, t.mode.actions(t));
-    fill(side, t.mode.panels(t));
+    refresh(side, t.mode.panels(t));
     steps.hidden = !app.classList.toggle("replaying", t.mode === replaying);
     if (!steps.hidden) drawSteps(t);
   });
@@ -69,8 +74,8 @@ function draw(t) {
 function skeleton(t) {
   const part = (name, tag, attributes, ...children) =>
     (t.el[name] = h(tag, { class: name, ...attributes }, children));
-  const art = h("div", { class: "art", "aria-hidden": "true" });
-  art.innerHTML = `<svg>${ART}</svg>`;
+  const figures = new DOMParser().parseFromString(`<svg>${ART}</svg>`, "text/html").body.firstChild;
+  const art = h("div", { class: "art", "aria-hidden": "true" }, figures);
   const slider = part("slider", "input", {
     type: "range",
     min: 0,
@@ -93,6 +98,7 @@ function skeleton(t) {
     art,
     part("top", "header", {}),
     part("alert", "p", { role: "alert" }),
+    part("offer", "div", {}),
     h("main", {}, felt, part("actions", "div", {}), part("side", "aside", { tabindex: 0 })),
     part(
       "steps",
@@ -108,49 +114,35 @@ function skeleton(t) {
 
 function listenTo(t) {
   const onKey = (event) => {
+    const isPress = event.key === "Enter" || event.key === " ";
+    const isOthers = event.altKey || event.ctrlKey || event.metaKey || (isPress && event.shiftKey);
     t.usesKeys = true;
-    const isTaken = event.altKey || event.ctrlKey || event.metaKey || t.el.dialog.open;
-    if (t.mode && !isTaken && t.mode.onKey(t, event.key)) event.preventDefault();
+    if (isOthers || (event.key === "Escape" && !t.el.dialog.open)) return;
+    event.stopPropagation(); // To a notebook, a plain key is a command.
+    const isOurs = !t.el.dialog.open && t.mode?.onKey(t, event.key, event.repeat);
+    if (isOurs || (isPress && event.repeat)) event.preventDefault();
   };
   (t.isPage ? document : t.el.app).addEventListener("keydown", onKey);
   t.el.app.addEventListener("pointerdown", (event) =>
     Object.assign(t, { usesKeys: false, pointer: event.pointerType }),
   );
-  // Another tab may have played on.
-  const catchUp = async () => {
-    const { state } = t.mode === playing && isSettled(t) ? await ask(t, { do: "state" }) : {};
-    if (state && state.version !== t.state.version && isSettled(t)) adopt(t, state, false);
-  };
-  if (t.isPage && t.send) addEventListener("focus", catchUp);
 }
 
-async function mount(host, { story, send, lang, isPage }) {
+// The table is empty until it is handed a state or a story.
+function mount(host, { id, lang, send, isPage, keepPlace }) {
   const usual = {
     lang: navigator.language.startsWith("zh") ? "zh-TW" : "en",
     theme: "auto",
     speed: "normal",
   };
-  const prefs = { ...usual, ...storedPrefs(), ...(lang && { lang }) };
-  const t = {
-    root: host.attachShadow({ mode: "open" }),
-    el: {},
-    prefs,
-    send,
-    isPage,
-    motion: 0,
-    tools: new Set(),
-  };
+  const prefs = { ...usual, ...storedPrefs() };
+  if (lang && prefs.langChosenAt !== id) prefs.lang = lang;
+  const root = host.attachShadow({ mode: "open" });
+  const t = { root, el: {}, id, prefs, send, isPage, keepPlace, motion: 0, tools: new Set() };
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(STYLE);
-  t.root.adoptedStyleSheets = [sheet];
-  t.root.append(skeleton(t));
+  root.adoptedStyleSheets = [sheet];
+  root.append(skeleton(t));
   listenTo(t);
-  const place = Object.fromEntries(new URLSearchParams(isPage ? location.hash.slice(1) : ""));
-  if (story) return showStory(t, story, place);
-  const { state } = await ask(t, { do: "state" });
-  const earlier = place.step && (await ask(t, { do: "replay", again: true })).story;
-  if (earlier) {
-    t.state = state;
-    showStory(t, earlier, place);
-  } else if (state) adopt(t, state, state.version === 1);
+  return t;
 }

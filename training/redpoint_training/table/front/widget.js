@@ -1,24 +1,64 @@
 // Mounts the table in a notebook, where messages go to the kernel.
 
+// Light text round the widget means a dark notebook, whichever program shows it.
+function followTheme(host) {
+  const red = Number(getComputedStyle(host).color.match(/[\d.]+/)?.[0] ?? 0);
+  host.style.colorScheme = red > 128 ? "dark" : "light";
+}
+
+// A reopened notebook has forgotten which output the kernel's updates are for. JupyterLab lets a
+// widget find the saved picture, and replace it.
+function keepStill(model, id) {
+  for (const { outputs } of model.widget_manager?.context?.model?.cells ?? []) {
+    const place = outputs?.toJSON().findIndex((each) => `${each.data?.["text/html"]}`.includes(id));
+    const still = { output_type: "display_data", data: model.get("still"), metadata: {} };
+    if (place >= 0) outputs.set(place, still);
+  }
+}
+
 function render({ model, el }) {
-  const boot = JSON.parse(model.get("boot"));
+  const boot = () => JSON.parse(model.get("boot"));
+  const { id, lang, story, state } = boot();
   const waiting = new Map();
-  const hear = ({ id, reply }) => {
-    waiting.get(id)?.(JSON.parse(reply));
-    waiting.delete(id);
-  };
   const send = (message) =>
     new Promise((resolve) => {
-      const id = Math.random().toString(36);
-      waiting.set(id, resolve);
-      model.send({ id, message: JSON.stringify(message) });
+      const ticket = Math.random().toString(36);
+      waiting.set(ticket, resolve);
+      model.send({ id: ticket, message: JSON.stringify(message) });
     });
-  model.on("msg:custom", hear);
-  // The picture under the widget is for the saved notebook. The attribute keeps Jupyter's keys off.
-  const host = h("div", { "data-lm-suppress-shortcuts": "true" });
-  el.append(h("style", {}, `.${boot.still} { display: none !important; }`), host);
-  mount(host, { ...boot, send: boot.story ? null : send });
-  return () => model.off("msg:custom", hear);
+  const keepPlace = (place) => {
+    if (!story) return;
+    model.set("place", place);
+    model.save_changes();
+  };
+  // The picture under the widget is for the saved notebook.
+  const host = h("div", {});
+  el.append(h("style", {}, `.${id} { display: none !important; }`), host);
+  const t = mount(host, { id, lang, send, isPage: false, keepPlace });
+  const listeners = Object.entries({
+    "msg:custom": ({ id: ticket, reply }) => {
+      waiting.get(ticket)?.(JSON.parse(reply));
+      waiting.delete(ticket);
+    },
+    "change:boot": () => catchUp(t, boot().state),
+    "change:still": () => keepStill(model, id),
+  });
+  listeners.forEach(([event, listener]) => model.on(event, listener));
+  host.addEventListener("keydown", ({ key }) => {
+    const cell = /** @type {HTMLElement | null} */ (host.closest("[tabindex]"));
+    if (key === "Escape") cell?.focus();
+  });
+  const theme = setInterval(followTheme, 500, host);
+  requestAnimationFrame(() => followTheme(host));
+  const place = model.get("place");
+  if (!story) adopt(t, state);
+  else if (place.game === story.number) showStory(t, story, place);
+  else openStory(t, { do: "replay", shelf: story.shelf, game: place.game }, place);
+  return () => {
+    listeners.forEach(([event, listener]) => model.off(event, listener));
+    clearInterval(theme);
+    t.motion++;
+  };
 }
 
 export default { render };

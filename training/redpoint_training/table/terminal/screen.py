@@ -3,158 +3,158 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from redpoint_env import Card, Move, Rules, View
-from redpoint_env.core.loops import single
-from redpoint_env.core.rules.cards import POINTS, RED_CARDS, SCORING_CARDS
-from redpoint_env.core.rules.state import TURNS
-from redpoint_env.game.cards import SUIT_LETTERS, SUIT_SYMBOLS, cards_in, symbols
-from redpoint_env.game.rules import scoring_aces
+from redpoint_env import Card, View
+from redpoint_env.game.cards import DECK, SUIT_LETTERS, SUIT_SYMBOLS, symbols
+from redpoint_env.game.rules import TURNS
 from redpoint_training.results.reports import table
-from redpoint_training.table.frames import last_red_five
+from redpoint_training.table.labels import labels_of
+from redpoint_training.table.telling import Told, account_of, plain, signed, told_moves
 from redpoint_training.table.terminal.answers import listed
-from redpoint_training.table.terminal.phrases import Phrases
 
 _RED_CARD = re.compile(r"(?:10|[2-9AJQK])[♥♦]")
 
 
 class Screen:
-    def __init__(self, phrases: Phrases, names: Sequence[str]) -> None:
-        self.phrases, self.names = phrases, names
+    def __init__(self, words: Callable[..., str]) -> None:
+        self.words = words
         is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
         self._colours = sys.stdout.isatty() and not is_plain
         # Big5 and Windows' Western code page have no suits.
         has_suits = SUIT_SYMBOLS.encode(sys.stdout.encoding or "utf-8", errors="ignore")
         self._suits = {} if has_suits else str.maketrans(SUIT_SYMBOLS, SUIT_LETTERS)
+        self._names: list[str] = []
         self._told = 0  # How many moves of this deal have been shown.
 
-    def say(self, text: str = "") -> None:
+    def show(self, text: str = "") -> None:
         if self._colours:
             text = _RED_CARD.sub("\x1b[91m\\g<0>\x1b[0m", text)
         print(text.translate(self._suits))
 
-    def say_listed(self, label: str, items: Iterable[str]) -> None:
-        self.say(label + self.phrases.colon + self.phrases.comma.join(items))
+    def say(self, key: str, *blanks: object) -> None:
+        self.show(self.words(key, *blanks))
 
-    def help(self, rules: Rules) -> None:
-        aces = cards_in(int(SCORING_CARDS[scoring_aces(rules)]) & ~RED_CARDS)
-        worth = [f"{ace.symbol} {POINTS[scoring_aces(rules), ace]}" for ace in aces]
-        black = self.phrases.comma.join([*worth, self.phrases.other_black] if worth else ["0"])
-        self.say(self.phrases.help.format(black=black))
+    def say_listed(self, key: str, items: Iterable[str], *blanks: object) -> None:
+        self.say("labelled", self.words(key, *blanks), self.words("and").join(items))
 
-    def opening(self, number: int, draw: Iterable[Mapping[int, Card]], view: View) -> None:
-        phrases, self._told = self.phrases, 0
-        self.say(f"\n=== {phrases.deal.format(number)} ===")
+    def help(self, view: View) -> None:
+        aces = [f"{c.symbol} {view.worth(c)}" for c in DECK if view.worth(c) and not c.is_red]
+        for key in ("helpMatch", f"rule={view.rules.capture}", "helpRed"):
+            self.say(key)
+        self.say("helpAces" if aces else "helpNoAces", self.words("and").join(aces))
+        self.say("commands")
+
+    def opening(
+        self, number: int, names: Sequence[str], draw: Iterable[Mapping[int, Card]], view: View
+    ) -> None:
+        words, labels, self._told = self.words, labels_of(names), 0
+        self._names = [words(nick) if nick else name for name, nick in labels]
+        full = [words("alias", words(nick), name) if nick else name for name, nick in labels]
+        self._names[view.seat] = full[view.seat] = words("you")
+        self.show(f"\n=== {words('deal', number)} ===")
         for tie, drawn in enumerate(draw):
-            cards = (f"{self.names[seat]} {card.symbol}" for seat, card in drawn.items())
-            self.say_listed(phrases.draw_again if tie else phrases.draw, cards)
-        self.say_listed(phrases.order, (self.names[seat] for seat in _in_order(view)))
+            cards = (f"{self._names[seat]} {card.symbol}" for seat, card in drawn.items())
+            self.say_listed("drawAgain" if tie else "draw", cards)
+        self.say_listed("order", (full[seat] for seat in _in_order(view)))
         if view.peek is not None:
-            self.say(phrases.peek.format(view.peek.symbol))
-        self.say_listed(phrases.opening, [symbols(view.table)])
+            self.say("peeks", view.peek.symbol)
+        self.say_listed("opening", [symbols(view.table)])
         if view.leader != view.seat:
-            self.say()
+            self.show()
 
     def moves(self, view: View) -> None:
         """The turns that have ended since the last call, a line for each."""
-        history = view.history[: 2 * view.turn]
-        for first in range(self._told, len(history), 2):
-            told = (self._move(view, history, number) for number in (first, first + 1))
-            name = self.names[history[first].seat]
-            rows = [(name, self.phrases.semicolon.join(told)), *((n, "") for n in self.names)]
-            self.say("  " + table(rows, "<<").splitlines()[0])
-        self._told = len(history)
+        moves = told_moves(view)[: 2 * view.turn]
+        for first in range(self._told, len(moves), 2):
+            text = self.words("semicolon").join(map(self._move, moves[first : first + 2]))
+            rows = [(self._names[moves[first].seat], text), *((n, "") for n in self._names)]
+            self.show("  " + table(rows, "<<").splitlines()[0])
+        self._told = len(moves)
 
-    def _move(self, view: View, history: Sequence[Move], number: int) -> str:
-        move, phrases = history[number], self.phrases
-        text = (phrases.flips if move.flipped else phrases.plays).format(move.card.symbol)
-        if not move.captured:
-            return text
-        points = sum(map(view.worth, (move.card, *move.captured)))
-        text = phrases.takes.format(move=text, cards=symbols(move.captured), points=points)
-        earns = view.double_red_five is not None and number == last_red_five(history)
-        return phrases.double_red_five.format(text) if earns else text
+    def _move(self, move: Told) -> str:
+        verb = "flip" if move.flipped else "decline" if move.declines else "play"
+        text = self.words(verb, move.card.symbol)
+        if move.captured:
+            text = self.words("took", text, symbols(move.captured), move.points)
+        return text + (self.words("comma") + self.words("five")) * move.five
 
     def question(self, view: View) -> None:
         """The position, and the numbered list of the legal cards."""
-        phrases = self.phrases
         if view.pending is None:
             self._position(view)
+        elif view.history[-1].flipped:
+            self.show("  " + self._move(told_moves(view)[-2]))
+            self.say("flippedChoice", view.pending.symbol)
         else:
-            history = view.history
-            if history[-1].flipped:
-                self.say("  " + self._move(view, history, len(history) - 2))
-            asks = phrases.flipped_has_choice if history[-1].flipped else phrases.played_has_choice
-            self.say(asks.format(view.pending.symbol))
+            self.say("playedChoice", view.pending.symbol)
         choices = enumerate(listed(view), 1)
         rows = [(f"{n:4})", card.symbol, *self._outcome(view, card)) for n, card in choices]
-        self.say(table(rows, "<><>"))
+        self.show(table(rows, "<><>"))
 
     def _position(self, view: View) -> None:
-        phrases = self.phrases
-        points = (f"{self.names[seat]} {view.points[seat]}" for seat in _in_order(view))
-        rows = [
-            (phrases.points, phrases.comma.join(points)),
-            (phrases.table, symbols(view.table) or phrases.nothing),
-            (phrases.hand, symbols(view.hand)),
-        ]
+        points = (f"{self._names[seat]} {view.points[seat]}" for seat in _in_order(view))
+        rows = {
+            "points": self.words("and").join(points),
+            "table": symbols(view.table) or self.words("nothing"),
+            "hand": symbols(view.hand),
+        }
         if view.peek is not None:
-            rows.append((phrases.bottom, view.peek.symbol))
-        self.say("\n" + phrases.turn.format(turn=view.turn + 1, turns=TURNS, stock=view.stock_size))
-        self.say(table([(f"  {label}", text) for label, text in rows], "<<"))
+            rows["bottom"] = view.peek.symbol
+        self.show("\n" + self.words("position", view.turn + 1, TURNS, view.stock_size))
+        self.show(table([(f"  {self.words(key)}", text) for key, text in rows.items()], "<<"))
 
     def _outcome(self, view: View, card: Card) -> tuple[str, str]:
-        phrases = self.phrases
         if card == view.pending:
-            return phrases.lay_down, ""
+            return self.words("leaveIt"), ""
         if view.pending is not None:
-            return phrases.take_it, f"+{view.gain(card)}"
+            return self.words("takeIt"), f"+{view.gain(card)}"
         if not (targets := view.matches(card)):
             return "", ""
-        is_sweep = single.haul(view.raw, card, targets[0]).bit_count() > 2
-        names = (" " if is_sweep else phrases.either).join(target.symbol for target in targets)
-        return phrases.may_take.format(names), f"+{view.gain(card)}"
+        between = " " if _sweeps(view, card) else self.words("or")
+        names = between.join(target.symbol for target in targets)
+        return self.words("mayTake", names), f"+{view.gain(card)}"
 
     def piles(self, view: View) -> None:
-        rows = [
-            (
-                f"  {self.names[seat]}",
-                self.phrases.pile.format(points=view.points[seat]),
-                symbols(view.piles[seat]),
-            )
-            for seat in _in_order(view)
-        ]
-        self.say(table(rows, "<><"))
+        worth = [self.words("pilePoints", points) for points in view.points]
+        rows = [(f"  {self._names[s]}", worth[s], symbols(view.piles[s])) for s in _in_order(view)]
+        self.show(table(rows, "<><"))
 
     def hint(self, agent: str, card: Card, values: Mapping[Card, float]) -> None:
-        self.say(self.phrases.hint.format(agent=agent, card=card.symbol))
+        self.say("suggests", agent, card.symbol)
         if len(values) > 1:
             ranked = sorted(values, key=lambda each: -values[each])
-            valued = (f"{each.symbol} {values[each]:+.1f}" for each in ranked)
-            self.say_listed(self.phrases.hint_values, valued)
+            self.say_listed("hintValues", (f"{each.symbol} {values[each]:+.1f}" for each in ranked))
 
     def settlement(self, number: int, view: View, totals: Sequence[float]) -> None:
-        phrases, results = self.phrases, view.settlement
-        base = f"{round(results[0].points - results[0].over_base, 2):g}"
-        rows = [[column.format(base=base) for column in phrases.columns]]
+        words, results = self.words, view.settlement
+        base = plain(results[0].points - results[0].over_base)
+        columns = ("points", "lessBase", "double_red_five", "no_points", "score", "totals")
+        rows = [["", *(words(column, base) for column in columns)]]
         for seat in _in_order(view):
-            points, *signed = results[seat]
-            rows.append([self.names[seat], str(points), *map(_signed, (*signed, totals[seat]))])
-        self.say(f"\n{phrases.settlement.format(number)}")
-        self.say(table(rows, "<>>>>>>"))
+            points, *terms = results[seat]
+            rows.append([self._names[seat], str(points), *map(signed, (*terms, totals[seat]))])
+        self.show(f"\n{words('settlementOf', number)}")
+        self.show(table(rows, "<>>>>>>"))
+        for key, seats, numbers in account_of(view):
+            self.say(key, words("and").join(self._names[seat] for seat in seats), *numbers)
         if view.table:
-            self.say_listed(phrases.left_over, [symbols(view.table)])
+            self.say("leftOver", symbols(view.table))
 
     def totals(self, deals: int, totals: Sequence[float]) -> None:
         ranked = sorted(range(len(totals)), key=lambda seat: -totals[seat])
-        scores = (f"{self.names[seat]} {_signed(totals[seat])}" for seat in ranked)
-        self.say_listed(self.phrases.totals.format(deals), scores)
+        scores = (f"{self._names[seat]} {signed(totals[seat])}" for seat in ranked)
+        self.say_listed("totalsAfter", scores, deals)
 
 
 def _in_order(view: View) -> list[int]:
     return sorted(range(view.rules.players), key=view.order_of)
 
 
-def _signed(score: float) -> str:
-    return f"{score:+,.2f}".rstrip("0").rstrip(".") if round(score, 2) else "0"
+def _sweeps(view: View, card: Card) -> bool:
+    """Whether a card would take all that it matches, which trying it shows."""
+    world = view.sample(0)
+    world.step(card)
+    if world.pending == card:
+        world.step(view.matches(card)[0])
+    return len(world.history[len(view.history)].captured) > 1

@@ -6,7 +6,8 @@ import pytest
 
 import redpoint_agents
 from recorded import save
-from redpoint_env import AgentError, Game
+from redpoint_env import AgentError, BatchEnv, Game
+from redpoint_env.position import parse_position
 from redpoint_env.records import Record
 from redpoint_training import replay, review
 from redpoint_training.cli import main
@@ -86,10 +87,29 @@ def test_the_command_shows_the_chosen_game_with_the_judges_values(games, out, ca
         assert dict(step["values"])[move.better] == 0
 
 
-def test_checkpoints_of_one_run_are_told_apart(out):
-    names = [f"runs/ppo-seed0/checkpoints/round-000{n}.safetensors" for n in (3, 4)]
-    story = Page(replay(recorded(names=[*names, "Ann", "Bo"]), out, agent="greedy")).story
-    assert story["labels"] == ["round-0003", "round-0004", "Ann", "Bo"]
+def test_moves_that_came_with_a_start_are_marked_and_not_rated(out):
+    real = list(recorded().game().positions())[9][0]
+    snapshot = parse_position(
+        "hand AS 3H 9C JH KS / table 2H 7C KD 4S 4D 9S / pile0 5D 5S / pile2 QH QS 8C 2D"
+    ).sample(0)
+    for start, origin in ((real, "given"), (snapshot, "madeUp")):
+        batch = BatchEnv(1, starts=[start])
+        batch.reset(seed=0)
+        game = batch.games[0]
+        before, given = len(game.history), len(game.actions)
+        while not game.is_over:
+            game.step(game.legal_actions()[0])
+        frames = Page(replay(Record.from_game(game), out, agent="greedy")).story["frames"]
+        rated = ["values" in frame for frame in asking(frames)]
+        assert rated == [place >= given for place in range(len(game.actions))]
+        done = [frame.get("origin") for frame in frames[1:] if not frame["move"]["waits"]]
+        assert done == [origin] * before + [None] * (48 - before)
+
+
+def test_a_path_may_begin_at_home(games, monkeypatch):
+    monkeypatch.setenv("HOME", str(games.parent))
+    monkeypatch.setenv("USERPROFILE", str(games.parent))
+    assert replay("~/games.jsonl", "~/a.html", agent="greedy").samefile(games.parent / "a.html")
 
 
 def test_the_page_is_small_and_refers_to_nothing_outside_itself(games, out):
@@ -132,7 +152,7 @@ class Mute:
         ({"game": 0}, ValueError, "game must be at least 1"),
         ({"agent": "gredy"}, ValueError, "unknown agent 'gredy'"),
         ({"agent": Mute()}, TypeError, r"Mute has no values\(view\)"),
-        ({"agent": Valuer(lambda view: 1 / 0)}, AgentError, "Valuer .* turn 1 .ZeroDivisionError"),
+        ({"agent": Valuer(lambda view: 1 / 0)}, AgentError, "turn 1: Valuer raised ZeroDiv"),
     ],
 )
 def test_bad_input_is_named_and_leaves_the_old_page(games, out, options, error, message):
@@ -144,6 +164,6 @@ def test_bad_input_is_named_and_leaves_the_old_page(games, out, options, error, 
 
 def test_the_page_never_replaces_the_records(games):
     before = games.read_bytes()
-    with pytest.raises(ValueError, match="holds the records"):
+    with pytest.raises(ValueError, match="holds records"):
         replay(games, games.parent / "." / games.name, agent="greedy")
     assert games.read_bytes() == before

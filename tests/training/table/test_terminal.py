@@ -1,7 +1,6 @@
 import dataclasses
 import io
 import re
-import string
 
 import pytest
 
@@ -11,7 +10,7 @@ from redpoint_env import AgentError, Card, Game, Rules
 from redpoint_env.records import read_records
 from redpoint_training import play
 from redpoint_training.cli import main
-from redpoint_training.table.terminal.phrases import CHINESE, ENGLISH, phrases_for
+from redpoint_training.table.words import words_of
 
 CARD = re.compile(r"(?:10|[2-9AJQK])[♠♥♦♣]")
 LEADS = 8  # With this seed the person leads,
@@ -42,10 +41,10 @@ def sit(monkeypatch, capsys):
                 raise answer
             return "" if answer == "1" and prompt.startswith(ends) else answer
 
-        ends = (ENGLISH.ask_next, CHINESE.ask_next)
+        ends = tuple(words_of("terminal")["askNext"])
         monkeypatch.setattr("builtins.input", ask)
         defaults = {"vs": "greedy", "hints": "greedy", "deals": 1, "lang": "en", "seed": LAST}
-        records = play(**defaults | options)
+        records = play(**defaults | {"record": False} | options)
         return Sitting(records, [*screens, capsys.readouterr().out])
 
     return sit
@@ -61,7 +60,7 @@ def own_choices(record):
 
 @pytest.mark.parametrize("lang", ["en", "zh-TW"])
 def test_every_play_flip_and_capture_is_shown_under_any_rules(sit, lang):
-    verb = "play|出"
+    verb = "play|lay down|出"
     for seed, rules in enumerate(EVERY_RULES[::17]):
         sitting = sit(rules=rules, seed=seed, lang=lang)
         (record,) = sitting.records
@@ -92,7 +91,7 @@ def test_the_draw_for_the_lead_is_shown_with_its_ties(sit):
     assert [cards_in(line) for line in lines[first : first + 2]] == [
         list(drawn.values()) for drawn in game.lead_draw
     ]
-    leader = ("You", "greedy-A", "greedy-B", "greedy-C")[game.leader]
+    leader = ("You", "Fox (greedy)", "Owl (greedy)", "Bear (greedy)")[game.leader]
     assert lines[first + 2].startswith(f"Order of play: {leader}, ")
 
 
@@ -187,7 +186,8 @@ class Failing:
 
 def test_an_adviser_that_fails_costs_nothing(sit):
     sitting = sit("hint", hints=Failing())
-    assert "bad\\x1b[2J could give no hint (RuntimeError: oops)" in sitting.screens[1]
+    assert "bad\\x1b[2J could give no hint" in sitting.screens[1]
+    assert "RuntimeError: oops" in sitting.screens[1]
     assert len(sitting.records) == 1
 
 
@@ -208,14 +208,18 @@ def test_an_opponent_that_fails_leaves_the_finished_deals_and_their_totals(sit, 
         sit(vs=Failing(after=7), deals=2, record=tmp_path / "games.jsonl")
     out = capsys.readouterr().out
     assert len(list(read_records(tmp_path / "games.jsonl"))) == 1
-    assert ("Totals after deal 1" in out, "bad\\x1b[2J-A" in out) == (True, True)
-    assert "\x1b" not in out
+    assert "Totals after deal 1" in out
+
+
+def test_a_name_cannot_steer_the_terminal(sit):
+    text = sit(vs=Failing(after=99)).text
+    assert ("Fox (bad\\x1b[2J)" in text, "\x1b" in text) == (True, False)
 
 
 def test_a_cheat_is_marked_as_an_opponent_and_refused_as_an_adviser(sit):
     sitting = sit(vs=["greedy", "oracle:lines=1", "greedy"])
     assert sitting.records[0].players[2] == "oracle:lines=1 (cheats)"
-    assert "oracle:lines=1 (cheats)" in sitting.screens[0]
+    assert re.search(r"oracle\S* \(cheats\)", sitting.screens[0])
     with pytest.raises(ValueError, match="cheats"):
         sit(hints="oracle")
 
@@ -235,23 +239,9 @@ def test_a_bad_option_is_refused_before_the_file_is_touched(sit, tmp_path, optio
     assert not list(tmp_path.iterdir())
 
 
-def test_both_languages_fill_the_same_blanks():
-    def blanks(phrase):
-        return {part[1] for part in string.Formatter().parse("".join(phrase))} - {None}
-
-    for english, chinese in zip(*map(dataclasses.astuple, (ENGLISH, CHINESE)), strict=True):
-        assert blanks(english) == blanks(chinese)
-
-
 def test_a_chinese_sitting_has_no_english_but_names(sit):
     text = sit("提示", "得分牌", "說明", "亂打", lang="zh-TW", deals=2).text
-    assert set(re.findall("[A-Za-z]{2,}", text)) == {"greedy", "Enter", "record"}
-
-
-@pytest.mark.parametrize(("locale", "phrases"), [("zh_TW.UTF-8", CHINESE), ("C.UTF-8", ENGLISH)])
-def test_the_language_follows_the_locale(monkeypatch, locale, phrases):
-    monkeypatch.setenv("LC_ALL", locale)
-    assert phrases_for(None) is phrases
+    assert set(re.findall("[A-Za-z]{2,}", text)) == {"greedy", "Enter"}
 
 
 def test_the_command_plays_from_a_pipe_and_records(tmp_path, monkeypatch, capsys):
@@ -278,6 +268,35 @@ def test_by_default_expert_plays_and_advises_under_any_rules(monkeypatch, capsys
     (record,) = play(rules="players=2", deals=1, lang="en")
     assert record.players == ("human", "expert")
     assert "Hint from expert" in capsys.readouterr().out
+
+
+def test_a_match_that_is_laid_down_is_told_as_such(sit):
+    plain = sit(rules="capture=optional").screens
+    asked = next(n for n, screen in enumerate(plain) if "leave it on the table" in screen)
+    card = re.search(r"(\S+) +leave it", plain[asked])[1]
+    text = sit(*["1"] * asked, card, rules="capture=optional").text
+    assert f"lay down {card} without taking" in text
+
+
+def test_deals_are_kept_by_default_and_the_next_start_offers_to_go_on(sit, data):
+    straight, first = sit(deals=2, lead="pass"), sit(record=None, lead="pass")
+    assert str(data / "games.jsonl") in first.screens[0]
+    second = sit("", record=None, vs="random")
+    assert "against greedy, stopped after deal 1" in second.screens[0]
+    assert list(read_records(data / "games.jsonl")) == straight.records
+    assert second.screens[-1].splitlines()[-2] == straight.screens[-1].splitlines()[-1]
+    assert "Totals after deal 1" in sit("no", record=None).screens[-1]
+
+
+def test_a_script_of_moves_loses_no_line_to_the_offer(sit, data):
+    first, again = (sit("10h", record=None).records for _ in range(2))
+    assert first == again
+
+
+def test_a_flag_keeps_nothing(data, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 20))
+    assert main(["play", "--vs", "greedy", "--hints", "greedy", "--no-record"]) == 0
+    assert list(data.iterdir()) == []
 
 
 def test_the_lead_may_pass_on(sit):

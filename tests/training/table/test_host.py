@@ -1,0 +1,237 @@
+"""What the browser and the widget talk to."""
+
+import base64
+import json
+
+import pytest
+
+from arena_bots import CountsMoves
+from recorded import random_records, save
+from redpoint_env import Game
+from redpoint_env.records import read_records
+from redpoint_training import review
+from redpoint_training.table import messages
+from redpoint_training.table.host import Host
+from redpoint_training.table.room import Room
+
+
+def table(*args, **options):
+    return Host(Room(*args, **options))
+
+
+def ask(host, do, **fields):
+    return json.loads(json.dumps(host.answer(json.dumps({"do": do, **fields}).encode())))
+
+
+def change(host, do, **fields):
+    return ask(host, do, version=ask(host, "state")["state"]["version"], **fields)
+
+
+def move(host, place=0):
+    return change(host, "move", card=ask(host, "state")["state"]["choices"][place]["card"])["state"]
+
+
+def finish(host):
+    while not (state := move(host))["settlement"]:
+        pass
+    return state
+
+
+@pytest.mark.parametrize("rules", ["default", "players=2,capture=optional", "capture=compulsory"])
+def test_two_deals_that_look_the_same_get_the_same_messages(rules):
+    host = table("counter", rules=rules, seed=3)
+    while host.room.sitting.is_open:
+        real, told = host.room.sitting._game, []
+        for game in (real.view(0).sample(0), real):
+            game._draw_key, host.room.sitting._game = real._draw_key, game
+            told.append(
+                [
+                    ask(host, do)
+                    for do in ("state", "hint", "beliefs", "review", "scores", "download")
+                ]
+            )
+        assert told[0] == told[1]
+        move(host)
+
+
+def test_a_message_that_comes_twice_or_late_moves_once():
+    host = table("greedy", seed=0)
+    state = ask(host, "state")["state"]
+    first, second = (
+        ask(host, "move", version=state["version"], card=each["card"])
+        for each in state["choices"][:2]
+    )
+    assert first == second != {"state": state}
+
+
+@pytest.mark.parametrize(
+    ("message", "error"),
+    [
+        ({"do": "move", "card": 52}, "<= 51|< 52"),
+        (
+            {"do": "move", "card": int(Game(seed=0).stock[0])},
+            "not one of your choices",
+        ),
+        ({"do": "deal"}, "no next deal"),
+        ({"do": "undo"}, "no move to take back"),
+        (
+            {"do": "sit", "agents": ["bot.py:Bot"], "rules": {}, "lead": "draw"},
+            "unknown agent",
+        ),
+        (
+            {
+                "do": "sit",
+                "agents": ["pimc:worlds=9999999"],
+                "rules": {},
+                "lead": "draw",
+            },
+            "unknown agent",
+        ),
+        (
+            {
+                "do": "sit",
+                "agents": ["greedy"],
+                "rules": {"players": 5},
+                "lead": "draw",
+            },
+            "players",
+        ),
+        ({"do": "watch", "agents": ["greedy"], "rules": {}}, "as many agents"),
+        ({"do": "open", "file": base64.b64encode(b"notes").decode()}, "^the file, line 1"),
+        ({"do": "resume"}, "no sitting"),
+        ({"do": "replay", "shelf": "gone", "game": 1}, "no longer"),
+        ({"do": "dance"}, "dance"),
+        ([], "object"),
+    ],
+)
+def test_what_is_refused_is_named_and_changes_nothing(message, error):
+    host = table("greedy", seed=0)
+    if message and message["do"] in ("move", "deal", "undo", "sit", "resume"):
+        message = message | {"version": host.version}
+    before, reply = ask(host, "state"), host.answer(json.dumps(message).encode())
+    with pytest.raises(ValueError, match=error):
+        raise ValueError(reply["error"])
+    assert ask(host, "state") == before
+
+
+def test_undo_restores_the_bots_and_makes_the_deal_practice():
+    host, straight = (table(CountsMoves(), seed=0) for _ in range(2))
+    before = move(host)
+    move(host, -1)
+    undone = change(host, "undo")["state"]
+    assert (undone["frames"], undone["practice"]) == (before["frames"], True)
+    assert (finish(host)["totals"], finish(straight)["totals"]) == (
+        [0] * 4,
+        [*straight.room.finished[0].scores],
+    )
+    assert host.room.finished[0].actions == straight.room.finished[0].actions
+    assert host.room.finished[0].players[0] == "human (practice)"
+    assert (host.room.finished[0].practice, straight.room.finished[0].practice) == (True, False)
+    assert not change(host, "deal")["state"]["practice"]
+
+
+def test_a_bot_that_fails_gives_no_card_away_and_can_be_asked_again():
+    class Flaky:
+        is_broken = False
+
+        def act(self, view):
+            return view.unseen[0] if Flaky.is_broken else view.legal_actions[0]
+
+    host = table(Flaky(), seed=0)
+    finish(host)
+    change(host, "deal")
+    Flaky.is_broken = True
+    while not (reply := ask(host, "state"))["state"]["stalled"]:
+        move(host)
+    assert "badly" not in str(reply)
+    assert "Flaky chose badly" in ask(host, "fault")["fault"]
+    Flaky.is_broken = False
+    assert not change(host, "go")["state"]["stalled"]
+    finish(host)
+    assert len(host.room.finished) == 2
+
+
+def test_the_debrief_is_the_review_of_the_deal():
+    host = table("counter", seed=1)
+    finish(host)
+    told, reviewed = ask(host, "review")["review"], review(host.room.finished, 0, top=3)
+    assert (told["skill"], told["losses"][0]["mean"]) == (reviewed.splits[0].skill, reviewed.mean)
+    costs = [each["cost"] for each in told["mistakes"]]
+    assert costs == [move.cost for move in reviewed.moves] != []
+
+
+def test_a_new_sitting_keeps_the_finished_deals_up_to_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(messages, "MOST_DEALS", 2)
+    host, house = table(CountsMoves(), deals=1, seed=0), {"rules": {"players": 3}, "lead": "pass"}
+    assert not finish(host)["can_deal"]
+    state = change(host, "sit", agents=["CountsMoves", "oracle"], **house)["state"]
+    assert (state["names"], state["totals"]) == (
+        ["human", "CountsMoves", "oracle (cheats)"],
+        [0] * 3,
+    )
+    finish(host)
+    (tmp_path / "mine").write_text(ask(host, "download")["records"])
+    assert list(read_records(tmp_path / "mine")) == host.room.finished
+    assert "at most 2 deals" in change(host, "sit", agents=["greedy"], **house)["error"]
+
+
+def test_a_record_opens_and_agents_can_be_watched_and_each_keeps_its_place(tmp_path):
+    host, records = table("greedy", hints="counter"), random_records(2)
+    file = base64.b64encode(save(tmp_path / "games.gz", records).read_bytes()).decode()
+    opened = ask(host, "open", file=file)
+    watched = ask(host, "watch", agents=["random", "counter"], rules={"players": 2})["story"]
+    assert (opened["notice"], watched["names"]) == (None, ["random", "counter"])
+    second = ask(host, "replay", shelf=opened["story"]["shelf"], game=2)["story"]
+    assert tuple(seat["score"] for seat in second["settlement"]) == records[1].scores
+    assert ask(host, "replay", shelf=watched["shelf"], game=1)["story"] == watched
+
+
+@pytest.mark.parametrize(("most", "notice"), [(1000, "cutShort"), (2, "onlyFirst")])
+def test_a_file_that_is_not_opened_whole_says_so(tmp_path, monkeypatch, most, notice):
+    monkeypatch.setattr(messages, "MOST_DEALS", most)
+    content = save(tmp_path / "games", random_records(4)).read_bytes()[:-50]
+    reply = ask(table("greedy", hints="greedy"), "open", file=base64.b64encode(content).decode())
+    assert (reply["notice"], len(reply["story"]["games"])) == (notice, min(most, 3))
+
+
+def test_bots_may_be_asked_for_one_choice_at_a_time():
+    host, straight = (table("random", seed=0, record=False) for _ in range(2))
+    card = ask(host, "state")["state"]["choices"][0]["card"]
+    state, waited_for = change(host, "move", card=card, bots=0)["state"], set()
+    while state["awaits_bot"]:
+        waited_for.add(state["frames"][-1]["player"])
+        state = change(host, "go", bots=1)["state"]
+    assert (waited_for, state["frames"]) == ({1, 2, 3}, move(straight)["frames"])
+
+
+def test_an_interrupted_bot_can_be_asked_again():
+    class Slow:
+        is_interrupted = False
+
+        def act(self, view):
+            if Slow.is_interrupted:
+                raise KeyboardInterrupt
+            return view.legal_actions[0]
+
+    host, Slow.is_interrupted = table(Slow(), seed=0), True
+    assert move(host)["stalled"]
+    Slow.is_interrupted = False
+    assert change(host, "go")["state"]["choices"]
+
+
+def test_a_new_game_loses_no_totals_and_the_old_sitting_can_go_on():
+    host = table("greedy", seed=0)
+    totals = finish(host)["totals"]
+    state = ask(host, "sit", version=0, agents=["random"], rules={}, lead="draw")["state"]
+    assert (state["totals"], state["earlier"][:2]) == ([0] * 4, ["greedy", 1])
+    assert [sheet["totals"] for sheet in ask(host, "scores")["scores"]] == [totals]
+    state = change(host, "resume")["state"]
+    assert (state["totals"], state["number"], state["seated"]) == (totals, 2, ["greedy"] * 3)
+
+
+def test_a_deal_that_cannot_be_saved_says_so_and_stays_on_the_sheet(tmp_path):
+    host = table("greedy", seed=0, record=tmp_path / "mine")
+    (tmp_path / "mine").write_text("notes")
+    while "error" not in (reply := change(host, "move", card=host.room.sitting.view.menu[0])):
+        pass
+    assert ("not records" in reply["error"], reply["state"]["finished"]) == (True, 1)

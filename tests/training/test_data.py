@@ -1,5 +1,6 @@
 """Bots' options, and results as tables."""
 
+import html
 from pathlib import Path
 
 import pytest
@@ -51,13 +52,14 @@ class Marked(Last):
     ],
     ids=["evaluation", "comparison", "tournament", "analysis", "review", "run"],
 )
-def test_a_result_is_a_table_in_a_notebook_and_in_a_paper(
+def test_a_result_says_in_a_notebook_what_it_prints_and_is_a_table_for_a_paper(
     call, column, rows, has_plot, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
     result = call()
     frame, page = result.to_frame(), result._repr_html_()
-    assert (len(frame[column]), page.count("<tr"), "<img" in page) == (rows, rows + 1, has_plot)
+    assert (len(frame[column]), "<img" in page) == (rows, has_plot)
+    assert html.escape(str(result)) in page
     assert ("<b>" in page, "&lt;b&gt;" in page) == (False, True)
     assert column in frame.to_markdown()
     assert "tabular" in frame.to_latex()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from redpoint_training.analysis import analyze, exploitability, review
-    from redpoint_training.arena import compare, evaluate, tournament
+    from redpoint_training.arena import Group, compare, evaluate, evaluate_table, payoffs, tournament
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.curves import learning_curves
     from redpoint_training.learning.exploit import exploit
@@ -31,6 +31,7 @@ _HOMES = {
     "CardNetwork": "networks",
     "CardPolicy": "sb3",
     "Muon": "muon",
+    "Group": "arena",
     "RankNetwork": "networks",
     "RankPolicy": "sb3",
     "RedPointVecEnv": "learning.stable_baselines.vec_env",
@@ -39,10 +40,12 @@ _HOMES = {
     "analyze": "analysis",
     "compare": "arena",
     "evaluate": "arena",
+    "evaluate_table": "arena",
     "exploit": "learning.exploit",
     "exploitability": "analysis",
     "generate": "learning.generation",
     "learning_curves": "learning.curves",
+    "payoffs": "arena",
     "play": "table.terminal",
     "replay": "table.page",
     "review": "analysis",

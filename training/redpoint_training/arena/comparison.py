@@ -1,30 +1,30 @@
 """The paired difference between two agents, two sets of rules, or two groups of runs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from redpoint_env import AgentLike
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.lineup import Lineup, OpponentsLike, is_listed
-from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.seats.lineup import OpponentsLike, is_listed
+from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals, seed_text, stream_text
-from redpoint_training.arena.entrants import Entrant, enter
+from redpoint_training.arena.admission import Admission
+from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
+from redpoint_training.arena.entrants import Group
 from redpoint_training.arena.evaluation import (
     ORDINALS,
     Evaluation,
-    Tally,
     agent_label,
+    evaluation_of,
     opponents_label,
 )
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, RAW
 from redpoint_training.arena.match import Match
+from redpoint_training.arena.pairing import Pairing, pairings_for, score_column, summed
 from redpoint_training.arena.schedule import Schedule
-from redpoint_training.arena.screening import screened
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import (
     Estimate,
@@ -32,8 +32,7 @@ from redpoint_training.results.statistics import (
     Width,
     anytime_width,
     estimate_of,
-    fixed_width,
-    group_width,
+    score_width,
 )
 
 _FIXED_DEALS, _BUDGET = 1000, 100_000
@@ -95,6 +94,7 @@ class Comparison(reports.Result):
             "raw_mean": raw["mean"],
             "raw_ci95": raw["ci95"],
             "better": self.better,
+            "cheating": list(dict.fromkeys(name for e in self.a + self.b for name in e.cheating)),
             "method": self.method,
             "budget": self.budget,
             "by_order": [estimate.to_dict() for estimate in self.by_order],
@@ -121,11 +121,7 @@ class Comparison(reports.Result):
         decks = (
             f"{first.rules} rules" if first.rules == other.rules else "decks that both rules allow"
         )
-        played = f"{reports.counted(self.deals, 'deal')} from every seat"
-        return f"Against {against}\n{played}, {seed_text(first)}, {decks}"
-
-    def _caption(self) -> str:
-        return f"{self._setting()}\n95% intervals, {_METHODS[self.method]}. {self._verdict()}"
+        return f"Against {against}\n{deals_text(first)}, {decks}"
 
     def _rows(self) -> list[dict[str, Any]]:
         rows = [
@@ -150,9 +146,9 @@ class Comparison(reports.Result):
 
 
 def compare(
-    a: AgentLike | Sequence[AgentLike],
-    b: AgentLike | Sequence[AgentLike] | None = None,
-    vs: OpponentsLike = "greedy",
+    a: AgentLike | Group | Sequence[AgentLike],
+    b: AgentLike | Group | Sequence[AgentLike] | None = None,
+    vs: OpponentsLike | Group = "greedy",
     deals: int | None = None,
     seed: Seed = 0,
     *,
@@ -169,8 +165,8 @@ def compare(
     """Score two sides on the same deals, and estimate the difference.
 
     Args:
-        a: An agent, or a list of training runs. With a list, the interval includes the spread
-            between the runs.
+        a: What `evaluate` scores. Here a plain list of runs is a `Group` too, whose interval
+            includes the spread between the runs.
         b: The other side. With `rules_b` it may be left out, and is then `a` again.
         vs: One opponent for all other seats, a list with one for each in playing order, or a dict
             of weights from which one is drawn for each deal.
@@ -189,71 +185,58 @@ def compare(
     >>> compare("counter", "greedy", until_clear=True).better
     'a'
     """
-    until_clear, schedule = (
+    until_clear, adjusts = (
         flag("until_clear", until_clear),
-        Schedule("comparing", workers, ray, progress),
-    )
-    deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
-    deals, adjusts = (
-        whole_number("deals", deals, 1, MOST_DEALS),
         flag("control_variate", control_variate),
     )
-    first_rules = as_rules(rules)
+    deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
+    schedule, first_rules = Schedule("comparing", deals, workers, ray, progress), as_rules(rules)
     both = (first_rules, first_rules if rules_b is None else as_rules(rules_b))
     if b is None and both[0] == both[1]:
         raise ValueError("there is nothing to compare: give a second agent, or other rules for B")
-    source, side_a = Deals.of(seed, stream, None if both[0] == both[1] else both), _side(a)
-    sides = (side_a, side_a if b is None else _side(b))
-    has_groups = max(map(len, sides)) > 1
+    source = Deals.of(seed, stream, None if both[0] == both[1] else both)
+    admission, matches = Admission(first_rules, schedule.deals), []
+    side: Any
+    for side, its_rules in zip((a, a if b is None else b), both, strict=True):
+        admission = replace(admission, rules=its_rules)
+        sides = admission.scored(Group(side) if is_listed(side) else side), admission.opponents(vs)
+        matches.append(Match(sides, its_rules, source, adjusts))
+    has_groups = any(len(runs) > 1 for match in matches for runs in match.groups)
     if has_groups and until_clear:
         raise ValueError("groups cannot be played until clear: more deals do not make more runs")
-    matches = []
-    for side, its_rules in zip(sides, both, strict=True):
-        admit = partial(screened, rules=its_rules, deals=deals)
-        opponents = Lineup(vs, its_rules, admit)
-        matches += [
-            Match(admit(entrant), opponents, its_rules, source, adjusts) for entrant in side
-        ]
+    likely = min(schedule.deals, _BUDGET) if until_clear else schedule.deals
+    pairings, differences = pairings_for(matches, likely, keep_scores), Moments()
+    width: Width = anytime_width if until_clear else score_width
 
-    tallies, differences = [Tally(match, keep_scores) for match in matches], Moments()
-    width: Width = anytime_width if until_clear else fixed_width
-    split = len(side_a)
-    with schedule.rounds(matches, deals) as rounds:
-        for blocks in rounds:
-            for tally, block in zip(tallies, blocks, strict=True):
-                tally.add(block)
-            outcomes = np.array([block.outcomes for block in blocks])
-            differences.add(outcomes[:split].mean(axis=0) - outcomes[split:].mean(axis=0))
-            if until_clear and _is_clear(differences.estimate(ADJUSTED, width)):
-                break
+    def add_round(outcomes: Iterator[np.ndarray]) -> bool:
+        differences.add(np.subtract(*outcomes))
+        mean, ci95 = differences.estimate((0, ADJUSTED), width)
+        return until_clear and abs(mean) > ci95
+
+    schedule.run(pairings, add_round)
+    # The same runs on both sides are paired, and their own differences are what varies.
+    by_run = summed([(pairings[0].by_run, 1), (pairings[1].by_run, -1)])
 
     def estimate(column: int) -> Estimate:
-        if not has_groups:
-            return differences.estimate(column, width)
-        runs = np.array([tally.moments.means[column] for tally in tallies])
-        # The same runs on both sides are paired, and their own differences are what varies.
-        groups = (runs[:split] - runs[split:],) if b is None else (runs[:split], runs[split:])
-        return differences.estimate(column, lambda *over_deals: group_width(groups, *over_deals))
+        return differences.estimate((0, column), width, by_run.values())
 
     orders = range(both[0].players if both[0].players == both[1].players else 0)
-    results = tuple(tally.result(width) for tally in tallies)
     return Comparison(
-        *estimate(ADJUSTED),
+        *estimate(score_column(pairings)),
         *estimate(RAW),
         deals=differences.count,
-        budget=deals,
+        budget=schedule.deals,
         method="sequential" if until_clear else "groups" if has_groups else "paired",
         by_order=tuple(estimate(BY_ORDER + order) for order in orders),
-        a=results[:split],
-        b=results[split:],
+        a=_each_run(pairings[0], width),
+        b=_each_run(pairings[1], width),
     )
 
 
-def _is_clear(difference: Estimate) -> bool:
-    return abs(difference.mean) > difference.ci95
-
-
-def _side(agents: Any) -> list[Entrant]:
-    if is_listed(agents) and not agents:
-        raise ValueError("a group of runs is empty; give each side at least one agent")
-    return [enter(agent) for agent in (agents if is_listed(agents) else [agents])]
+def _each_run(pairing: Pairing, width: Width) -> tuple[Evaluation, ...]:
+    result = evaluation_of(pairing, 0, width)
+    return (
+        result.runs
+        if isinstance(pairing.match.entrants[0], Group) and not result.mix
+        else (result,)
+    )

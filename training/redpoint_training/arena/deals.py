@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env import Game, Rules
-from redpoint_env.core.loops import batch
+from redpoint_env import Game, Games, Rules
 from redpoint_env.envs.starts import take_up
-from redpoint_env.game.games import Games
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
 from redpoint_training.arena import kernels as kernel
+from redpoint_training.results.reports import counted
 
 EVALUATION = "evaluation"
 VALIDATION = "validation"  # The stream for choosing between checkpoints.
@@ -24,13 +23,15 @@ MOST_DEALS = 10**12
 class Deals:
     """An endless list of deals. With `shared`, only decks that both of those rules allow.
 
-    With `starts`, the deals take those positions in turn.
+    With `starts`, the deals take those positions in turn. Unless it `rotates`, a deal is played
+    once, with the scored agent as its mover.
     """
 
     seed: int
     stream: str = EVALUATION
     shared: tuple[Rules, Rules] | None = None
     starts: Games | None = field(default=None, compare=False)
+    rotates: bool = True
 
     @classmethod
     def of(cls, seed: Seed, stream: str, shared: tuple[Rules, Rules] | None = None) -> "Deals":
@@ -46,30 +47,37 @@ class Deals:
         """The key of some other chance, which tells nothing of the decks."""
         return stream_key(self.seed, f"{self.stream}/{purpose}")
 
-    def rows(self, rules: Rules, first: int, count: int) -> np.ndarray:
-        """Records of the deals numbered from `first`, before their first play."""
+    def games(self, rules: Rules, first: int, count: int) -> Games:
+        """The deals numbered from `first`, before anyone at the table has played."""
         key = stream_key(self.seed, self.stream)
-        if self.shared is None:
-            deals = blank_deals(rules, count)
-            batch.start_rows(deals, key, first)
-            if self.starts is not None:
-                take_up(Games.of(rules, deals), self.starts, first)
-            return deals
-        deals, twins = (blank_deals(each, count) for each in self.shared)
-        kernel.start_shared_rows(deals, twins, key, first)
-        return (deals, twins)[self.shared.index(rules)]
+        if self.shared is not None:
+            deals, twins = (blank_deals(each, count) for each in self.shared)
+            kernel.start_shared_rows(deals, twins, key, first)
+            return Games.of(rules, (deals, twins)[self.shared.index(rules)])
+        games = Games.of_stream(rules, key, first, count)
+        if self.starts is not None:
+            take_up(games, self.starts, first)
+        return games
 
     def seats(self, rules: Rules, first: int, count: int) -> np.ndarray:
         """For each deal, the seats that the scored agent plays it from."""
-        if self.starts is None:
+        if self.rotates:
             return np.tile(np.arange(rules.players), (count, 1))
-        return self.starts.player[(first + np.arange(count)) % len(self.starts), None].astype(int)
+        return self.games(rules, first, count).player[:, None]
+
+    def sources(self, deals: int) -> np.ndarray | None:
+        """Of several starts, a number for each that is played. Those of one deal share theirs."""
+        if self.starts is None or len(self.starts) == 1:
+            return None
+        known: dict[object, int] = {}
+        openings = ((start.opening_table, start.leader) for start in self.starts[:deals])
+        return np.array([known.setdefault(opening, len(known)) for opening in openings])
 
     def recipe(self, rules: Rules, deal: int) -> str:
         """Python that makes one of these deals."""
         house = "" if rules == Rules() else f", rules='{rules}'"
         if self.shared is not None or self.starts is not None:
-            game = Game.of(rules, self.rows(rules, deal, 1))
+            game = self.games(rules, deal, 1)[0]
             deck = [str(card) for card in game.deck]
             return f"redpoint_env.Game(deck={deck}, leader={game.leader}{house})"
         stream = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
@@ -80,6 +88,16 @@ class Deals:
 def seed_text(result: Any) -> str:
     """Which deals a result is from, so that those of tuning cannot pass for those of a test."""
     return f"seed {result.seed}{stream_text(result)}"
+
+
+def deals_text(result: Any, how: str = "from every seat") -> str:
+    return f"{counted(result.deals, 'deal')} {how}, {seed_text(result)}"
+
+
+def caption(result: Any, has_runs: bool, how: str = "from every seat") -> str:
+    """What stands above a table of scores."""
+    unit = f"points a game, 95% intervals{' over runs and deals' * has_runs}"
+    return f"{deals_text(result, how)}, {result.rules} rules; {unit}"
 
 
 def stream_text(result: Any) -> str:
@@ -101,4 +119,4 @@ def evaluation_game(
     0
     """
     deals, rules = Deals.of(whole_number("seed", seed), stream), as_rules(rules)
-    return Game.of(rules, deals.rows(rules, whole_number("deal", deal, 0, MOST_DEALS), 1))
+    return deals.games(rules, whole_number("deal", deal, 0, MOST_DEALS), 1)[0]

@@ -1,8 +1,8 @@
 """An agent's strength against a line-up."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,20 +12,26 @@ from redpoint_env import AgentLike, Rules
 from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.records.reader import spare_records
-from redpoint_env.seats.lineup import Lineup, OpponentsLike
-from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.util.checks import flag
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena import kernels as kernel
-from redpoint_training.arena.deals import EVALUATION, MOST_DEALS, Deals, seed_text, stream_text
-from redpoint_training.arena.entrants import Entrant, label
-from redpoint_training.arena.match import Block, Match
-from redpoint_training.arena.recording import recorder
+from redpoint_training.arena.admission import Admission, side_name
+from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
+from redpoint_training.arena.entrants import Group, label, mix_name
+from redpoint_training.arena.match import Match
+from redpoint_training.arena.pairing import Pairing, pairings_for, score_column
 from redpoint_training.arena.schedule import Schedule
-from redpoint_training.arena.screening import screened, warn_of_memory
 from redpoint_training.results import reports
-from redpoint_training.results.statistics import Estimate, Moments, Width, estimate_of, fixed_width
+from redpoint_training.results.statistics import (
+    Estimate,
+    Width,
+    estimate_of,
+    fixed_width,
+    score_width,
+)
 
 ORDINALS = ("1st", "2nd", "3rd", "4th")
 FIGURES = (
@@ -37,7 +43,6 @@ FIGURES = (
     "double_red_five_rate",
     "no_points_rate",
 )
-_DEALS_TO_JUDGE_LUCK, _TOO_LUCKY = 100, 2.6  # In half-widths: five standard errors.
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,12 +67,14 @@ class Evaluation(reports.Result):
         double_red_five_rate: The share of games with that bonus.
         no_points_rate: The share of games with that bonus.
         by_order: An `Estimate` for playing first, second and so on.
-        seconds_per_decision: The agent's time for a move.
+        seconds_per_decision: The agent's time for a move; NaN where every seat is scored.
         scores: If kept, each game's score, by deal and seat.
         orders: If kept, the agent's order of play in each game.
         adjusted: If kept, each deal's mean, net of the control variate.
         starts: How many chosen positions the deals took in turn; 0 for fresh deals.
         seats: If kept, the agent's seat in each game.
+        mix: If the scored agent is a mix, each member's name and share of the deals.
+        runs: With a group at the table, an `Evaluation` for each run. These hold the kept arrays.
 
     >>> evaluate("counter", deals=10).scores.shape
     (10, 4)
@@ -96,47 +103,59 @@ class Evaluation(reports.Result):
     shares: tuple[float, ...] = (1.0,)
     starts: int = 0
     seats: np.ndarray | None = field(default=None, compare=False)
+    mix: tuple[tuple[str, float], ...] = ()
+    runs: tuple["Evaluation", ...] = ()
 
     @property
     def games(self) -> int:
         """How many were played: each deal from every seat, or from its mover's alone."""
-        return self.deals * (1 if self.starts else self.rules.players)
+        seatings = 1 if self.starts else self.rules.players
+        return sum(run.games for run in self.runs) or self.deals * seatings
+
+    @property
+    def setting(self) -> str:
+        """Who played, and on which deals, as the report begins."""
+        where = reports.counted(self.starts, "chosen position") if self.starts else "every seat"
+        played = f"{deals_text(self, f'from {where}')}, {self.rules} rules"
+        return f"{agent_label(self)} against {opponents_label(self)}\n{played}"
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the kept arrays, ready for `json.dumps`."""
-        raw = Estimate(self.raw_mean, self.raw_ci95).to_dict()
+        figures = {name: getattr(self, name) for name in (*FIGURES, "seconds_per_decision")}
         return {
             **reports.heading(
                 "evaluation", rules=self.rules, seed=self.seed, stream=self.stream, deals=self.deals
             ),
             "agent": self.agent,
+            "mix": [list(member) for member in self.mix],
             "vs": list(self.vs),
             "shares": list(self.shares),
             "cheating": list(self.cheating),
             "starts": self.starts,
             "games": self.games,
-            **estimate_of(self).to_dict(),
-            "raw_mean": raw["mean"],
-            "raw_ci95": raw["ci95"],
             "control_variate": self.control_variate,
-            "win_rate": self.win_rate,
-            "double_red_five_rate": self.double_red_five_rate,
-            "no_points_rate": self.no_points_rate,
+            **{name: value if math.isfinite(value) else None for name, value in figures.items()},
             "by_order": [estimate.to_dict() for estimate in self.by_order],
-            "seconds_per_decision": self.seconds_per_decision,
+            "runs": [run.to_dict() for run in self.runs],
         }
 
     def save_scores(self, path: StrPath) -> None:
         """Write each game's score as CSV, with its deal's number and the agent's seat and order."""
         if self.scores is None or self.orders is None or self.seats is None:
-            raise ValueError("the scores were not kept; evaluate with keep_scores=True")
+            advice = "each of its runs has its own" if self.runs else "give keep_scores=True"
+            raise ValueError(f"this result holds no scores; {advice}")
         spare_records(path)
         deal, seat = np.indices(self.scores.shape)[0].ravel(), self.seats.ravel()
         columns = {"order": self.orders.ravel(), "score": self.scores.ravel()}
         save_table({"deal": deal, "seat": seat, **columns}, path)
 
     def __str__(self) -> str:
-        rows = [("Strength", str(estimate_of(self)), "points a game, 95% interval")]
+        sample = {0: "deals", 1: "plays of this position"}.get(self.starts, "positions")
+        over = f" over runs and {sample}" if self.runs else f" over {sample}" * bool(self.starts)
+        rows = [("Strength", str(estimate_of(self)), f"points a game, 95% interval{over}")]
+        for run in self.runs:
+            who = agent_label(run) if run.agent != self.agent else f"against {opponents_label(run)}"
+            rows.append(("  one run", str(estimate_of(run)), who))
         if self.control_variate:
             raw = Estimate(self.raw_mean, self.raw_ci95)
             rows.append(("Raw mean", str(raw), "without the control variate"))
@@ -148,15 +167,7 @@ class Evaluation(reports.Result):
             ("No-points bonus", f"{self.no_points_rate:.1%}", ""),
             ("Time a decision", reports.duration(self.seconds_per_decision), ""),
         ]
-        return f"{self._caption()}\n\n{reports.table(rows, '<><')}"
-
-    def _caption(self) -> str:
-        where = reports.counted(self.starts, "chosen position") if self.starts else "every seat"
-        return (
-            f"{agent_label(self)} against {opponents_label(self)}\n"
-            f"{reports.counted(self.deals, 'deal')} from {where}, {seed_text(self)}, "
-            f"{self.rules} rules"
-        )
+        return f"{self.setting}\n\n{reports.table(rows, '<><')}"
 
     def _rows(self) -> list[dict[str, Any]]:
         figures = {name: getattr(self, name) for name in ("deals", *FIGURES)}
@@ -175,95 +186,66 @@ def agent_label(result: Evaluation) -> str:
 
 def opponents_label(result: Evaluation) -> str:
     names, seats, tables = iter(result.vs), result.rules.players - 1, []
-    for share in result.shares:
+    for _ in result.shares:
         labels = [label(name, name in result.cheating) for name in islice(names, seats)]
         is_uniform = seats > 1 and len(set(labels)) == 1
-        table = f"{seats} × {labels[0]}" if is_uniform else ", ".join(labels)
-        tables.append(f"{table} ({share:.0%})" if len(result.shares) > 1 else table)
-    return " or ".join(tables)
+        tables.append(f"{seats} × {labels[0]}" if is_uniform else ", ".join(labels))
+    return mix_name(tables, result.shares, not set(result.vs).isdisjoint(result.cheating))
 
 
-class Tally:
-    """Adds up the blocks of one match."""
+def evaluation_of(pairing: Pairing, place: int = 0, width: Width = score_width) -> Evaluation:
+    """The result of one place at a pairing's table."""
+    match, moments, starts = pairing.match, pairing.moments, pairing.match.deals.starts
+    side, *others = match.sides[place:] + match.sides[:place]
+    if match.scores_all:
+        vs, shares = [side_name(other) for other in others], [1.0]
+    else:
+        vs, shares = [m.name for table in others[0].tables for m in table], _shares(others[0])
+    cheats = [each.name for each in match.entrants if pairing.cheats(each)]
+    cheats += [
+        side_name(s)
+        for s in (side, *others * match.scores_all)
+        if any(map(pairing.cheats, s.members))
+    ]
+    if width is score_width and match.deals.rotates and len(set(match.entrants)) == 1:
+        width = fixed_width  # Against itself, no deal can hold a surprise.
 
-    def __init__(self, match: Match, keep_scores: bool = False) -> None:
-        self._match, self.moments, self._luck = match, Moments(), Moments()
-        self._seconds, self._decisions = 0.0, 0
-        self._keeps = flag("keep_scores", keep_scores)
-        # A bytearray grows in place, so the kept scores are never in memory twice.
-        self._scores, self._orders, self._seats, self._adjusted = (bytearray() for _ in range(4))
+    def estimate(column: int) -> Estimate:
+        return moments.estimate((place, column), width, pairing.by_run.values())
 
-    def add(self, block: Block) -> None:
-        self.moments.add(block.outcomes)
-        self._luck.add(block.outcomes[:, [kernel.RAW]] - block.outcomes[:, [kernel.ADJUSTED]])
-        self._seconds += block.seconds
-        self._decisions += block.decisions
-        if self._keeps:
-            outcomes, players = block.outcomes, self._match.rules.players
-            seats = self._match.deals.seats(self._match.rules, block.first, len(outcomes))
-            orders = (seats - outcomes[:, [kernel.LEADER]].astype(int)) % players
-            self._scores += np.take_along_axis(outcomes, kernel.BY_ORDER + orders, 1).tobytes()
-            self._orders += orders.astype(np.int8).tobytes()
-            self._seats += seats.astype(np.int8).tobytes()
-            self._adjusted += outcomes[:, kernel.ADJUSTED].tobytes()
+    orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players) if starts is None else ()
+    mix = zip((member.name for (member,) in side.tables), _shares(side), strict=True)
+    return Evaluation(
+        side_name(side),
+        tuple(vs),
+        tuple(dict.fromkeys(cheats)),
+        match.rules,
+        match.deals.seed,
+        match.deals.stream,
+        moments.count,
+        *estimate(score_column([pairing])),
+        *estimate(kernel.RAW),
+        control_variate=any(m.reshuffles for m in pairing.matches) and not pairing.suspects,
+        win_rate=float(moments.means[place, kernel.WIN]),
+        double_red_five_rate=float(moments.means[place, kernel.DOUBLE_RED_FIVE]),
+        no_points_rate=float(moments.means[place, kernel.NO_POINTS]),
+        by_order=tuple(map(estimate, orders)),
+        seconds_per_decision=pairing.seconds / pairing.decisions if pairing.decisions else math.nan,
+        shares=tuple(shares),
+        starts=0 if starts is None else min(len(starts), moments.count),
+        mix=tuple(mix) if len(side.weights) > 1 else (),
+        runs=tuple(evaluation_of(run, place, width) for run in pairing.runs),
+        **pairing.kept(place),
+    )
 
-    def _too_lucky(self) -> list[Entrant]:
-        """The stock's luck has mean zero for all who cannot know its order."""
-        luck, match = self._luck.estimate(0), self._match
-        if self._luck.count < _DEALS_TO_JUDGE_LUCK or abs(luck.mean) <= _TOO_LUCKY * luck.ci95:
-            return []
-        side = [match.agent] if luck.mean > 0 else match.opponents.members
-        suspects = [each for each in side if not each.is_compiled]
-        for each in suspects:
-            warn_of_memory(
-                each.label, f"the stock favoured it beyond all chance, by {abs(luck.mean):.1f}"
-            )
-        return suspects
 
-    def result(self, width: Width = fixed_width) -> Evaluation:
-        match, moments, suspects = self._match, self.moments, self._too_lucky()
-        raw = moments.estimate(kernel.RAW, width)
-        adjusted = raw if suspects else moments.estimate(kernel.ADJUSTED, width)
-        cheats = (each.name for each in match.entrants if each.cheats or each in suspects)
-        starts = 0 if match.deals.starts is None else min(len(match.deals.starts), moments.count)
-        orders = () if starts else range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players)
-        return Evaluation(
-            agent=match.agent.name,
-            vs=tuple(each.name for table in match.opponents.tables for each in table),
-            shares=tuple(np.diff(match.opponents.shares, prepend=0).tolist()),
-            cheating=tuple(dict.fromkeys(cheats)),
-            rules=match.rules,
-            seed=match.deals.seed,
-            stream=match.deals.stream,
-            deals=moments.count,
-            mean=adjusted.mean,
-            ci95=adjusted.ci95,
-            raw_mean=raw.mean,
-            raw_ci95=raw.ci95,
-            control_variate=match.reshuffles > 0 and not suspects,
-            win_rate=float(moments.means[kernel.WIN]),
-            double_red_five_rate=float(moments.means[kernel.DOUBLE_RED_FIVE]),
-            no_points_rate=float(moments.means[kernel.NO_POINTS]),
-            by_order=tuple(moments.estimate(column, width) for column in orders),
-            seconds_per_decision=self._seconds / max(self._decisions, 1),
-            starts=starts,
-            **self._arrays(),
-        )
-
-    def _arrays(self) -> dict[str, np.ndarray]:
-        if not self._keeps:
-            return {}
-        return {
-            "scores": np.frombuffer(self._scores).reshape(self.moments.count, -1),
-            "orders": np.frombuffer(self._orders, np.int8).reshape(self.moments.count, -1),
-            "seats": np.frombuffer(self._seats, np.int8).reshape(self.moments.count, -1),
-            "adjusted": np.frombuffer(self._adjusted),
-        }
+def _shares(side: Any) -> list[float]:
+    return np.diff(side.shares, prepend=0).tolist()
 
 
 def evaluate(
-    agent: AgentLike,
-    vs: OpponentsLike = "greedy",
+    agent: AgentLike | Group | Mapping[Any, float],
+    vs: OpponentsLike | Group = "greedy",
     deals: int = 1000,
     seed: Seed = 0,
     *,
@@ -280,18 +262,20 @@ def evaluate(
     """Score an agent against opponents, playing each deal once from every seat.
 
     Args:
-        agent: An agent, its class, its name, or the path of a stored one.
+        agent: An agent, its class, its name, or the path of a stored one; a `Group` of runs; or a
+            dict of weights from which one is drawn for each deal.
         vs: One opponent for all other seats, a list with one for each in playing order, or a dict
             of weights from which one is drawn for each deal.
         deals: How many.
         seed: Which deals. None draws a seed, and reports it.
-        record: A file to add the games to.
+        record: A file to add the games to, unless it has them already.
         rules: The house rules: a `Rules`, a dict, or text like "players=3".
         control_variate: Subtract the luck of the stock, for a narrower interval.
         keep_scores: Keep each game's score in the result.
         stream: Each name has its own deals for a seed. Tune on one and report another.
         starts: Positions that the deals take in turn, with the agent in the mover's seat alone.
             A `Game` is played as it is, and a `View` or its text gets hidden cards afresh.
+            Several count as a sample: playing each more often does not make it a larger one.
         workers: How many cores to use. It never changes the result.
         ray: The address of a Ray cluster to run on.
         progress: Whether to show a progress bar. By default, only for a long run.
@@ -299,18 +283,13 @@ def evaluate(
     >>> evaluate("counter", vs="greedy", deals=1000)
     <Evaluation of counter against 3 × greedy: +2... ± 0... over 1,000 deals>
     """
-    rules, schedule = as_rules(rules), Schedule("scoring", workers, ray, progress)
-    deals, source = whole_number("deals", deals, 1, MOST_DEALS), Deals.of(seed, stream)
-    adjusts = flag("control_variate", control_variate)
+    rules, schedule = as_rules(rules), Schedule("scoring", deals, workers, ray, progress)
+    source, adjusts = Deals.of(seed, stream), flag("control_variate", control_variate)
     if starts is not None:
-        source = replace(source, starts=checked_starts(starts, rules))
-    admit = partial(screened, rules=rules, deals=deals)
-    match = Match(
-        admit(agent), Lineup(vs, rules, admit), rules, source, adjusts, record is not None
-    )
-    tally = Tally(match, keep_scores)
-    with recorder(record) as write, schedule.rounds([match], deals) as rounds:
-        for (block,) in rounds:
-            tally.add(block)
-            write(match, block)
-    return tally.result()
+        source = replace(source, starts=checked_starts(starts, rules), rotates=False)
+    admission = Admission(rules, schedule.deals)
+    sides = admission.scored(agent), admission.opponents(vs)
+    match = Match(sides, rules, source, adjusts, record is not None)
+    pairings = pairings_for([match], schedule.deals, keep_scores)
+    schedule.run(pairings, record=record)
+    return evaluation_of(pairings[0])

@@ -1,22 +1,25 @@
 """A ranking of agents, with the range of each true rank."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from redpoint_training.arena.entrants import label
-from redpoint_training.arena.plan import Entry
-from redpoint_training.results.statistics import ALPHA, Moments, t_quantile
+from redpoint_training.arena.kernels import ADJUSTED, RAW
+from redpoint_training.arena.pairing import Pairing, score_column, summed
+from redpoint_training.results.statistics import ALPHA, Moments, estimate_of, score_width
 
 
 class Standing(NamedTuple):
-    """An agent's place in a tournament.
+    """An agent's place in a ranking.
 
     Attributes:
         rank: From 1.
         agent: Its name.
         cheats: Whether it sees hidden cards.
-        mean: Its mean strength over the field.
+        mean: Its mean score; in a tournament, over the field.
         ci95: The half-width of that mean's 95% interval.
         best_rank: One end of the 95% range of its true rank.
         worst_rank: The other end.
@@ -45,31 +48,65 @@ class Standing(NamedTuple):
         """The range of its true rank, as text."""
         return "–".join(map(str, sorted({self.best_rank, self.worst_rank})))
 
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for `json.dumps`."""
+        return self._asdict() | estimate_of(self).to_dict()
+
 
 class Ranker:
-    """Ranks agents by a rating on each deal. Their gaps are paired, so shared luck cancels."""
+    """Ranks agents by a rating on each deal. Their gaps are paired, so shared luck cancels.
 
-    def __init__(self, agents: tuple[Entry, ...]) -> None:
-        self._agents, self._ratings, self._gaps = agents, Moments(), Moments()
+    A rating is a sum of scores, with `weights` by pairing, scored place and agent.
+    """
 
-    def add(self, ratings: np.ndarray) -> None:
+    def __init__(self, pairings: Sequence[Pairing], weights: np.ndarray) -> None:
+        self._pairings, self._weights = pairings, weights
+        self._ratings, self._gaps = Moments(), Moments()
+
+    def add(self, outcomes: Iterable[np.ndarray]) -> None:
+        ratings: Any = sum(map(_rated, outcomes, self._weights))
         self._ratings.add(ratings)
-        self._gaps.add(ratings[:, :, None] - ratings[:, None, :])
+        self._gaps.add(_gaps(ratings))
 
-    def ranking(self) -> tuple[Standing, ...]:
-        means, deals, size = self._ratings.means, self._ratings.count, len(self._agents)
+    def standings(self, names: Sequence[str], cheats: Sequence[bool]) -> tuple[Standing, ...]:
+        """One for each agent, in their own order."""
+        terms = zip(self._pairings, self._weights, strict=True)
+        by_run = summed(({g: _rated(v, w) for g, v in p.by_run.items()}, 1) for p, w in terms)
+        column, size, groups = score_column(self._pairings), len(names), list(by_run.values())
         # An agent's range rests on its size - 1 comparisons, so they share the error rate.
-        errors = t_quantile(max(deals - 1, 1), ALPHA / max(size - 1, 1))
-        beats = (self._gaps.means > errors * np.sqrt(self._gaps.variances / deals)) & (deals > 1)
-        standings = (
+        alpha, beats = ALPHA / max(size - 1, 1), np.zeros((size, size), bool)
+        width, gaps = partial(score_width, alpha=alpha), list(map(_gaps, groups))
+        for pair in np.ndindex(size, size):
+            gap, margin = self._gaps.estimate((column, *pair), width, gaps, alpha)
+            beats[pair] = gap > margin
+        means = self._ratings.means[column]
+        return tuple(
             Standing(
                 1 + int((means > means[index]).sum()),
-                agent.name,
-                agent.cheats,
-                *self._ratings.estimate(index),
+                names[index],
+                cheats[index],
+                *self._ratings.estimate((column, index), score_width, groups),
                 best_rank=1 + int(beats[:, index].sum()),
                 worst_rank=size - int(beats[index].sum()),
             )
-            for index, agent in enumerate(self._agents)
+            for index in range(size)
         )
-        return tuple(sorted(standings, key=lambda standing: standing.rank))
+
+
+def _rated(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """From rows of outcomes, ratings by row, column and agent."""
+    return outcomes[..., [ADJUSTED, RAW]].swapaxes(1, 2) @ weights
+
+
+def _gaps(ratings: np.ndarray) -> np.ndarray:
+    return ratings[..., :, None] - ratings[..., None, :]
+
+
+def best_first(standings: Iterable[Standing]) -> tuple[Standing, ...]:
+    return tuple(sorted(standings, key=lambda standing: standing.rank))
+
+
+def standing_rows(standings: Iterable[Standing], figure: str) -> list[tuple[str, ...]]:
+    """A table's heading and its rows, to align as `><>>`."""
+    rows = ((str(s.rank), s.label, str(estimate_of(s)), s.ranks) for s in standings)
+    return [("Rank", "Agent", figure, "Could rank"), *rows]

@@ -2,18 +2,22 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from tqdm import tqdm
 
-from redpoint_env.util.checks import flag
-from redpoint_env.util.threads import available_cores, thread_count
+from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.util.files import StrPath
+from redpoint_env.util.threads import available_cores
+from redpoint_training.arena.deals import MOST_DEALS
 from redpoint_training.arena.match import ROUND, Block, Match
+from redpoint_training.arena.pairing import Pairing
+from redpoint_training.arena.recording import recorder
 from redpoint_training.parallel.packing import pack
-from redpoint_training.parallel.workers import Workers
+from redpoint_training.parallel.workers import Workers, checked_workers
 from redpoint_training.results.progress import progress_bar
 
 _WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
@@ -35,40 +39,61 @@ class Memory(Protocol):
 
 
 class Schedule:
-    """Where and how visibly matches are played. Nothing here changes a result."""
+    """How many deals are played, where and how visibly. Only the number changes a result."""
 
     def __init__(
-        self, label: str, workers: int | None, ray: str | None, progress: bool | None
+        self, label: str, deals: int, workers: int | None, ray: str | None, progress: bool | None
     ) -> None:
-        self._workers = None if workers is None else thread_count(workers, "workers")
+        self.deals = whole_number("deals", deals, 1, MOST_DEALS)
+        self._workers = checked_workers(workers, ray)
         self._label, self._ray = label, ray
         self._progress = None if progress is None else flag("progress", progress)
 
-    @contextlib.contextmanager
-    def rounds(
-        self, matches: Sequence[Match], deals: int, memory: Memory | None = None
-    ) -> Iterator[Iterator[list[Block]]]:
-        """For each round of deals in turn, a block for each match."""
+    def run(
+        self,
+        pairings: Sequence[Pairing],
+        each_round: Callable[[Iterator[np.ndarray]], object] = lambda outcomes: deque(outcomes, 0),
+        record: StrPath | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        """Play the deals, and add them to the pairings.
+
+        `each_round` must read the outcomes of every pairing. If it returns True, play stops.
+        """
+        matches = [match for pairing in pairings for match in pairing.matches]
         with contextlib.ExitStack() as stack:
-            to_play = (t for t in _tasks(matches, deals) if memory is None or not memory.holds(t))
-            played = self._play(matches, deals, to_play, stack)
-            with progress_bar(
-                self._label, deals * len(matches), self._progress, unit=" deals"
-            ) as bar:
-                yield _gather(matches, deals, played, memory, bar)
+            write = stack.enter_context(recorder(record))
+            to_play = (t for t in _tasks(matches, self.deals) if not (memory and memory.holds(t)))
+            played, total = self._play(matches, to_play, stack), self.deals * len(matches)
+            bar = stack.enter_context(
+                progress_bar(self._label, total, self._progress, unit=" deals")
+            )
+
+            def block_of(task: Task) -> Block:
+                if memory and memory.holds(task):
+                    block = memory.load(task, matches[task.match])
+                else:
+                    block = next(played)
+                    if memory:
+                        memory.save(task, block)
+                write(matches[task.match], block)
+                bar.update(task.deals)
+                return block
+
+            rounds = itertools.groupby(_tasks(matches, self.deals), _round_of_match)
+            blocks = (_joined(list(map(block_of, tasks))) for _, tasks in rounds)
+            for _ in range(0, self.deals, ROUND):
+                if each_round(pairing.add(blocks) for pairing in pairings):
+                    return
 
     def _play(
-        self,
-        matches: Sequence[Match],
-        deals: int,
-        tasks: Iterator[Task],
-        stack: contextlib.ExitStack,
+        self, matches: Sequence[Match], tasks: Iterator[Task], stack: contextlib.ExitStack
     ) -> Iterator[Block]:
         is_compiled = all(match.is_compiled for match in matches)
         workers = self._workers
         if workers is None and self._ray is None and not is_compiled:
             if _may_spread(matches):
-                yield from _play_while_quick(matches, tasks, deals * len(matches))
+                yield from _play_while_quick(matches, tasks, self.deals * len(matches))
             else:
                 workers = 1
         first = next(tasks, None)
@@ -95,10 +120,10 @@ def _tasks(matches: Sequence[Match], deals: int) -> Iterator[Task]:
 def _may_spread(matches: Sequence[Match]) -> bool:
     """Whether to use processes unasked. An object stays where its owner can watch it."""
     entrants = {entrant for match in matches for entrant in match.entrants}
-    if available_cores() == 1 or not all(e.is_compiled or e.spec for e in entrants):
+    if available_cores() == 1 or not all(e.player.is_compiled or e.spec for e in entrants):
         return False
     try:
-        pack([entrant.agent for entrant in entrants])
+        pack([entrant.player for entrant in entrants])
     except TypeError:
         return False
     return True
@@ -120,24 +145,10 @@ def _play_while_quick(
                 return
 
 
-def _gather(
-    matches: Sequence[Match], deals: int, played: Iterator[Block], memory: Memory | None, bar: tqdm
-) -> Iterator[list[Block]]:
-    for _, tasks in itertools.groupby(_tasks(matches, deals), lambda task: task.first // ROUND):
-        parts: list[list[Block]] = [[] for _ in matches]
-        for task in tasks:
-            if memory is not None and memory.holds(task):
-                block = memory.load(task, matches[task.match])
-            else:
-                block = next(played)
-                if memory is not None:
-                    memory.save(task, block)
-            parts[task.match].append(block)
-            bar.update(task.deals)
-        yield [_joined(blocks) for blocks in parts]
+def _round_of_match(task: Task) -> tuple[int, int]:
+    return task.first // ROUND, task.match
 
 
 def _joined(blocks: list[Block]) -> Block:
-    firsts, outcomes, seconds, decisions, games = zip(*blocks, strict=True)
-    kept = None if any(each is None for each in games) else np.concatenate(games)
-    return Block(firsts[0], np.concatenate(outcomes), sum(seconds), sum(decisions), kept)
+    firsts, outcomes, seconds, decisions, _ = zip(*blocks, strict=True)
+    return Block(firsts[0], np.concatenate(outcomes), sum(seconds), sum(decisions), None)

@@ -10,10 +10,9 @@ from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 from typing import NoReturn
 
-from redpoint_agents.user_bots.reachable import is_users
 from redpoint_agents.user_bots.reseeding import seeded_chance
-from redpoint_env.seats.agents import name_of, runs_compiled
-from redpoint_env.seats.players import asked_in
+from redpoint_agents.user_bots.sources import is_users
+from redpoint_env.seats.players import Player, asked_in
 from redpoint_env.util.text import printable
 
 PATIENCE = 8.0  # A move is reported after one to two times so many seconds.
@@ -22,9 +21,9 @@ _supervised: list[tuple[int, int]] = []  # Each is a process and a thread.
 
 
 @contextlib.contextmanager
-def supervised(seed: int, agents: Collection[object] = ()) -> Iterator[None]:
-    """Compiled agents need none of this, so for them alone nothing is touched."""
-    if agents and all(map(runs_compiled, agents)):
+def supervised(seed: int, players: Collection[object] = ()) -> Iterator[None]:
+    """Compiled players need none of this, so for them alone nothing is touched."""
+    if players and all(isinstance(each, Player) and each.is_compiled for each in players):
         yield
         return
     place, done = (os.getpid(), threading.get_ident()), threading.Event()
@@ -33,13 +32,12 @@ def supervised(seed: int, agents: Collection[object] = ()) -> Iterator[None]:
     _supervised.append(place)
     try:
         os._exit = _exit_by_raising
-        with seeded_chance(seed, agents):
+        with seeded_chance(seed, players):
             yield
     finally:
         done.set()
         _supervised.remove(place)
-        if not _supervised:
-            os._exit = _end_process
+        os._exit = _exit_by_raising if _supervised else _end_process
 
 
 def _exit_by_raising(status: int) -> NoReturn:
@@ -53,10 +51,10 @@ def _watch(thread: int, done: threading.Event) -> None:
     """Look at a thread's stack now and then, which costs the moves themselves nothing."""
     earlier = None
     while not done.wait(PATIENCE):
-        stack = list(traceback.walk_stack(sys._current_frames().get(thread)))
+        stack = list(traceback.walk_stack(sys._current_frames().get(thread)))  # noqa: SLF001
         move = next((frame for frame, _ in stack if asked_in(frame) is not None), None)
-        if move is not None and move is earlier:
-            delay = f"{name_of(asked_in(move))} has spent over {PATIENCE:g} s on one move"
+        if move is not None and move is earlier and (player := asked_in(move)):
+            delay = f"{player.name} has spent over {PATIENCE:g} s on one move"
             lines = [f"redpoint: {delay}; Ctrl-C stops the run", *_users_lines(reversed(stack))]
             logging.getLogger("redpoint_env").warning("\n".join(map(printable, lines)))
             return

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from redpoint_training.arena import Group
 from redpoint_training.cli.options import (
     OPPONENTS_HELP,
     add_json,
@@ -24,8 +25,16 @@ def add_opponents(parser: argparse.ArgumentParser, about: str = "") -> None:
     parser.add_argument("--vs", nargs="+", action="extend", metavar="OPPONENT", help=about)
 
 
+def add_group(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--group", nargs="+", action="append", metavar="RUN", help=about)
+
+
+def groups(args: argparse.Namespace) -> list[Group]:
+    return [Group(runs) for runs in args.group or ()]
+
+
 def add_record(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--record", metavar="FILE", help="write every game, as JSON Lines")
+    parser.add_argument("--record", metavar="FILE", help="add the games to a file of records")
 
 
 def add_shared(parser: argparse.ArgumentParser, about_deals: str) -> None:

@@ -9,7 +9,9 @@ from redpoint_training.cli.options import AGENT_HELP
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", nargs="*", metavar="AGENT", help=AGENT_HELP)
-    arena_options.add_opponents(parser, "the field to play against (default: the agents)")
+    arena_options.add_group(parser, "a method's training runs, entered as one; repeat for more")
+    about = 'the field, which may hold line-ups like "a | b | c", or a mix (default: the agents)'
+    arena_options.add_opponents(parser, about)
     parser.add_argument(
         "--out", metavar="DIR", help="write JSON, CSV and a plot here, and resume from here"
     )
@@ -19,13 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    options = arena_options.given(args, "vs", "out", "record")
+    options = arena_options.given_with_opponents(args, "out", "record")
+    agents = args.agents + arena_options.groups(args)
     settled = {"vs", "deals", "seed", "rules", "control_variate"}
-    if args.again is not None and (args.agents or options.keys() & settled):
+    if args.again is not None and (agents or options.keys() & settled):
         raise ValueError("--again takes the agents, deals, seed and rules from its file")
     with arena_options.bots_print_to_stderr():
         if args.again is None:
-            result = tournament(args.agents, **options)
+            result = tournament(agents, **options)
         else:
             result = repeat_tournament(args.again, **options)
     arena_options.show(result, args)

@@ -16,7 +16,7 @@ import msgspec
 from redpoint_agents.names import BEST_POLICY
 from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
-from redpoint_training.arena.plan import Entry
+from redpoint_training.arena.fingerprints import Entry
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.history import Checkpoint, best_of, picture_of
 from redpoint_training.results.reports import RESULTS

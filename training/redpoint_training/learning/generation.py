@@ -51,7 +51,7 @@ class _Recipe:
     state: bool
 
     def arrays(self, numbers: range) -> Arrays:
-        games = Games.of(self.rules, self.deals.rows(self.rules, numbers.start, len(numbers)))
+        games = self.deals.games(self.rules, numbers.start, len(numbers))
         values = self._play(games, numbers.start)
         positions, facts = unfolded(games.raw, self.reward)
         rows = by_episode(positions, facts)

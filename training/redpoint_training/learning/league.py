@@ -38,7 +38,7 @@ class League:
         for table, weight in self._tables:
             snapshots = selves if None in table else selves[:1]
             for snapshot in snapshots:
-                filled = tuple(snapshot if each is None else each.agent for each in table)
+                filled = tuple(snapshot if each is None else each.player.agent for each in table)
                 mix[filled] = mix.get(filled, 0) + weight / len(snapshots)
         return mix
 

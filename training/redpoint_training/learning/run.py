@@ -17,7 +17,7 @@ from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena import Evaluation, evaluate
 from redpoint_training.arena.entrants import enter
-from redpoint_training.arena.field import entry_for
+from redpoint_training.arena.fingerprints import entry_for
 from redpoint_training.learning.config import (
     AGENT_SETTINGS,
     EXPERT_ITERATION,
@@ -140,7 +140,7 @@ def train(
     _check_fit(chosen, start, league, ray)
     judges = Lineup(chosen.eval_opponent, chosen.rules, enter).members
     agents = [entry_for(entrant, chosen.rules) for entrant in league.entrants + judges]
-    is_compiled = all(entrant.is_compiled for entrant in league.entrants)
+    is_compiled = all(entrant.player.is_compiled for entrant in league.entrants)
     arena = {"vs": chosen.eval_opponent, "seed": chosen.seed, "rules": chosen.rules}
     arena |= {"workers": workers, "keep_scores": False}
     try:

@@ -12,7 +12,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 import loky
 
-from redpoint_env.util.checks import flag
+from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.threads import submit, thread_count, until
 from redpoint_training.parallel.packing import TASKS_AHEAD, pack, run_packed
 
@@ -20,6 +20,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_MOST_WORKERS = 1024  # On one machine.
 
 
 class _Pool(Protocol):
@@ -49,8 +50,8 @@ class Workers:
     def __init__(
         self, workers: int | None = None, ray: str | None = None, processes: bool = False
     ) -> None:
-        self._count = thread_count(workers, "workers")
-        self._limit = None if workers is None else self._count
+        self._limit = checked_workers(workers, ray)
+        self._count = thread_count(self._limit)
         self._ray, self._processes = ray, flag("processes", processes)
         self._pool: _Pool | None = None
         self._is_open = False
@@ -90,6 +91,11 @@ class Workers:
         finally:
             while started and self._pool is pool:
                 pool.cancel(started.pop())
+
+
+def checked_workers(workers: int | None, ray: str | None) -> int | None:
+    most = _MOST_WORKERS if ray is None else None
+    return None if workers is None else whole_number("workers", workers, 1, most)
 
 
 def _can_start_processes() -> bool:

@@ -1,5 +1,6 @@
 """The one progress bar: redrawn for a person who watches, and a few plain lines in a log."""
 
+import io
 import sys
 from typing import Any
 
@@ -10,9 +11,11 @@ _LONGEST_GAP = 60.0
 
 
 def progress_bar(label: str, total: float | None, show: bool | None, **options: Any) -> tqdm:
-    """A bar on stderr. If `show` is None, it appears only in a long run."""
-    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    return (tqdm if is_watched else _LoggedBar)(
+    """A bar on stderr, or in a notebook. If `show` is None, it appears only in a long run."""
+    shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    is_notebook = hasattr(shell, "kernel")
+    is_watched = is_notebook or (sys.stderr is not None and sys.stderr.isatty())
+    return (_NotebookBar if is_notebook else tqdm if is_watched else _LoggedBar)(
         desc=label,
         total=total,
         disable=show is False or sys.stderr is None,
@@ -35,3 +38,21 @@ class _LoggedBar(tqdm):
         line = self.format_meter(**self.format_dict | (layout or {"ncols": 0}))
         print(line, file=sys.stderr, flush=True)
         return True
+
+
+class _NotebookBar(tqdm):
+    """A line that is replaced and at last removed. On stderr it would leave an empty red block."""
+
+    def __init__(self, **options: Any) -> None:
+        self._line: Any = None
+        super().__init__(file=io.StringIO(), ascii=False, **options)
+
+    def display(self, msg: str | None = None, *_: Any, **__: Any) -> bool:
+        from IPython.display import display
+
+        content = {"text/plain": str(self) if msg is None else msg}
+        if self._line is None:
+            self._line = display(content, raw=True, display_id=True)
+        else:
+            self._line.update(content, raw=True)
+        return False

@@ -2,13 +2,15 @@
 
 import base64
 import html
+import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from wcwidth import wcswidth
 
+from redpoint_agents import expert
 from redpoint_env import Rules, __version__
-from redpoint_env.game.rules import rule_fields
 from redpoint_env.util.formats import Format
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ RESULTS = Format("results")
 
 
 class Result:
-    """A subclass gives its `_rows` and its `_caption`, and may have a `_picture`."""
+    """A subclass gives its `__str__` and its `_rows`, and may have a `_picture`."""
 
     def to_frame(self) -> "pd.DataFrame":
         """The result as a pandas table, whose `to_latex` and `to_markdown` suit a paper."""
@@ -29,20 +31,12 @@ class Result:
     def _rows(self) -> list[dict[str, Any]]:
         raise NotImplementedError
 
-    def _caption(self) -> str:
-        raise NotImplementedError
-
     def _picture(self) -> bytes | None:
         """A PNG or an SVG."""
         return None
 
     def _repr_html_(self) -> str:
-        frame, caption = self.to_frame(), html.escape(self._caption()).replace("\n", "<br>")
-        parts = [f"<p>{caption}</p>"]
-        if len(frame):
-            figures = {name: "{:.1%}".format for name in frame if name.endswith("_rate")}
-            options: dict[str, Any] = {"index": False, "border": 0, "na_rep": ""}
-            parts.append(frame.to_html(float_format="{:.2f}".format, formatters=figures, **options))
+        parts = [f'<pre style="white-space:pre;overflow-x:auto">{html.escape(str(self))}</pre>']
         if picture := self._picture():
             kind, data = "png" if picture[1:4] == b"PNG" else "svg+xml", base64.b64encode(picture)
             source = f"data:image/{kind};base64,{data.decode()}"
@@ -54,9 +48,9 @@ class Result:
 
 def heading(kind: str, **origin: Any) -> dict[str, Any]:
     """The keys that say what a result is, and then those that say how to get it again."""
-    plain = {k: rule_fields(v) if isinstance(v, Rules) else v for k, v in origin.items()}
+    plain = {k: asdict(v) if isinstance(v, Rules) else v for k, v in origin.items()}
     kept = {"format": f"redpoint-{kind}", "format_version": RESULTS.version}
-    return kept | {"package_version": __version__} | plain
+    return kept | {"package_version": __version__, "expert_version": expert.VERSION} | plain
 
 
 def counted(number: int, noun: str) -> str:
@@ -67,7 +61,7 @@ def duration(seconds: float) -> str:
     for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
             return f"{seconds / size:.1f} {unit}"
-    return f"{seconds * 1e9:.0f} ns"
+    return "-" if math.isnan(seconds) else f"{seconds * 1e9:.0f} ns"
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> str:

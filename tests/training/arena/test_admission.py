@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import product
 
 import gymnasium
 import pytest
@@ -55,3 +56,10 @@ def test_a_run_may_be_scored_against_a_mix(tmp_path):
     small = {"steps": 100, "rounds": 1, "width": 8, "validation_deals": 4, "eval_deals": 20}
     run = train(tmp_path, eval_opponent=MIX, progress=False, **small)
     assert run.evaluation.mean == evaluate(tmp_path, MIX, 20).mean
+
+
+def test_a_mix_of_all_64_line_ups_is_drawn_from_and_named_briefly():
+    agents = ("random", "greedy", "counter", "oracle:lines=1")
+    result = evaluate("counter", dict.fromkeys(product(agents, repeat=3), 1), 8)
+    assert (len(result.shares), len(result.vs)) == (64, 192)
+    assert str(result).startswith("counter against a mix of 64 (cheats)\n")

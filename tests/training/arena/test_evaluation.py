@@ -6,11 +6,23 @@ import pytest
 from scipy import stats
 
 import arena_bots as bots
-from redpoint_agents import make
-from redpoint_env import AgentError, BatchAgent, Game, Layout, Rules, __version__
+from redpoint_agents import expert, make
+from redpoint_env import (
+    AgentError,
+    BatchAgent,
+    Game,
+    Layout,
+    Rules,
+    __version__,
+)
 from redpoint_env.position import parse_position
 from redpoint_env.records import read_records
-from redpoint_training import evaluate
+from redpoint_training import (
+    Group,
+    compare,
+    evaluate,
+    tournament,
+)
 from redpoint_training.arena import evaluation_game
 
 HOUSE_RULES = [
@@ -119,6 +131,7 @@ def test_a_result_holds_what_it_takes_to_get_it_again():
     first = evaluate("pimc:worlds=2", ["random", "greedy"], 20, None, rules="players=3")
     saved = json.loads(json.dumps(first.to_dict(), allow_nan=False))
     assert saved["package_version"] == __version__
+    assert saved["expert_version"] == expert.VERSION
     again = evaluate(
         *(saved[key] for key in ("agent", "vs", "deals", "seed")), rules=saved["rules"]
     )
@@ -129,14 +142,6 @@ def test_one_deal_has_no_interval():
     result = evaluate("counter", deals=1)
     assert result.ci95 == np.inf
     assert result.to_dict()["ci95"] is None
-
-
-@pytest.mark.parametrize("name", ["games.jsonl", "games.jsonl.gz"])
-def test_the_records_are_the_games_that_were_scored(name, tmp_path):
-    result = evaluate("counter", ["random", "greedy", bots.First()], 5, record=tmp_path / name)
-    records = list(read_records(tmp_path / name))
-    assert [r.scores[n % 4] for n, r in enumerate(records)] == result.scores.ravel().tolist()
-    assert records[1].players == ("First", "counter", "random", "greedy")
 
 
 def test_scores_that_were_not_kept_cannot_be_saved(tmp_path):
@@ -240,9 +245,13 @@ def test_a_bot_that_cannot_be_made_is_named():
         ({"vs": ["greedy", "random"]}, "names 3 opponents, not 2"),
         ({"vs": []}, "names 3 opponents, not 0"),
         ({"deals": 0}, "deals must be from 1"),
+        ({"deals": 10**11}, "400,000,000,000 games, and the limit"),
+        ({"deals": 10**8}, "400,000,000 games' scores are too many to keep"),
+        ({"agent": ["greedy", "counter"]}, r"give Group\("),
+        ({"workers": 10**9}, "workers must be from 1 to 1024"),
         ({"deals": 1e3}, "deals must be a whole number"),
         ({"seed": -1}, "seed must be at least 0"),
-        ({"workers": 0}, "workers must be at least 1"),
+        ({"workers": 0}, "workers must be from 1"),
         ({"stream": "deals"}, "what agents train on"),
         ({"control_variate": "no"}, "control_variate must be True or False"),
     ],
@@ -251,3 +260,67 @@ def test_a_bad_argument_is_named_and_no_record_is_started(options, message, tmp_
     with pytest.raises((ValueError, TypeError), match=message):
         evaluate(**{"agent": "greedy", "record": tmp_path / "games.jsonl"} | options)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("call", [evaluate, compare, lambda *a, **k: tournament(a, **k)])
+def test_a_printed_result_names_a_stream_that_is_not_the_default(call):
+    assert "stream 'tuning'" in str(call("counter", "greedy", deals=2, stream="tuning"))
+    assert "stream" not in str(call("counter", "greedy", deals=2))
+
+
+def test_playing_the_same_starts_more_often_does_not_narrow_the_interval():
+    starts = [Game(seed=seed) for seed in range(4)]
+    once, often = (evaluate("counter", deals=deals, starts=starts) for deals in (4, 600))
+    low, high = stats.ttest_1samp(once.scores[:, 0], 0).confidence_interval()
+    assert (once.ci95, often.ci95) == pytest.approx([(high - low) / 2] * 2)
+    assert "interval over positions" in str(often)
+
+
+def test_starts_from_one_deal_count_once():
+    games, later = ([Game(seed=seed) for seed in range(5)] for _ in range(2))
+    for game in later:
+        game.step(game.legal_actions()[0])
+    result = evaluate("counter", deals=10, starts=games + later)
+    low, high = stats.ttest_1samp(result.scores.reshape(2, 5).mean(axis=0), 0).confidence_interval()
+    assert result.ci95 == pytest.approx((high - low) / 2)
+
+
+def test_a_single_view_gets_the_interval_of_that_position():
+    result = evaluate("counter", deals=300, starts=[Game(seed=0).view()])
+    assert result.ci95 == pytest.approx(1.97 * stats.sem(result.scores[:, 0]), rel=0.01)
+
+
+def test_a_few_tied_deals_do_not_pass_for_certainty():
+    result = evaluate("greedy:epsilon=0.001", deals=5)
+    assert (result.mean, result.ci95) == (0, 6)
+
+
+def test_a_mix_is_scored_as_one_of_its_members_on_each_deal_whatever_the_opponents_draw(tmp_path):
+    mix = {"counter": 3, "random": 1}
+    result, members = evaluate(mix, deals=400), [evaluate(each, deals=400) for each in mix]
+    is_counter, is_random = ((result.scores == each.scores).all(axis=1) for each in members)
+    assert (is_counter | is_random).all()
+    assert is_counter.mean() == pytest.approx(0.75, abs=0.06)
+    assert (result.agent, dict(result.mix)["random"]) == ("counter (75%) or random (25%)", 0.25)
+    evaluate(mix, mix, 100, record=tmp_path / "games.jsonl")
+    assert any(len(set(each.players)) == 2 for each in read_records(tmp_path / "games.jsonl"))
+
+
+def test_groups_on_both_sides_meet_run_by_run_and_each_widens_the_interval():
+    ours, theirs = ["counter", "greedy:epsilon=0.1", "random"], ["greedy", "counter:epsilon=0.1"]
+    result = evaluate(Group(ours, "ours"), Group(theirs), 100)
+    cells = np.array([[evaluate(a, b, 100).adjusted for b in theirs] for a in ours])
+    samples = (cells.mean(axis=axes) for axes in ((1, 2), (0, 2), (0, 1)))
+    widths = [np.ptp(stats.ttest_1samp(each, 0).confidence_interval()) / 2 for each in samples]
+    assert (result.mean, result.ci95) == pytest.approx((cells.mean(), np.hypot.reduce(widths)))
+    assert result.runs[0].runs[1] == evaluate(ours[0], theirs[1], 100)
+    assert (result.agent, result.games) == ("ours", 2400)
+    assert "interval over runs and deals" in str(result)
+
+
+@pytest.mark.parametrize(
+    "agent", [Group(["greedy", "oracle:lines=2"]), {"greedy": 9, "oracle:lines=2": 1}]
+)
+def test_one_cheat_marks_its_whole_group_or_mix(agent):
+    assert "(cheats) against" in repr(evaluate(agent, deals=2))
+    assert "(cheats)" in repr(evaluate("random", agent, deals=2)).partition("against")[2]

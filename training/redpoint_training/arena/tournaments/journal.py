@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from redpoint_env.core.rules.state import MOVES, TURNS
 from redpoint_env.util.formats import Format
-from redpoint_training.arena.kernels import replay_rows
+from redpoint_training.arena.kernels import COLUMNS, MOVES_OF_A_GAME, moves_of, replay_rows
 from redpoint_training.arena.match import Block, Match
-from redpoint_training.arena.plan import Plan
 from redpoint_training.arena.schedule import Task
+from redpoint_training.arena.tournaments.plan import Plan
 
 FILE = "blocks.sqlite"
 # An exclusive lock keeps a second run out, and lets the write-ahead log work on a network disk.
@@ -36,15 +35,12 @@ _TABLES = (
 )
 _WHERE = "WHERE pairing = ? AND first_deal = ? AND deals = ?"
 
-# A game is kept as its moves alone, so that the core's record of a deal is free to change.
-_MOVES = np.dtype([("plays", np.int8, TURNS), ("targets", np.int8, MOVES)])
-
 
 def _keep_only_moves(database: sqlite3.Connection) -> sqlite3.Connection:
     """Version 1 kept whole records of 232 bytes, which ended with the moves."""
-    fields: Any = {"plays": (_MOVES["plays"], 136), "targets": (_MOVES["targets"], 184)}
+    fields: Any = {"plays": (MOVES_OF_A_GAME[0], 136), "targets": (MOVES_OF_A_GAME[1], 184)}
     old = np.dtype(fields)
-    database.create_function("moves_of", 1, lambda games: _packed(_unpacked(games, old), _MOVES))
+    database.create_function("moves_of", 1, lambda games: _packed(moves_of(_unpacked(games, old))))
     database.execute("ALTER TABLE blocks RENAME COLUMN games TO moves")
     database.execute("UPDATE blocks SET moves = moves_of(moves) WHERE moves IS NOT NULL")
     return database
@@ -53,8 +49,8 @@ def _keep_only_moves(database: sqlite3.Connection) -> sqlite3.Connection:
 JOURNAL = Format("tournament blocks", (_keep_only_moves,))
 
 
-def _packed(values: np.ndarray, dtype: DTypeLike) -> bytes:
-    return zlib.compress(values.astype(dtype).tobytes(), 1)
+def _packed(values: np.ndarray) -> bytes:
+    return zlib.compress(values.tobytes(), 1)
 
 
 def _unpacked(blob: bytes, dtype: DTypeLike) -> np.ndarray:
@@ -73,16 +69,19 @@ class Journal:
     def load(self, task: Task, match: Match) -> Block:
         query = f"SELECT outcomes, seconds, decisions, moves FROM blocks {_WHERE}"
         outcomes, seconds, decisions, moves = self._database.execute(query, task).fetchone()
-        outcomes, games = _unpacked(outcomes, "<f8").reshape(task.deals, -1), None
+        outcomes, games = _unpacked(outcomes, "<f8").reshape(task.deals, -1, COLUMNS), None
         if self._needs_games:
-            games, moves = match.set_up(task.first, task.deals)[0], _unpacked(moves, _MOVES)
-            if len(moves) != len(games) or not replay_rows(games, moves):
+            games, moves = (
+                match.set_up(task.first, task.deals)[0],
+                _unpacked(moves, MOVES_OF_A_GAME),
+            )
+            if len(moves) != len(games) or not replay_rows(games.raw, moves):
                 raise sqlite3.DataError("its games do not fit this tournament's deals")
         return Block(task.first, outcomes, seconds, decisions, games)
 
     def save(self, task: Task, block: Block) -> None:
-        moves = None if block.games is None else _packed(block.games[["plays", "targets"]], _MOVES)
-        row = (*task, _packed(block.outcomes, "<f8"), block.seconds, block.decisions, moves)
+        moves = None if block.games is None else _packed(moves_of(block.games.raw))
+        row = (*task, _packed(block.outcomes.astype("<f8")), block.seconds, block.decisions, moves)
         self._database.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
@@ -91,7 +90,7 @@ def refuse_another(plan: Plan, old: Plan, folder: Path) -> None:
         raise ValueError(f"{folder} holds another tournament ({changes}); choose another folder")
 
 
-def stored_plan(folder: Path) -> Plan | None:
+def plan_in(folder: Path) -> Plan | None:
     """The plan of a folder's journal. Whatever is wrong with that, `open_journal` reports."""
     path = folder / FILE
     if not path.is_file():

@@ -1,17 +1,20 @@
 import csv
 import json
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arena_bots as bots
+from interrupts import interrupted, moments
+from redpoint_agents import expert
 from redpoint_env import __version__
 from redpoint_env.records import read_records
-from redpoint_training import evaluate, tournament
+from redpoint_training import Group, evaluate, tournament
 from redpoint_training.arena import Tournament, repeat_tournament
 from redpoint_training.arena.match import Match
-from redpoint_training.arena.plan import Plan
+from redpoint_training.arena.tournaments.plan import Plan
 
 AGENTS = ["random", "counter", "greedy"]
 
@@ -20,7 +23,7 @@ AGENTS = ["random", "counter", "greedy"]
 def no_plot(monkeypatch):
     """Drawing takes longer than playing."""
     monkeypatch.setattr(Tournament, "plot", lambda self: None)
-    monkeypatch.setattr("redpoint_training.arena.plot.to_png", lambda figure: b"")
+    monkeypatch.setattr("redpoint_training.arena.tournaments.plot.to_png", lambda figure: b"")
 
 
 def rows_of(path):
@@ -104,16 +107,91 @@ def test_the_files_hold_the_numbers_and_the_json_runs_again(tmp_path, no_plot):
     assert repeat_tournament(tmp_path) == result
 
 
-def test_running_again_warns_of_a_bot_that_has_changed(tmp_path, no_plot):
-    bot = tmp_path / "bot.py"
-    source = "class Bot:\n    def act(self, view):\n        return view.legal_actions[{}]\n"
-    bot.write_text(source.format(0))
-    tournament([str(bot), "greedy"], 4, out=tmp_path)
-    bot.write_text(source.format(-1))
-    with pytest.warns(UserWarning, match="bot.py' has changed"):
-        repeat_tournament(tmp_path)
+BOT = "import helper\nclass Bot:\n    def act(self, view):\n        return view.legal_actions[0]\n"
+RUNS = "open(__file__ + '.ran', 'w').close()\n"
+
+
+@pytest.fixture
+def board(tmp_path, monkeypatch, no_plot):
+    """A tournament of a bot's file, held in the folder `work`. The working folder is above that."""
+    (work := tmp_path / "work").mkdir()
+    (work / "bot.py").write_text(BOT)
+    (work / "helper.py").write_text("")
+    monkeypatch.chdir(work)
+    result = tournament(["bot.py", "greedy"], 4, out="board", workers=1)
+    monkeypatch.chdir(tmp_path)
+    return result
+
+
+def numbers_of(result):
+    return result.table, result.ranking
+
+
+def test_a_bots_file_is_found_again_from_another_folder(board):
+    assert repeat_tournament("work/board", workers=1) == board
+    assert tournament(["bot.py", "greedy"], 4, out="work/board", workers=1) == board
+
+
+def test_a_bots_file_is_found_again_where_its_folder_has_moved(board, monkeypatch):
+    monkeypatch.chdir(Path("work").rename("moved"))
+    assert numbers_of(repeat_tournament("board", workers=1)) == numbers_of(board)
+    assert numbers_of(tournament(["bot.py", "greedy"], 4, out="board", workers=1)) == numbers_of(
+        board
+    )
+
+
+@pytest.mark.parametrize("changed", ["bot.py", "helper.py"])
+def test_a_file_that_has_changed_is_not_run_again(board, changed):
+    Path("work", changed).write_text(RUNS + Path("work", changed).read_text())
+    with pytest.raises(ValueError, match=r"bot\.py' has changed"):
+        repeat_tournament("work/board")
+    assert not list(Path("work").glob("*.ran"))
+
+
+def test_a_changed_copy_of_a_bot_does_not_resume_the_originals_tournament(board):
+    Path("bot.py").write_text(BOT.replace("[0]", "[-1]"))
+    Path("helper.py").write_text("")
     with pytest.raises(ValueError, match=r"holds another tournament .* has changed"):
-        tournament([str(bot), "greedy"], 4, out=tmp_path)
+        tournament(["bot.py", "greedy"], 4, out="work/board")
+
+
+def test_a_tournament_of_an_earlier_expert_says_that_it_has_changed(tmp_path, monkeypatch, no_plot):
+    tournament(["expert:worlds=0"], 2, vs="greedy", out=tmp_path)
+    monkeypatch.setattr(expert, "VERSION", expert.VERSION + 1)
+    with pytest.raises(ValueError, match="'expert:worlds=0' has changed"):
+        repeat_tournament(tmp_path)
+
+
+def test_groups_line_ups_and_mixes_score_as_in_evaluate_and_are_stored_whole(tmp_path, no_plot):
+    runs, mix = Group(["counter", "greedy:epsilon=0.1"], "runs"), {"greedy": 3, tuple(AGENTS): 1}
+    agents = {"runs": runs, "meta": {"counter": 1, "random": 1}}
+    field = {"runs": runs, "table": ("greedy", runs, "random"), "mix": mix}
+    result = tournament(agents, 20, vs=field, out=tmp_path)
+    assert len(result.table) == 5
+    for (agent, vs), cell in result.table.items():
+        alone = evaluate(agents[agent], field[vs], 20)
+        assert (cell.mean, cell.ci95) == (alone.mean, alone.ci95)
+    assert repeat_tournament(tmp_path) == tournament(agents, 20, vs=field, out=tmp_path) == result
+    with pytest.raises(ValueError, match="'mix' has changed"):
+        tournament(agents, 20, vs=field | {"mix": mix | {"greedy": 2}}, out=tmp_path)
+
+
+def test_a_groups_standing_covers_its_runs():
+    runs = Group(["counter", "greedy:epsilon=0.1", "greedy:epsilon=0.3"])
+    board, alone = (
+        tournament([runs, "greedy:epsilon=0.2"], 300, vs="greedy"),
+        evaluate(runs, deals=300),
+    )
+    assert board.ranking[0][3:] == pytest.approx((alone.mean, alone.ci95, 1, 2))
+
+
+def test_the_cross_table_is_a_frame():
+    result = tournament(AGENTS, 20)
+    means, widths = (result.to_frame(cross=True, figure=each) for each in ("mean", "ci95"))
+    assert list(means.index) == list(means.columns) == [each.agent for each in result.ranking]
+    assert not np.diag(means).any()
+    for names, cell in result.table.items():
+        assert (means.loc[names], widths.loc[names]) == (cell.mean, cell.ci95)
 
 
 def test_a_python_object_cannot_be_run_again_from_json(tmp_path, no_plot):
@@ -192,7 +270,7 @@ def test_json_as_editors_save_it_is_the_same_tournament(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "newer format"),
+        ('"format_version": 2', '"format_version": 3', "newer format"),
         ('"redpoint-tournament"', '"redpoint-evaluation"', "not a tournament's JSON"),
         ('"seed": 0', '"sead": 0', "missing required field `seed`"),
         ('"seed": 0', '"seed": 0, "seed": 1', "given twice"),
@@ -216,6 +294,8 @@ def test_faulty_json_is_refused_with_its_fault(old, new, message):
         ({"agents": ["greedy"], "vs": "greedy"}, "at least two agents"),
         ({"agents": [], "vs": AGENTS}, "at least two agents"),
         ({"agents": AGENTS, "vs": []}, "vs is empty"),
+        ({"agents": ["greedy"] * 200}, "40,000 tables, and the limit"),
+        ({"agents": ["greedy", tuple(AGENTS)]}, "one seat takes one agent"),
         ({"agents": ["greedy", "nobody"]}, "unknown agent 'nobody'"),
     ],
 )
@@ -223,3 +303,18 @@ def test_a_bad_field_is_refused_before_the_folder_is_made(options, message, tmp_
     with pytest.raises((ValueError, TypeError), match=message):
         tournament(**options, out=tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.filterwarnings("ignore::redpoint_env.records.TruncatedRecordsWarning")
+def test_ctrl_c_anywhere_leaves_a_tournament_that_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("redpoint_training.arena.Tournament._picture", lambda self: b"")
+
+    def run(name):
+        return tournament(["random", "counter"], 3, out=name, record=f"{name}.gz", workers=1)
+
+    whole = run("whole")
+    for number, line in enumerate(moments(lambda: run("count"), 12)):
+        interrupted(lambda number=number: run(f"{number}"), line)
+        assert run(f"{number}") == whole
+        assert list(read_records(f"{number}.gz")) == list(read_records("whole.gz"))

@@ -10,7 +10,16 @@ from pathlib import Path
 import pytest
 
 import arena_bots as bots
-from redpoint_training import compare, evaluate, tournament
+from processes import python
+from redpoint_agents import make
+from redpoint_training import (
+    Group,
+    compare,
+    evaluate,
+    evaluate_table,
+    tournament,
+)
+from redpoint_training.arena import Tournament, supervision
 from redpoint_training.cli import main
 from redpoint_training.results import progress
 
@@ -18,6 +27,8 @@ from redpoint_training.results import progress
 @pytest.fixture
 def redpoint(capfd, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", float("inf"))
+    monkeypatch.setattr(supervision, "PATIENCE", 1e6)
 
     def run(line, *more):
         status = main([*line.split(), *more])
@@ -54,8 +65,20 @@ def untimed(data):
             lambda: compare("counter", ["greedy", "random"], deals=20),
         ),
         ("tournament counter random", lambda: tournament(["counter", "random"], 20)),
+        ("eval counter@3 random@1", lambda: evaluate({"counter": 3, "random": 1}, deals=20)),
+        ("eval --group counter random", lambda: evaluate(Group(["counter", "random"]), deals=20)),
+        (
+            "eval --table counter random --rules players=2",
+            lambda: evaluate_table(["counter", "random"], 20, rules="players=2"),
+        ),
+        (
+            "tournament greedy --group counter random --vs greedy@3 random@1",
+            lambda: tournament(
+                ["greedy", Group(["counter", "random"])], 20, vs=[{"greedy": 3, "random": 1}]
+            ),
+        ),
     ],
-    ids=["eval", "sequential", "rules", "groups", "tournament"],
+    ids=["eval", "sequential", "rules", "groups", "tournament", "mix", "group", "table", "field"],
 )
 def test_a_command_prints_what_its_function_returns(line, call, redpoint):
     status, out, err = redpoint(f"{line} --deals 20 --json")
@@ -92,7 +115,7 @@ def test_what_a_bot_prints_does_not_spoil_the_json(redpoint):
         "        print('thinking'), os.write(1, b'hard')\n"
         "        return view.legal_actions[0]\n"
     )
-    _, out, err = redpoint("eval bot.py:Bot --deals 2 --json")
+    _, out, err = redpoint("eval bot.py:Bot --deals 2 --workers 1 --json")
     assert json.loads(out)["agent"] == "bot.py:Bot"
     assert "thinking" in err
     assert "hard" in err
@@ -122,6 +145,11 @@ def test_a_failing_bot_ends_the_command_with_its_name_and_deal(fault, message, r
         ("eval greedy --scores games --record games", "a file each"),
         ("eval greedy --record missing/games.jsonl", "there is no folder"),
         ("compare greedy counter random", "two sides"),
+        ("eval", "takes one AGENT"),
+        ("eval greedy counter", "takes one AGENT"),
+        ("eval --table greedy counter", "a list of 4 agents"),
+        ("eval --table greedy counter --vs random", "takes no --vs"),
+        ("eval --group greedy counter --scores scores.csv", "one agent's games"),
         ("tournament", "at least two agents"),
         ("tournament --again old.json --deals 5", "from its file"),
         ("tournament --again old.json", "old.json"),
@@ -159,7 +187,7 @@ def test_a_tournament_resumes_after_ctrl_c_and_after_a_kill(redpoint):
 
     interrupted = stopped_by(signal.SIGINT)
     assert interrupted.returncode == 130
-    assert "the finished blocks are kept in out" in interrupted.stderr
+    assert f"the finished blocks are kept in {Path.cwd() / 'out'}" in interrupted.stderr
     assert "Traceback" not in interrupted.stderr
     assert stopped_by(signal.SIGKILL).returncode == -signal.SIGKILL
     journal = sqlite3.connect("out/blocks.sqlite")
@@ -175,3 +203,41 @@ def test_a_terminal_without_the_symbols_gets_their_ascii_forms():
     output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert b"against 3 x greedy" in output
     assert b"+0.00 +/- 0.00" in output
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+def test_scores_sent_to_standard_output_are_added_to_its_log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("job.log").write_text("earlier\n")
+    code = """
+import os; os.dup2(os.open("job.log", os.O_WRONLY | os.O_APPEND), 1)
+from redpoint_training.cli import main
+main("eval greedy --deals 2 --scores /dev/stdout".split())
+"""
+    python(code, tmp_path)
+    log = Path("job.log").read_text()
+    assert log.startswith("earlier\ngreedy against")
+    assert "deal,seat,order,score" in log
+
+
+def test_a_tilde_is_the_home_folder(redpoint, monkeypatch):
+    monkeypatch.setattr(Tournament, "_picture", lambda self: b"")
+    (home := Path("home").absolute()).mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for line in (
+        "eval counter --deals 2 --scores ~/scores.csv --record ~/games.jsonl",
+        "tournament greedy random --deals 2 --out ~/board",
+        "tournament --again ~/board",
+    ):
+        assert redpoint(line)[0] == 0
+    assert sorted(os.listdir(home)) == ["board", "games.jsonl", "scores.csv"]
+    assert os.listdir() == ["home"]
+
+
+def test_a_run_named_like_a_bot_is_not_taken_for_it_and_the_default_opponent_still_works(redpoint):
+    Path("greedy").mkdir()
+    make("expert").weights.save("greedy/best.safetensors")
+    assert "both a built-in bot and" in redpoint("eval greedy --deals 2")[2]
+    assert redpoint("eval ./greedy --deals 2")[1].startswith("./greedy against 3 × greedy")
+    assert redpoint("eval builtin:greedy --deals 2")[1].startswith("greedy against 3 × greedy")

@@ -72,7 +72,7 @@ def _draw_cross_table(
         axes.text(column, row, text, ha="center", va="center", fontsize=9)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(columns)), [_short(c) for c in columns], **slanted, **_as_text())
-    axes.set_title("Row against copies of column", fontsize=10)
+    axes.set_title("Row against column", fontsize=10)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 

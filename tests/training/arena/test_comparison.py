@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 
 import arena_bots as bots
+from redpoint_agents import make
 from redpoint_env import AgentError, Game, Rules
-from redpoint_training import compare, evaluate
+from redpoint_training import Group, compare, evaluate
 from redpoint_training.arena.deals import Deals
 
 
@@ -44,9 +45,9 @@ def test_two_sets_of_rules_are_compared_on_decks_that_both_allow(other):
 
     both = (Rules(), Rules.parse(other))
     deals = Deals(0, shared=both)
-    rows = [deals.rows(rules, 0, 600) for rules in both]
+    rows = [deals.games(rules, 0, 600) for rules in both]
     for deal in range(600):
-        games = [Game.of(r, each[deal : deal + 1]) for r, each in zip(both, rows, strict=True)]
+        games = [each[deal] for each in rows]
         assert games[0].stock == games[1].stock
         for game in games:  # A Game refuses a deck that its rules would reshuffle.
             Game(game.rules, deck=game.deck, leader=game.leader)
@@ -77,24 +78,32 @@ def test_a_failure_under_two_sets_of_rules_gives_the_deck():
     assert eval(recipe, {"Game": Game}).opening_table == caught.value.view.opening_table
 
 
-def test_the_interval_of_two_groups_holds_the_spread_between_runs():
-    result = compare(["counter", "greedy", "random"], ["random", bots.First()], deals=200)
-    a, b = ([run.mean for run in side] for side in (result.a, result.b))
-    low, high = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
-    assert result.mean == pytest.approx(np.mean(a) - np.mean(b))
-    assert result.ci95 == pytest.approx((high - low) / 2, rel=0.05)
+def test_the_interval_of_two_groups_holds_each_ones_spread_between_runs_and_the_deals():
+    result = compare(["counter", "greedy", "random"], Group(["random", bots.First()]), deals=200)
+    a, b = (np.array([run.adjusted for run in side]) for side in (result.a, result.b))
+    samples = a.mean(axis=1), b.mean(axis=1), a.mean(axis=0) - b.mean(axis=0)
+    widths = [np.ptp(stats.ttest_1samp(each, 0).confidence_interval()) / 2 for each in samples]
+    assert (result.mean, result.ci95) == pytest.approx(
+        (a.mean() - b.mean(), np.hypot.reduce(widths))
+    )
     assert result.method == "groups"
 
 
 def test_groups_of_equal_runs_keep_the_deals_share_of_the_interval():
-    groups = compare(["counter"] * 2, ["greedy"] * 2, deals=200)
+    groups = compare([make("counter"), make("counter")], [make("greedy"), "greedy"], deals=200)
     assert groups.ci95 == pytest.approx(compare("counter", "greedy", deals=200).ci95)
+
+
+def test_the_same_runs_under_two_sets_of_rules_are_paired():
+    result = compare(["counter", "random"], rules_b="redeal=four_only", deals=300)
+    assert (result.mean, result.ci95) == (0, 0)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"a": "greedy"}, "nothing to compare"),
+        ({"a": ["counter", "counter"], "b": "greedy"}, "one of its runs twice"),
         ({"a": [], "b": "greedy"}, "group of runs is empty"),
         ({"a": ["greedy", "counter"], "b": "greedy", "until_clear": True}, "groups cannot"),
     ],

@@ -2,41 +2,44 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
 import msgspec
 
-from redpoint_agents.expert import as_first_released
+from redpoint_agents.names import renamed
 from redpoint_env import Rules, __version__
 from redpoint_env.game.rules import as_rules
 from redpoint_env.util.checks import without_repeats
 from redpoint_env.util.files import StrPath
+from redpoint_env.util.formats import Format
 from redpoint_training.arena.deals import MOST_DEALS
+from redpoint_training.arena.fingerprints import Entry, Text
 from redpoint_training.results import reports
 
 FORMAT = "redpoint-tournament"
 _LARGEST_FILE = 64 << 20
-Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
-@dataclass(frozen=True)
-class Entry:
-    """An agent as a result names it. `spec` is what makes it again, and None for an object."""
+def _resolve_names(data: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept one text for each agent, and left out two rules where they were as usual.
 
-    name: Text
-    spec: Text | None
-    cheats: bool
-    fingerprint: Text
-    contents: Text | None = None  # A digest of a Python agent's code and weights, if one was made.
+    Without an `expert_version`, its `expert` is today's `expert_v0`. An object's contents took in
+    arrays of our own, which have changed.
+    """
+    first_expert = "expert" if "expert_version" in data else "expert_v0"
+    for entry in data["agents"] + data["vs"]:
+        entry["resolved"] = resolved = renamed(entry["spec"], "expert", first_expert)
+        if resolved == renamed(entry["name"], "expert", "expert_v0"):
+            entry["spec"] = entry["name"]
+        if resolved is None:
+            entry["contents"] = None
+        elif resolved != renamed(resolved, "expert", ""):
+            entry["contents"] = "expert 1"
+    return data | {"rules": {"black_aces": "by_players", "red_five_payment": 10} | data["rules"]}
 
-    def differs_from(self, old: "Entry") -> bool:
-        has_both = self.contents and old.contents
-        return self.fingerprint != old.fingerprint or bool(
-            has_both and self.contents != old.contents
-        )
 
-
+PLANS = Format("tournaments", (_resolve_names,))
 Entries = Annotated[tuple[Entry, ...], msgspec.Meta(min_length=1)]
 
 
@@ -61,12 +64,15 @@ class Plan:
             **reports.heading(
                 "tournament", rules=self.rules, seed=self.seed, stream=self.stream, deals=self.deals
             ),
-            "package_version": self.package_version,
-            "expert_version": 1,
+            "format_version": PLANS.version,
             "control_variate": self.control_variate,
-            "agents": [asdict(entry) for entry in self.agents],
-            "vs": [asdict(entry) for entry in self.vs],
+            **json.loads(json.dumps({"agents": self.agents, "vs": self.vs}, default=vars)),
         }
+
+    @property
+    def agents_within(self) -> list[Entry]:
+        """Each single agent, in a group, a line-up or a mix too."""
+        return [single for entry in self.agents + self.vs for single in entry.singles]
 
     @classmethod
     def read(cls, path: StrPath) -> "Plan":
@@ -84,32 +90,15 @@ class Plan:
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise ValueError(f'{where} is not a tournament\'s JSON: its "format" is not "{FORMAT}"')
         try:
-            data = reports.RESULTS.upgraded(data, data.get("format_version"))
-            plan = msgspec.convert(data, cls)
-            # Every file has these, so one that is missing must not quietly take its default.
-            if missing := [
-                name
-                for name in (
-                    "capture",
-                    "double_red_five",
-                    "no_points_bonus",
-                    "peek",
-                    "redeal",
-                    "players",
-                )
-                if name not in data["rules"]
-            ]:
-                raise ValueError(f"its rules lack {missing[0]!r}")
-            as_rules(data["rules"])  # A rule that this release lacks must not be passed over.
-        except (ValueError, TypeError) as error:
-            raise ValueError(f"{where}: {error}") from None
-        if "expert_version" in data:
-            return plan
-        agents, vs = (
-            tuple(replace(entry, spec=as_first_released(entry.spec)) for entry in entries)
-            for entries in (plan.agents, plan.vs)
-        )
-        return replace(plan, agents=agents, vs=vs)
+            data = PLANS.upgraded(data, data.get("format_version"))
+            # Rules are added at the end, so only the newest may take their defaults.
+            for rule in fields(as_rules(data["rules"]))[: len(data["rules"])]:
+                if rule.name not in data["rules"]:
+                    raise ValueError(f"its rules lack {rule.name!r}")
+            return msgspec.convert(data, cls)
+        except (ValueError, TypeError, KeyError) as error:
+            fault = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"{where}: {fault}") from None
 
     def changes_from(self, old: "Plan") -> Iterator[str]:
         """Each way in which this is another tournament than an older plan, in words."""
@@ -122,7 +111,7 @@ class Plan:
         elif names[2] != names[3]:
             yield f"the opponents were {names[2]}, and are now {names[3]}"
         elif self.rules == old.rules:
-            pairs = dict.fromkeys(zip(old.agents + old.vs, self.agents + self.vs, strict=True))
-            for before, now in pairs:
+            pairs = zip(old.agents + old.vs, self.agents + self.vs, strict=True)
+            for before, now in dict.fromkeys(pairs):
                 if now.differs_from(before):
                     yield f"the agent {now.name!r} has changed"

@@ -4,10 +4,13 @@ import random
 import sys
 import threading
 
+import loky
 import numpy as np
 import pytest
 
 import arena_bots as bots
+from processes import python
+from redpoint_env.util.threads import thread_count
 from redpoint_training import evaluate, tournament
 from redpoint_training.arena import schedule
 from redpoint_training.parallel.workers import Workers
@@ -84,11 +87,12 @@ def test_a_slow_bot_in_a_file_moves_to_processes_unasked_and_an_object_does_not(
 
     monkeypatch.setattr(schedule, "Workers", recorded)
     monkeypatch.setattr(schedule, "available_cores", lambda: 2)
+    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", np.inf)
     named = f"{bots.__file__}:First"
     quick = evaluate(named, deals=130)
     assert pools == []
-    monkeypatch.setattr(schedule, "_TRIAL_SECONDS", 0)
-    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(schedule, "_TRIAL_SECONDS", -1)
+    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", -1)
     assert evaluate(named, deals=130) == quick
     evaluate(bots.First(), deals=2)
     assert pools == [(None, True), (1, True)]
@@ -98,3 +102,45 @@ def test_without_ray_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     with pytest.raises(ImportError, match="'s ray extra"), Workers(ray="auto"):
         pass
+
+
+def test_the_default_workers_are_those_of_a_containers_quota(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky weighs this as it does a cgroup's quota.
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    assert thread_count(None) == loky.cpu_count() == 1
+
+
+def test_it_runs_in_a_pools_worker_and_in_a_thread_that_outlives_the_main_one(tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n    def act(self, v): return v.legal_actions[0]")
+    code = """
+import multiprocessing, threading
+from redpoint_training import evaluate
+def score(agent):
+    return evaluate(agent, deals=70, workers=2).mean
+def late():
+    threading.main_thread().join()
+    print(score("counter") == usual[0], score("bot.py:Bot") == usual[1])
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    usual = pool.map(score, ["counter", "bot.py:Bot"])
+assert score("counter") == usual[0]
+threading.Thread(target=late).start()
+"""
+    assert python(code, tmp_path) == "True True"
+
+
+def test_ctrl_c_ends_a_search_that_would_take_hours(tmp_path):
+    code = """
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from redpoint_training import evaluate
+for name in ("pimc:worlds", "ismcts:iterations"):
+    evaluate(f"{name}=1", deals=1)
+    for workers in (1, 2):
+        signal.alarm(200)  # Only so that a failure does not hang.
+        try:
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            evaluate(f"{name}=10000000", deals=1000, workers=workers)
+        except KeyboardInterrupt:
+            print("stopped")
+"""
+    assert python(code, tmp_path).split() == ["stopped"] * 4

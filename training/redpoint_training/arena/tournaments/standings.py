@@ -2,20 +2,22 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from redpoint_env.util.files import StrPath, unless_held, write_atomically
+from redpoint_env.util.checks import flag, one_of
+from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
-from redpoint_training.arena.deals import seed_text
+from redpoint_training.arena.deals import caption
 from redpoint_training.arena.entrants import label
 from redpoint_training.arena.evaluation import FIGURES, Evaluation
-from redpoint_training.arena.plan import Entry, Plan
-from redpoint_training.arena.ranking import Standing
+from redpoint_training.arena.fingerprints import Entry
+from redpoint_training.arena.ranking import Standing, standing_rows
+from redpoint_training.arena.tournaments.plan import Plan
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import Estimate, estimate_of
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 RESULTS, CROSS_TABLE, RANKING, PLOT = FILES = (
@@ -25,6 +27,7 @@ RESULTS, CROSS_TABLE, RANKING, PLOT = FILES = (
     "tournament.png",
 )
 _CELL_KEYS = (*FIGURES, "seconds_per_decision")
+_ORIGIN_KEYS = ("deals", "seed", "stream", "package_version", "expert_version")
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,28 +56,39 @@ class Tournament(reports.Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The result, with all that it takes to run it again."""
-        ranking = [s._asdict() | estimate_of(s).to_dict() for s in self.ranking]
         cells = []
         for (agent, vs), evaluation in self.table.items():
-            values = evaluation.to_dict()
-            cheats = {
-                "cheats": agent in evaluation.cheating,
-                "vs_cheats": vs in evaluation.cheating,
-            }
-            cells.append({"agent": agent, "vs": vs, **cheats, **{k: values[k] for k in _CELL_KEYS}})
+            values, cheats = evaluation.to_dict(), evaluation.cheating
+            cell = {"agent": agent, "vs": vs, "cheats": evaluation.agent in cheats}
+            cell["vs_cheats"] = not set(evaluation.vs).isdisjoint(cheats)
+            cells.append(cell | {key: values[key] for key in _CELL_KEYS})
+        ranking = [standing.to_dict() for standing in self.ranking]
         return {**self._plan.to_dict(), "ranking": ranking, "table": cells}
+
+    def to_frame(self, cross: bool = False, figure: str = "mean") -> "pd.DataFrame":
+        """The ranking as a pandas table; or with `cross`, each agent against each opponent.
+
+        A cell of the cross table holds one `figure`: the "mean" or its "ci95".
+        """
+        import pandas as pd
+
+        one_of("figure", figure, Estimate._fields)
+        if not flag("cross", cross):
+            return super().to_frame()
+        cells = [[getattr(cell, figure, 0.0) for cell in row] for row in self._cells()]
+        return pd.DataFrame(cells, [each.label for each in self.ranking], self._columns())
 
     def plot(self) -> "Figure":
         """The ranking beside the cross table, as a matplotlib figure."""
-        from redpoint_training.arena.plot import draw
+        from redpoint_training.arena.tournaments.plot import draw
 
         return draw(self.ranking, self._columns(), self._cells(), self._caption())
 
     def save(self, folder: StrPath) -> None:
         """Write the JSON, the two CSV files and the plot."""
-        folder, data = Path(folder), self.to_dict()
+        folder, data = as_path(folder), self.to_dict()
         folder.mkdir(parents=True, exist_ok=True)
-        origin = {key: data[key] for key in ("deals", "seed", "stream", "package_version")}
+        origin = {key: data[key] for key in _ORIGIN_KEYS}
         origin |= {"rules": str(self._plan.rules), "format_version": data["format_version"]}
         write_atomically(folder / RESULTS, json.dumps(data, indent=2, allow_nan=False) + "\n")
         for key, name in (("table", CROSS_TABLE), ("ranking", RANKING)):
@@ -84,7 +98,7 @@ class Tournament(reports.Result):
             write_atomically(folder / PLOT, self._picture())
 
     def _picture(self) -> bytes:
-        from redpoint_training.arena.plot import to_png
+        from redpoint_training.arena.tournaments.plot import to_png
 
         return to_png(self.plot())
 
@@ -108,19 +122,18 @@ class Tournament(reports.Result):
         return [[estimate_of(c) if c else None for c in row] for row in rows]
 
     def _caption(self) -> str:
-        plan = self._plan
-        played = f"{reports.counted(plan.deals, 'deal')} from every seat"
-        return f"{played}, {seed_text(plan)}, {plan.rules} rules; points a game, 95% intervals"
+        return caption(self._plan, any(cell.runs for cell in self.table.values()))
 
     def __str__(self) -> str:
-        ranking = [("Rank", "Agent", "Mean over the field", "Could rank", "Time a decision")]
+        times = ["Time a decision"]
         for each in self.ranking:
-            times = [c.seconds_per_decision for c in self.table.values() if c.agent == each.agent]
-            time = reports.duration(sum(times) / len(times)) if times else "-"
-            mean = str(estimate_of(each))
-            ranking.append((str(each.rank), each.label, mean, each.ranks, time))
+            own = [c.seconds_per_decision for (a, _), c in self.table.items() if a == each.agent]
+            times.append(reports.duration(sum(own) / len(own)) if own else "-")
+        rows = standing_rows(self.ranking, "Mean over the field")
+        ranking = [(*row, time) for row, time in zip(rows, times, strict=True)]
         copies = self._plan.rules.players - 1
-        cross = [[f"Against {copies} ×" if copies > 1 else "Against", *self._columns()]]
+        are_copies = copies > 1 and not any(entry.tables for entry in self._plan.vs)
+        cross = [[f"Against {copies} ×" if are_copies else "Against", *self._columns()]]
         for standing, cells in zip(self.ranking, self._cells(), strict=True):
             cross.append([standing.label, *(str(cell or "-") for cell in cells)])
         cross_table = reports.table(cross, "<".ljust(len(cross[0]), ">"))

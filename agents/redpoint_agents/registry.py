@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from redpoint_agents import bots, expert
-from redpoint_agents.names import BEST_POLICY, NAMES, Name, file_of  # noqa: F401
+from redpoint_agents.names import Name
 from redpoint_agents.stored import onnx, sb3
 from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import CheckpointError, Weights
@@ -104,10 +104,3 @@ def _build_compiled(factory: Callable[..., Any], name: str, options: dict[str, A
     if epsilon:
         agent.epsilon, agent.name = epsilon, bots.with_option(agent.name, "epsilon", epsilon)
     return agent
-
-
-def stored_at(text: str) -> Path | None:
-    try:
-        return file_of(Path(text))
-    except ValueError:
-        return None

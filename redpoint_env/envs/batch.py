@@ -241,14 +241,6 @@ class BatchEnv(Streaming):
             self._keep_ended()
             self._recorder = open_recorder()
 
-    @property
-    def _driver(self) -> Any:  # Being removed.
-        return self.driver
-
-    @property
-    def _deals(self) -> Any:  # Being removed.
-        return self._games.raw
-
     def close(self) -> None:
         """Finish the file that `record_games` adds to, if there is one."""
         recorder, self._recorder = self._recorder, None

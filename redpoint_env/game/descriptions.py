@@ -18,7 +18,7 @@ def describe(facts: PublicFacts, hands: list[str]) -> str:
     else:
         asked = f"to choose a target for {facts.pending.symbol}"
         lines = [f"Turn {facts.turn + 1}: {seat_name(facts.player)} {asked}"]
-    if last := facts.history[-2:]:
+    if last := facts.history[2 * facts.known_from :][-2:]:
         lines.append("Last:  " + "; ".join(map(_describe_move, last)))
     lines.append(f"Table: {symbols(facts.table) or 'empty'}")
     for seat, points in enumerate(facts.points):

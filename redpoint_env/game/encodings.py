@@ -1,6 +1,5 @@
 """The encodings. Each owns the parts of its observations, and the way between actions and cards."""
 
-from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -80,100 +79,64 @@ def menu_of(position: PublicFacts, seat: int) -> np.ndarray:
     return cards
 
 
-class Encoding(ABC):
-    """How a seat's position becomes numbers, and a number becomes a card."""
+class Encoding:
+    """How a position becomes numbers, and a number a card. This one is "cards": planes of 52 flags.
 
-    version: int  # A stored policy names the encoding and the version that it reads.
-    dtype: np.dtype
-    is_scaled: bool  # Whether each value is divided by its column's scale.
-    observe_one: Shortcut  # (deal, seat, observation, mask)
+    An action here is the card itself. Another encoding overrides whatever it does otherwise.
+    """
 
-    @abstractmethod
-    def parts(self, hand_size: int) -> dict[str, Part]:
-        """What an observation begins with."""
-
-    @abstractmethod
-    def slots(self, hand_size: int) -> int:
-        """How many slots its menu has; 0 if actions are cards."""
-
-    @abstractmethod
-    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
-        """Fill in its own parts, and all that is not the observation."""
-
-    @abstractmethod
-    def masks_in(self, layout: Any, observations: Any) -> Any:
-        """The masks that some observations hold, as an array or a tensor."""
-
-    @abstractmethod
-    def cards(self, deals: Deals, actions: np.ndarray) -> np.ndarray:
-        """The card that each mover's action names. An action that names none gives no card."""
-
-    @abstractmethod
-    def actions(self, deals: Deals, cards: np.ndarray) -> np.ndarray:
-        """The action that names each mover's legal card."""
-
-    @abstractmethod
-    def by_action(self, deals: Deals, values: np.ndarray) -> np.ndarray:
-        """From values of the 52 cards to values of the actions. -inf stands for no value."""
-
-    @abstractmethod
-    def by_card(self, deals: Deals, values: np.ndarray) -> np.ndarray:
-        """The other way round."""
-
-    @abstractmethod
-    def card(self, position: PublicFacts, action: Any) -> CardLike:
-        """What to give `Game.step` for one action. A `Card` or a name always means that card."""
-
-    @abstractmethod
-    def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
-        """The error for an action that is not legal. `where` starts its message."""
-
-    @abstractmethod
-    def legend(self, deals: Deals, seat: int | None = None) -> dict[str, np.ndarray]:
-        """What `info` says of the actions' meaning: for one seat, or else for each row's mover."""
-
-    @abstractmethod
-    def at_rest(self, masks: np.ndarray) -> np.ndarray:
-        """Masks as a one-seat environment shows them, even where a deal is over."""
-
-
-class _Cards(Encoding):
-    """Planes of 52 flags. An action is a card."""
-
-    version, dtype, is_scaled = 0, np.dtype(np.int8), False
+    version = 0  # A stored policy names the encoding and the version that it reads.
+    dtype: np.dtype = np.dtype(np.int8)
+    is_scaled = False  # Whether each value is divided by its column's scale.
     observe_one = Shortcut(single.observe)
 
     def parts(self, hand_size: int) -> dict[str, Part]:
+        """What an observation begins with."""
         return PLANES
 
     def slots(self, hand_size: int) -> int:
+        """How many slots its menu has; 0 if actions are cards."""
         return 0
 
     def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+        """Fill in its own parts, and all that is not the observation."""
         observing.show_cards(deals, seats, into.observations, into.masks, into.legal)
 
     def masks_in(self, layout: Any, observations: Any) -> Any:
+        """The masks that some observations hold, as an array or a tensor."""
         return layout.part(observations, "legal")
 
     def cards(self, deals: Deals, actions: np.ndarray) -> np.ndarray:
+        """The card that each mover's action names. An action that names none gives no card."""
         return actions
 
-    actions = by_action = by_card = cards  # type: ignore[assignment]
+    def actions(self, deals: Deals, cards: np.ndarray) -> np.ndarray:
+        """The action that names each mover's legal card."""
+        return cards
+
+    def by_action(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        """From values of the 52 cards to values of the actions. -inf stands for no value."""
+        return values
+
+    def by_card(self, deals: Deals, values: np.ndarray) -> np.ndarray:
+        """The other way round."""
+        return values
 
     def card(self, position: PublicFacts, action: Any) -> CardLike:
+        """What to give `Game.step` for one action. A `Card` or a name always means that card."""
         return action
 
     def refusal(self, position: PublicFacts, action: Any, where: str = "") -> Exception:
+        """The error for an action that is not legal. `where` starts its message."""
         return card_refusal(position, action, where)
 
-    def legend(self, deals: Deals, seat: int | None = None) -> dict[str, np.ndarray]:
+    def legend(self, deals: Any, seat: int | None = None) -> dict[str, np.ndarray]:
+        """What `info` says of the actions' meaning: for one seat, or else for each row's mover."""
         return {}
 
     def at_rest(self, masks: np.ndarray) -> np.ndarray:
+        """Masks as a one-seat environment shows them, even where a deal is over."""
         return masks
-
-    def __reduce__(self) -> str:
-        return "_CARDS"
 
 
 class _Menu(Encoding):
@@ -236,9 +199,5 @@ class _Menu(Encoding):
         masks[..., 0] = 1  # A policy that is asked about a finished deal needs some action left.
         return masks
 
-    def __reduce__(self) -> str:
-        return "_MENU"
 
-
-_CARDS, _MENU = _Cards(), _Menu()
-ENCODERS: dict[str, Encoding] = {CARDS: _CARDS, MENU: _MENU}
+ENCODERS = {CARDS: Encoding(), MENU: _Menu()}

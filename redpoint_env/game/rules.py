@@ -132,11 +132,6 @@ def scoring_aces(rules: Rules) -> int:
     return CHOICES["black_aces"].index(rules.black_aces)
 
 
-def rule_fields(rules: Rules) -> dict[str, Any]:
-    """Rules for a file."""
-    return {name: getattr(rules, name) for name in _NAMES}
-
-
 @cache
 def blank_record(rules: Rules) -> bytes:
     deal = np.zeros(1, DEAL)

@@ -131,15 +131,3 @@ class CompiledAgent:
 def name_of(agent: object) -> str:
     name = getattr(agent, "name", None)
     return name if isinstance(name, str) and name else type(agent).__name__
-
-
-def announce_rules(agent: Any, rules: Rules) -> None:
-    """Being removed: use `Player.check_rules`."""
-    if hasattr(agent, "check_rules"):
-        agent.check_rules(rules)
-
-
-def runs_compiled(agent: object) -> bool:
-    """Being removed: use `Player.is_compiled`."""
-    is_player = getattr(agent, "is_compiled", False)
-    return is_player or (isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act)

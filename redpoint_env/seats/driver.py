@@ -82,10 +82,6 @@ class Driver:
             self.seconds += perf_counter() - began
             self.decisions += choices if player.is_compiled else len(rows)  # Forced ones are free.
 
-    @property
-    def agents(self) -> list[Any]:  # Being removed.
-        return [player.agent for player in self.players]
-
     def names(self, lineup: np.ndarray) -> list[str | None]:
         """Who sits in each seat of a row's line-up. None stands for the caller."""
         seats = lineup[: self.games.rules.players]

@@ -113,28 +113,30 @@ def time_a_step(args: argparse.Namespace) -> str:
     return f"A step of SelfPlayPPO takes {ours / theirs:.2f} times as long as one of MaskablePPO."
 
 
-def tictactoe(args: argparse.Namespace, steps: int = 50_000, games: int = 2000) -> str:
+def tictactoe_losses(seed: int, steps: int = 50_000, games: int = 2000) -> float:
     """The model's best move against uniformly random ones, moving first in half of the games."""
     from pettingzoo.classic import tictactoe_v3
 
-    env, losses = tictactoe_v3.env(), []
-    for seed in SEEDS:
-        model = SelfPlayPPO("MlpPolicy", env, seed=seed).learn(steps)
-        chance, lost = np.random.default_rng(seed), 0
-        for game in range(games):
-            env.reset()
-            for agent in env.agent_iter():
-                seen, reward, is_over, _, _ = env.last()
-                is_model, mask = agent == env.possible_agents[game % 2], seen["action_mask"]
-                if is_over:
-                    action, lost = None, lost + (is_model and reward < 0)
-                elif is_model:
-                    action, _ = model.predict(seen["observation"], None, None, True, mask)
-                else:
-                    action = chance.choice(mask.nonzero()[0])
-                env.step(action)
-        losses.append(f"{lost / games:.1%}")
-    return f"After {steps:,} steps of tictactoe_v3 it loses {', '.join(losses)} of {games:,} games."
+    env, chance, lost = tictactoe_v3.env(), np.random.default_rng(seed), 0
+    model = SelfPlayPPO("MlpPolicy", env, seed=seed).learn(steps)
+    for game in range(games):
+        env.reset()
+        for agent in env.agent_iter():
+            seen, reward, is_over, _, _ = env.last()
+            is_model, mask = agent == env.possible_agents[game % 2], seen["action_mask"]
+            if is_over:
+                action, lost = None, lost + (is_model and reward < 0)
+            elif is_model:
+                action, _ = model.predict(seen["observation"], None, None, True, mask)
+            else:
+                action = chance.choice(mask.nonzero()[0])
+            env.step(action)
+    return lost / games
+
+
+def tictactoe(args: argparse.Namespace) -> str:
+    losses = ", ".join(f"{tictactoe_losses(seed):.1%}" for seed in SEEDS)
+    return f"Against random moves in tictactoe_v3, SelfPlayPPO loses {losses} of its games."
 
 
 MEASURES = {name: partial(strength, name) for name in RUNS}

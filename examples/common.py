@@ -29,6 +29,9 @@ def options(description: str | None, steps: int) -> argparse.ArgumentParser:
 
 def score(logits: Callable[[np.ndarray], Any]) -> None:
     """Score a function from a batch of observations to a rating of each slot in the arena."""
-    agent = BatchAgent.from_logits(torch.no_grad()(logits), encoding="menu")
+    report(BatchAgent.from_logits(torch.no_grad()(logits), encoding="menu"))
+
+
+def report(agent: Any) -> None:
     result = redpoint_training.evaluate(agent, vs="greedy", deals=4000, seed=0, progress=False)
     print(f"against three greedy: {result.mean:+.2f} +/- {result.ci95:.2f} points a game")

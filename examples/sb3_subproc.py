@@ -7,7 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
-from common import REWARD, REWARD_SCALE, options, score
+from common import REWARD, REWARD_SCALE, options, report
 
 
 def make_env():
@@ -38,8 +38,7 @@ def main():
     )
     model.learn(args.steps)
     envs.close()
-
-    score(lambda seen: model.policy.get_distribution(torch.as_tensor(seen)).distribution.logits)
+    report(model)
 
 
 if __name__ == "__main__":

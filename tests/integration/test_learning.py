@@ -1,7 +1,8 @@
-"""Training that takes Ray, or too long for the quick tests."""
+"""Training that takes Ray or another library, or too long for the quick tests."""
 
 import importlib.util
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -12,11 +13,21 @@ from ray_cluster import ray_cluster
 from redpoint_training import train
 
 
-def test_the_one_file_self_play_ppo_beats_greedy(tmp_path):
-    example = Path(__file__).parents[2] / "examples/self_play_ppo.py"
-    output = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
+@pytest.mark.parametrize("arguments", [[], ["--masks"]], ids=["PPO", "MaskablePPO"])
+def test_the_supersuit_tutorials_model_beats_greedy(arguments, tmp_path):
+    pytest.importorskip("supersuit")
+    example = Path(__file__).parents[2] / "examples/sb3_supersuit.py"
+    output = subprocess.check_output([sys.executable, example, *arguments], cwd=tmp_path, text=True)
+    print(output)
     mean, ci95 = map(float, re.search(r"greedy: (\S+) \+/- (\S+)", output).groups())
-    assert mean - ci95 > 0.5
+    assert mean - ci95 > 0
+
+
+def test_self_play_ppo_learns_pettingzoos_tictactoe():
+    pytest.importorskip("pygame")
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/learners.py"))
+    assert benchmark["tictactoe_losses"](seed=0, steps=0, games=100) > 0.15
+    assert benchmark["tictactoe_losses"](seed=0, games=1000) < 0.05
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")

@@ -25,15 +25,14 @@ def strength(library, example, *arguments, folder):
     )
     assert result.returncode == 0, result.stdout + result.stderr
     print(result.stdout)
-    mean, ci95 = SCORE.search(result.stdout).groups()
-    return float(mean), float(ci95)
+    return [(float(mean), float(ci95)) for mean, ci95 in SCORE.findall(result.stdout)]
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_sb3_learns_in_subprocesses(method, tmp_path):
     if method not in multiprocessing.get_all_start_methods():
         pytest.skip(f"this platform cannot {method}")
-    mean, ci95 = strength(
+    [(mean, ci95)] = strength(
         "sb3_contrib", "sb3_subproc.py", "--start-method", method, folder=tmp_path
     )
     assert mean - ci95 > 0
@@ -49,12 +48,18 @@ def test_sb3_learns_in_subprocesses(method, tmp_path):
     ids=["torchrl", "tianshou", "rllib"],
 )
 def test_another_trainer_learns(library, example, tmp_path):
-    mean, ci95 = strength(library, example, folder=tmp_path)
+    [(mean, ci95)] = strength(library, example, folder=tmp_path)
     assert mean - ci95 > 0
 
 
+def test_four_separate_policies_each_learn_on_the_pettingzoo_environment(tmp_path):
+    scores = strength("torchrl", "torchrl_four_policies.py", folder=tmp_path)
+    assert len(scores) == 4
+    assert all(mean - ci95 > 0 for mean, ci95 in scores)
+
+
 def test_the_menu_alone_does_not_pass_for_learning(tmp_path):
-    mean, ci95 = strength(
+    [(mean, ci95)] = strength(
         "sb3_contrib", "sb3_subproc.py", "--steps", "0", "--processes", "1", folder=tmp_path
     )
     assert mean + ci95 < 0

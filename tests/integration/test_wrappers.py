@@ -5,8 +5,10 @@ import pettingzoo
 import pytest
 from pettingzoo.utils import wrappers
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
+from stable_baselines3 import PPO
 
 from redpoint_env import Game, Layout, Rules, redpoint_v0, redpoint_v1
+from redpoint_training import SelfPlayPPO, evaluate
 
 supersuit = pytest.importorskip("supersuit")
 
@@ -128,3 +130,26 @@ def test_supersuits_copies_of_version_1_deal_different_cards():
     env = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(parallel), 8)
     env.reset()
     assert len({each.par_env.unwrapped.game.deck for each in env.vec_envs}) == 8
+
+
+@pytest.mark.filterwarnings("ignore:.*random legal card")
+def test_a_model_that_learned_in_supersuits_processes_is_an_agent(tmp_path):
+    env = supersuit.pettingzoo_env_to_vec_env_v1(redpoint_v1.parallel_env())
+    env = supersuit.concat_vec_envs_v1(env, 2, num_cpus=2, base_class="stable_baselines3")
+    model = PPO("MlpPolicy", env, n_steps=40, n_epochs=1).learn(320)
+    env.close()
+    model.save(tmp_path / "model.zip")
+    live, saved = (evaluate(agent, deals=5, workers=1) for agent in (model, tmp_path / "model.zip"))
+    assert live.scores.tolist() == saved.scores.tolist()
+
+
+@pytest.mark.parametrize("name", ["dtype", "frame_stack", "normalize_obs", "terminate_illegal"])
+def test_self_play_ppo_learns_behind_a_wrapper_and_is_an_agent_if_it_saw_our_observations(name):
+    env = WRAPPERS[name][0](redpoint_v0.env(mask_in_info=True))
+    model = SelfPlayPPO("MlpPolicy", env, n_steps=64, n_epochs=1).learn(64)
+    assert model.ep_info_buffer[0]["l"] >= 24  # A whole deal, so every action was legal.
+    if name in ("dtype", "terminate_illegal"):
+        assert evaluate(model, deals=2, workers=1).deals == 2
+    else:
+        with pytest.raises(ValueError, match="wrapper"):
+            evaluate(model, deals=2, workers=1)

@@ -1,5 +1,7 @@
 """SelfPlayPPO: every seat learns, from its own rewards."""
 
+from contextlib import nullcontext
+
 import gymnasium
 import numpy as np
 import pytest
@@ -106,8 +108,8 @@ def in_every_game(games, values):
 
 
 # Until its seat's next move, each move earns 1 + 4, 2, 8 + 64, 16 + 128 and 32. The 7 that c is
-# paid before it has moved is nobody's doing. With every value at 10 and gamma at 1/2, the errors are
-# 5 + 5 - 10, 2 + 5 - 10, 62, 134 and 22.
+# paid before it has moved is nobody's doing. With every value at 10 and gamma at 1/2, the errors
+# are 5 + 5 - 10, 2 + 5 - 10, 62, 134 and 22.
 ERRORS = [0, -3, 62, 134, 22]
 
 
@@ -218,6 +220,24 @@ print(model.learn(16, reset_num_timesteps=False).num_timesteps, "redpoint_traini
 """
     expected = [str(model.policy.action_net.bias.tolist()), "48 False"]
     assert python(script, tmp_path).splitlines() == expected
+
+
+class Blind(wrappers.BaseWrapper):
+    """Hides the situation, in the same space."""
+
+    def observe(self, agent):
+        seen = super().observe(agent)
+        self.layout.part(seen["observation"], "situation")[:] = 0
+        return seen
+
+
+@pytest.mark.parametrize("wrap", [Blind, wrappers.OrderEnforcingWrapper])
+def test_a_model_is_never_scored_on_other_observations_than_it_learned_on(wrap, tmp_path):
+    model = SelfPlayPPO("MlpPolicy", wrap(redpoint_v1.env()), n_steps=16, **QUICK).learn(16)
+    model.save(tmp_path / "model.zip")
+    for agent in (model, tmp_path / "model.zip"):
+        with pytest.raises(ValueError, match="wrapper") if wrap is Blind else nullcontext():
+            evaluate(agent, deals=2, workers=1)
 
 
 class Unequal(Script):

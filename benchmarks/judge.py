@@ -43,7 +43,7 @@ def positions(rules: str, is_pointless: bool) -> Iterator[View]:
 
 def hints(size: int) -> None:
     """How far the hinted card is behind the best, by an analysis of every card in 10,000 worlds."""
-    print("| rules | positions | mean behind | most | values within intervals | ms: mean, most |")
+    print("| rules | positions | mean behind | most | within its interval | ms: mean, most |")
     for rules in ("default", "capture=optional"):
         behind, agree, seconds = [], [], []
         for view in (
@@ -69,9 +69,8 @@ def losses(size: int) -> None:
         result = review(records, top=size, progress=False)
         seconds = (time.process_time() - began) / len(records)
         gap = estimate_of(compare("expert", agent, agent, 5000, FRESH_SEED, progress=False))
-        print(
-            f"{agent}: loses {result.loss:.2f}; the arena's gap is {gap:.2f}; {seconds:.2f} s a game"
-        )
+        print(f"{agent}: loses {result.loss:.2f}; the arena's gap is {gap:.2f}")
+        print(f"  a game takes {seconds:.2f} s")
         moves = result.moves[:: -(-len(result.moves) // 20) or 1]
         prices = [Judge(seed=1).price(move.view, move.better, move.played, 25) for move in moves]
         agree = sum(

@@ -1,6 +1,5 @@
 """The strongest shipped agent, and the one that the first release shipped under its name."""
 
-import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,6 @@ NETWORKS = Path(__file__).with_name("networks")
 VERSION = 2  # Stored results say which `expert` made them. Raise it whenever its play changes.
 WORLDS = 1024
 _BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
-_EXPERT = re.compile(r"(^\s*|(?<= \| ))expert(?=\s*$|:| \| )", re.IGNORECASE)
 
 
 @cache
@@ -90,12 +88,3 @@ class Expert(NetworkAgent):
 def expert_v0(worlds: int = WORLDS) -> NetworkAgent:
     """The four-player network at every table, with a search against any opponent."""
     return NetworkAgent(_weights(MAX_PLAYERS, False), "expert_v0", worlds, WORLDS)
-
-
-def as_first_released(agents: Any) -> Any:
-    """A name, a line-up or a mix that the first release stored, as it is spelt today."""
-    if isinstance(agents, dict):
-        return {as_first_released(key): weight for key, weight in agents.items()}
-    if isinstance(agents, list | tuple):
-        return type(agents)(map(as_first_released, agents))
-    return _EXPERT.sub("expert_v0", agents) if isinstance(agents, str) else agents

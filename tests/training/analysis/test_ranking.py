@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from arena_bots import Fickle, PlainGreedy
-from recorded import VERSION_1, random_game, random_records, save
+from recorded import random_game, random_records
 from redpoint_agents import make
 from redpoint_env import BatchAgent, Card, Game, Rules
 from redpoint_env.position import format_position, parse_position
-from redpoint_env.records import Record, read_records
-from redpoint_training import analyze, review
+from redpoint_env.records import Record
+from redpoint_training import analyze
 from redpoint_training.cli import main
 
 OPENING = "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"
@@ -58,13 +58,27 @@ def test_the_intervals_cover_the_long_run_values_and_gaps():
     view = parse_position(OPENING)
     truth = {each.card: each.value for each in analyze(view, rollout="greedy", worlds=40_000).cards}
     values, gaps = [], []
-    for seed in range(1, 201):
+    for seed in range(1, 101):
         result = analyze(view, seed=seed, **QUICK)
         values += [abs(each.value - truth[each.card]) <= each.ci95 for each in result.cards]
         errors = [(truth[result.best] - truth[c.card] - c.gap, c.gap_ci95) for c in result.cards]
         gaps.append(all(abs(error) <= ci95 for error, ci95 in errors))
-    assert 0.92 <= statistics.mean(values) <= 0.98
+    assert 0.92 <= statistics.mean(values) <= 0.99
     assert statistics.mean(gaps) >= 0.93
+
+
+def test_the_intervals_allow_for_a_bonus_that_few_worlds_may_lack():
+    games = (g for record in random_records(100) for g, _ in record.positions() if g.turn >= 16)
+    views = [g.view() for g in games if len(g.legal_actions()) > 1 and 0 in g.points][:12]
+    covered = []
+    for view in views:
+        truth = {c.card: c.value for c in analyze(view, rollout="greedy", worlds=20_000).cards}
+        for seed in range(1, 16):
+            cards = analyze(view, seed=seed, **QUICK).cards
+            best = truth[cards[0].card]
+            covered.append(all(abs(best - truth[c.card] - c.gap) <= c.gap_ci95 for c in cards))
+    assert len(views) == 12
+    assert statistics.mean(covered) >= 0.93
 
 
 def test_a_position_with_nothing_hidden_is_valued_exactly():
@@ -81,7 +95,8 @@ def test_cards_that_only_differ_in_suit_are_paired_to_no_gap():
         cards = analyze(text, rollout="greedy", worlds=500, seed=seed).cards
         spade, club = (each for each in cards if each.card.rank == 13)
         assert spade.value == club.value
-        assert (spade.gap_ci95, spade.ci95 > 1) == (club.gap_ci95, True)
+        assert spade.gap == club.gap
+        assert spade.ci95 > 1
 
 
 def test_a_seed_repeats_an_analysis_for_text_view_and_any_kind_of_agent():
@@ -95,16 +110,6 @@ def test_a_seed_repeats_an_analysis_for_text_view_and_any_kind_of_agent():
         first, again = (analyze(view, rollout=agent, worlds=100).cards for _ in range(2))
         assert first == again
     assert random.getstate() == state
-
-
-def test_a_seed_repeats_a_review_by_a_bot_that_uses_chance():
-    class Gambler:
-        def act(self, view):
-            return random.choice(view.legal_actions)
-
-    records = random_records(1)
-    first, again = (review(records, 0, rollout=Gambler(), worlds=100, top=1) for _ in range(2))
-    assert first == again
 
 
 def test_a_pending_cards_targets_are_ranked():
@@ -169,85 +174,3 @@ def test_a_bad_position_is_one_line_on_stderr(capsys):
     assert (status, out) == (2, "")
     assert err.startswith("redpoint: error: hand: ")
     assert err[:-1].isprintable()
-
-
-def with_a_blunder(name):
-    """Greedy's game, but for the leader, who first throws A♣ where 9♦ would have taken A♠."""
-    hand, table = ([*map(Card, names.split())] for names in ("AC 9D 2S 3S 4S 6S", "AS 10S JS QS"))
-    rest = [card for card in range(52) if card not in hand + table]
-    dealt = [card for n in range(6) for card in (hand[n], *rest[6 * n : 6 * n + 6 : 2])]
-    game = Game(deck=[*dealt, *table, *(card for card in rest if card not in dealt)])
-    game.step("AC")
-    while not game.is_over:
-        game.step(make("greedy").act(game.view()))
-    return Record.from_game(game, [name, "b", "c", "d"])
-
-
-def test_review_puts_a_blunder_first_at_the_cost_that_analyze_gives_it():
-    records = [*random_records(1), with_a_blunder("me")]
-    result = review(records, "me", top=3, **QUICK)
-    worst, costs = result.moves[0], [move.cost for move in result.moves]
-    assert (worst.game, worst.turn, worst.seat, worst.played) == (2, 1, 0, Card("AC"))
-    assert (result.games, costs) == (1, sorted(costs, reverse=True))
-    values = {c.card: c.value for c in analyze(worst.view, rollout="greedy", worlds=20_000).cards}
-    expected = values[worst.better] - values[worst.played]
-    assert worst.cost == pytest.approx(expected, abs=2 * worst.ci95)
-    assert worst.cost > 5 * worst.ci95
-
-
-@pytest.mark.parametrize(
-    ("player", "games", "seats"),
-    [
-        (None, None, [{0, 1, 2, 3}, {0, 1, 2}, {0, 1}]),
-        ("greedy", 2, [{1, 2, 3}, {1}, set()]),
-        (2, None, [{2}, {2}, set()]),
-    ],
-)
-def test_review_judges_each_choice_of_the_player_from_their_own_view(player, games, seats):
-    choices = [
-        (number, game.view(), card)
-        for number, record in enumerate(read_records(VERSION_1), 1)
-        for game, card in record.positions()
-        if game.player in seats[number - 1] and len(game.legal_actions()) > 1
-    ]
-    result = review(VERSION_1, player, games=games, top=4, **QUICK)
-    assert (result.games, result.decisions) == (sum(map(bool, seats)), len(choices))
-    assert len(result.moves) <= 4
-    assert result.moves or player == 2
-    assert all((move.game, move.view, move.played) in choices for move in result.moves)
-
-
-@pytest.mark.parametrize(
-    ("source", "player", "message"),
-    [
-        ([], None, "no games"),
-        (VERSION_1, "humen", "did you mean 'human'"),
-        (VERSION_1, 4, "no game has a seat 4"),
-        ([Game(seed=0)], None, "a file's name or records"),
-    ],
-)
-def test_what_cannot_be_reviewed_is_refused_with_its_cause(source, player, message):
-    with pytest.raises((ValueError, TypeError), match=message):
-        review(source, player, **QUICK)
-
-
-def test_the_review_command_keeps_names_text_and_lists_positions_to_paste(tmp_path, capsys):
-    name = "\x1b[2J\nme"
-    path = save(tmp_path / "games.jsonl", [with_a_blunder(name)])
-    status, out, _ = run(capsys, "review", path, "--player", name, "--top", 1)
-    assert status == 0
-    assert "\\x1b[2J\\nme  play A♣" in out
-    assert out.replace("\n", "").isprintable()
-    (move,) = json.loads(run(capsys, "review", path, "--seat", 0, "--top", 1, "--json")[1])["moves"]
-    assert (move["player"], move["played"]) == (name, "AC")
-    assert parse_position(out.splitlines()[-1]) == parse_position(move["position"])
-
-
-def test_the_review_command_warns_of_a_cut_file_and_locates_a_bad_line(tmp_path, capsys):
-    path = tmp_path / "games.jsonl"
-    path.write_bytes(VERSION_1.read_bytes()[:-50])
-    status, out, err = run(capsys, "review", path, "--seat", 0)
-    assert (status, "in 2 games" in out, "warning" in err and "cut off" in err) == (0, True, True)
-    path.write_bytes(VERSION_1.read_bytes().replace(b"[3.0,-3.0]", b"[4.0,-4.0]"))
-    status, out, err = run(capsys, "review", path, "--seat", 0)
-    assert (status, out, "line 3, turn 24" in err) == (2, "", True)

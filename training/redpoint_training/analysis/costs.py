@@ -1,16 +1,16 @@
 """What each move of a game cost, and what that says of the score."""
 
-import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from redpoint_env import Card, View
 from redpoint_env.records import Record
-from redpoint_training.analysis.judge import Judge
+from redpoint_training.analysis.judge import Judge, widened
 from redpoint_training.results.statistics import Estimate, clustered
 
-MEASURING = 5  # A listed move is measured on this many times the worlds that found it.
+MEASURING = 5  # A move that looks like a mistake is priced in this many times the worlds.
 CLEAR = 1.0  # A mistake surely costs this many points: the judge itself errs by some tenths.
+_BLUNDER = 40.0  # What a rare bad deal may cost, in points.
 
 
 class CostlyMove(NamedTuple):
@@ -111,47 +111,4 @@ def worst_first(moves: Iterable[CostlyMove]) -> list[CostlyMove]:
 
 def mean_loss(deals: Sequence[Sequence[float]]) -> Estimate:
     """The loss a game, from the losses in each deal."""
-    return clustered(deals)
-
-
-# Being removed: all below.
-def judged_moves(judge: Judge, record: Record, number: int) -> list[CostlyMove]:
-    """Every move of a game that had an alternative, with its cost."""
-    moves = []
-    for game, played in record.positions():
-        view = game.view()
-        if len(view.legal_actions) > 1:
-            values = judge.values(view)
-            better = played if values[played] == 0 else max(values, key=values.__getitem__)
-            cost = (0.0, 0.0) if better == played else judge.price(view, better, played)
-            mover = view.seat, record.players[view.seat]
-            moves.append(CostlyMove(number, view.turn + 1, *mover, view, played, better, *cost))
-    return moves
-
-
-def splits_of(record: Record, number: int, moves: Sequence[CostlyMove]) -> list[Split]:
-    seats = range(record.rules.players)
-    losses = [math.fsum(move.cost for move in moves if move.seat == seat) for seat in seats]
-    splits = []
-    for seat, (name, score) in enumerate(zip(record.players, record.scores, strict=True)):
-        skill = (sum(losses) - losses[seat]) / (len(seats) - 1) - losses[seat]
-        splits.append(Split(number, seat, name, score, losses[seat], skill, score - skill))
-    return splits
-
-
-def suspects_among(moves: Iterable[CostlyMove], top: int) -> list[CostlyMove]:
-    return sorted((move for move in moves if move.cost > CLEAR), key=_worst_first)[:top]
-
-
-def clear_mistakes(judge: Judge, suspects: Iterable[CostlyMove]) -> list[CostlyMove]:
-    """The moves that look worst look worse than they are, so they are measured again."""
-    measured = (
-        move._replace(cost=price.mean, ci95=price.ci95)
-        for move in suspects
-        for price in [judge.price(move.view, move.better, move.played, MEASURING)]
-    )
-    return sorted((m for m in measured if m.cost - m.ci95 > CLEAR), key=_worst_first)
-
-
-def _worst_first(move: CostlyMove) -> tuple[float, int, int]:
-    return -move.cost, move.game, move.turn
+    return widened(clustered(deals), len(deals), _BLUNDER)

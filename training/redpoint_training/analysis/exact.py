@@ -46,19 +46,17 @@ class Exploitability(reports.Result):
         """The result, ready for `json.dumps`."""
         return {**reports.heading("exploitability"), **vars(self), "mean": self.mean}
 
-    def _caption(self) -> str:
-        how = "exact"
-        if self.draws is not None:
-            how = f"estimated from {self.draws} draws in each position, since it uses chance"
-        return f"Exploitability of {printable(self.agent)}, in points: {how}.\n{_LIMITS}"
-
     def _rows(self) -> list[dict[str, Any]]:
         figures = [*self.endgames.items(), ("mean", self.mean)]
         return [{"endgame": printable(name), "exploitability": each} for name, each in figures]
 
     def __str__(self) -> str:
         rows = [(row["endgame"], f"{row['exploitability']:.3f}") for row in self._rows()]
-        return f"{self._caption()}\n\n{reports.table(rows, '<>')}"
+        how = "exact"
+        if self.draws is not None:
+            how = f"estimated from {self.draws} draws in each position, since it uses chance"
+        title = f"Exploitability of {printable(self.agent)}, in points: {how}.\n{_LIMITS}"
+        return f"{title}\n\n{reports.table(rows, '<>')}"
 
 
 def exploitability(

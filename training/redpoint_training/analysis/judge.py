@@ -1,5 +1,6 @@
 """The one judge of moves, behind hints, `analyze`, `review` and the replay."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ from redpoint_training.results.statistics import Estimate, Moments
 
 WORLDS = 400
 FEWEST_WORLDS = 100  # A score has long tails, and a t interval needs about this many.
+RARE_SWING = 200.0  # How far a bonus may move a score in a world, in points.
 _BLOCK = 1024
 # A card stays in the race while it may be ahead of the leader by more than a margin. Each round has
 # so many times the worlds, that margin, and whether `counter` stands in for the slower network.
@@ -76,7 +78,8 @@ class Judge:
 
     def price(self, view: View, better: Card, played: Card, effort: int = 1) -> Estimate:
         """What a card costs, on other worlds than those that chose the better one."""
-        return self.roll_out(view, (better, played), "price", effort)[1].estimate((0, 1))
+        gaps = self.roll_out(view, (better, played), "price", effort)[1]
+        return widened(gaps.estimate((0, 1)), gaps.count, RARE_SWING)
 
     def roll_out(
         self,
@@ -124,6 +127,14 @@ def _tried(
         is_compiled = all(player.is_compiled for player in players)
         in_slices(try_cards, len(cards), available_cores() if is_compiled else 1)
     return scores
+
+
+def widened(estimate: Estimate, count: int, swing: float) -> Estimate:
+    """The mean of `count` values, with room for one more that lies `swing` away.
+
+    A few values often lack the rare large one, and then their own spread is too small.
+    """
+    return Estimate(estimate.mean, math.hypot(estimate.ci95, swing / count))
 
 
 def adviser_for(agent: AgentLike | None) -> Entrant:

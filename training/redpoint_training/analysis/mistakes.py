@@ -80,7 +80,7 @@ class Review(reports.Result):
     def _rows(self) -> list[dict[str, Any]]:
         return [_move_dict(move) | {"player": printable(move.player)} for move in self.moves]
 
-    def _caption(self) -> str:
+    def _title(self) -> str:
         who = f"seat {self.player}" if isinstance(self.player, int) else self.player
         score, skill, luck = (
             fmean(getattr(split, part) for split in self.splits)
@@ -95,7 +95,7 @@ class Review(reports.Result):
         )
 
     def __str__(self) -> str:
-        title = self._caption()
+        title = self._title()
         if not self.moves:
             return f"{title}\n\nNo move was a clear mistake."
         header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost")
@@ -107,7 +107,9 @@ class Review(reports.Result):
         account = f"Lost in all: {total:.2f}, of which {listed:.2f} by these moves"
         account += f" and {total - listed:.2f} by the others."
         if total < listed:
-            account += "\nThat is below 0 because each cost is an estimate, and can be."
+            account += (
+                "\nCosts are estimates, so moves that lost nothing can add up to less than 0."
+            )
         positions = [f"{n}. {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
         table = reports.table(rows, ">>><<<>")
         notes = account, method, "The positions, to analyze:"
@@ -206,7 +208,7 @@ def _games_of(
     if not others:
         raise ValueError("there are no games to review")
     if found and all(record.practice for record in found):
-        raise ValueError("there are only practice deals, whose undone moves would not be counted")
+        raise ValueError("there are only practice deals, and a deal with undone moves is not rated")
     if isinstance(player, int) and not found:
         raise ValueError(f"no game has a seat {shown(player)}")
     if not found:

@@ -9,7 +9,7 @@ from redpoint_env.game.facts import seat_name
 from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.util.checks import shown
-from redpoint_training.analysis.judge import Judge, described
+from redpoint_training.analysis.judge import RARE_SWING, Judge, described, widened
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
 
@@ -93,13 +93,8 @@ class Analysis(reports.Result):
                     "best" if is_best else "may be as good" * (each.gap <= each.gap_ci95),
                 )
             )
-        # The last moves of a snapshot are made up.
-        lines = str(self.view).splitlines()
-        lines = [line for line in lines if not (self.snapshot and line.startswith("Last:"))]
-        return "\n".join([*lines, "", reports.table(rows, "<>>><"), "", self._caption()])
-
-    def _caption(self) -> str:
-        return f"{self.judge}\n{self.worlds:,} worlds; 95% intervals"
+        method = f"{self.judge}\n{self.worlds:,} worlds; 95% intervals"
+        return "\n\n".join([str(self.view), reports.table(rows, "<>>><"), method])
 
     def _rows(self) -> list[dict[str, Any]]:
         return [{**each._asdict(), "card": each.card.name} for each in self.cards]
@@ -144,18 +139,17 @@ def analyze(
         raise ValueError(f"{mover} is to move, but this is what {viewer} knows")
     cards, judge = view.legal_actions, Judge(rollout, worlds, seed)
     worlds, seed = judge.worlds, judge.seed
-    scores, differences = judge.roll_out(view, cards, "analysis", progress=progress)
-    order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
+    scores, gaps = judge.roll_out(view, cards, "analysis", progress=progress)
+    best, *_ = order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
     # The same worlds choose the best card, so the gaps' intervals must hold for all pairs at once.
     spans = t_quantile(worlds - 1, ALPHA / max(math.comb(len(cards), 2), 1))
-    values = (
-        CardValue(
-            cards[place],
-            *scores.estimate(place),
-            gap=float(scores.means[order[0]] - scores.means[place]),
-            gap_ci95=spans * math.sqrt(differences.variances[order[0], place] / worlds),
+    swing, values = RARE_SWING * (len(view.unseen) > 1), []
+    for place in order:
+        error = math.sqrt(gaps.variances[best, place] / worlds)
+        gap = Estimate(float(scores.means[best] - scores.means[place]), spans * error)
+        value = widened(scores.estimate(place), worlds, swing)
+        values.append(
+            CardValue(cards[place], *value, *widened(gap, worlds, swing * (place != best)))
         )
-        for place in order
-    )
     text, snapshot = format_position(view), view.known_from > 0
     return Analysis(view, text, snapshot, tuple(values), judge.rollout, worlds, seed, judge.method)

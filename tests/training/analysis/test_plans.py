@@ -1,0 +1,55 @@
+"""The judge knows of the no-points bonus, for the seat and for its opponents."""
+
+
+from redpoint_env import Card, Games
+from redpoint_env.position import parse_position
+from redpoint_env.records import Record
+from redpoint_training import analyze, review
+from redpoint_training.analysis.judge import Judge
+from redpoint_training.analysis.plans import COUNTER, NETWORK, lineup_after
+
+OPENING = "hand 2D 2C 6C 7S 7C 8C / start 2H 3D 10H JS / rules capture=optional"
+MOVES = (
+    "start AH 3D 4H 7S / moves 3S 2C, 6S 8H, 7C 7D, KC 2S, 2D 10H, 10D 4S, 3C AS, "
+    "6H 9DxAS, 4D 3H, 9S 4C, 10S 7H, 6Dx4D QH, 10C JH, JC 5D, QD 8Cx2D, 8D 9H"
+)
+
+
+def test_hint_analysis_and_review_all_pass_up_the_red_fives_for_the_bonus():
+    view = parse_position(f"hand 5H QS / {MOVES}")
+    game = view.sample(0)
+    game.step("5H")
+    while not game.is_over:
+        game.step(game.view().menu[0])
+    moves = review(Record.from_game(game), view.seat, top=9, worlds=200).moves
+    (listed,) = (move for move in moves if move.view == view)
+    best, worse = analyze(view).cards
+    assert Judge().act(view) == best.card == listed.better == Card("QS")
+    assert abs(listed.cost - worse.gap) <= listed.ci95 + worse.gap_ci95
+
+
+def mean_score(view, lineup, seat):
+    return Games([view.sample(0)]).sample(0, 3000).play_out(lineup, 0)[:, seat].mean()
+
+
+def test_a_seat_goes_for_the_bonus_where_that_pays():
+    view = parse_position(OPENING)
+    best = analyze(view, worlds=1500).cards[0]
+    assert best.value - best.ci95 > mean_score(view, [NETWORK, *[COUNTER] * 3], 0) + 5
+
+
+def test_nobody_goes_for_a_bonus_that_the_rules_lack_or_that_is_out_of_reach():
+    for text in (f"{OPENING},no_points_bonus=false", "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"):
+        view = parse_position(text)
+        assert lineup_after(view, view.hand[0], NETWORK) == [NETWORK, *[COUNTER] * 3]
+
+
+def test_an_opponent_goes_for_the_bonus_where_that_pays():
+    view = parse_position(
+        "hand AD 9H JH / start 2S 5D QD QC / moves 7S 2D, 8Sx2D 6D, 5Sx5D 10C, 4Hx6D 5C, KC 7H, "
+        "3Hx7H 2H, 8Hx2H 5H, 3Sx7S KS, JC 9D, 10Dx10C AC, 7C JS, 6C QSxQD, 2C 10S, 6H 4Sx6H, "
+        "10Hx10S 4D / peek AS / rules capture=optional"
+    )
+    lineup = lineup_after(view, view.hand[0], NETWORK)
+    assert (view.points[0], lineup[1:]) == (0, [COUNTER, COUNTER, NETWORK])
+    assert mean_score(view, lineup, 0) > mean_score(view, [COUNTER, *lineup[1:]], 0) + 5

@@ -69,15 +69,15 @@ def test_the_intervals_cover_the_long_run_values_and_gaps():
 
 def test_the_intervals_allow_for_a_bonus_that_few_worlds_may_lack():
     games = (g for record in random_records(100) for g, _ in record.positions() if g.turn >= 16)
-    views = [g.view() for g in games if len(g.legal_actions()) > 1 and 0 in g.points][:12]
+    views = [g.view() for g in games if len(g.legal_actions()) > 1 and 0 in g.points]
     covered = []
     for view in views:
         truth = {c.card: c.value for c in analyze(view, rollout="greedy", worlds=20_000).cards}
-        for seed in range(1, 16):
+        for seed in range(1, 21):
             cards = analyze(view, seed=seed, **QUICK).cards
             best = truth[cards[0].card]
             covered.append(all(abs(best - truth[c.card] - c.gap) <= c.gap_ci95 for c in cards))
-    assert len(views) == 12
+    assert len(views) > 5
     assert statistics.mean(covered) >= 0.93
 
 

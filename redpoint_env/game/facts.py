@@ -255,6 +255,12 @@ class PublicFacts:
 
         return to_svg(self)
 
+    def _repr_png_(self) -> bytes:
+        """A notebook that is not trusted shows no SVG."""
+        from redpoint_env.pictures import to_png
+
+        return to_png(self)
+
 
 def card_refusal(position: PublicFacts, action: Any, where: str = "") -> ValueError | TypeError:
     """The error for an action that is no legal card of the mover's. `where` starts its message."""

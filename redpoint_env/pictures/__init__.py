@@ -1,5 +1,6 @@
 """A position as a picture. One scene is drawn both as SVG and as pixels."""
 
+import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -51,3 +52,12 @@ def to_rgb(position: PublicFacts) -> np.ndarray:
     from redpoint_env.pictures import raster  # It imports matplotlib, which is slow to load.
 
     return raster.pixels(table.scene(position))
+
+
+def to_png(position: PublicFacts) -> bytes:
+    """With a palette, it is small enough for a notebook to store many."""
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(to_rgb(position)).quantize(64, Image.Quantize.FASTOCTREE).save(file, "png")
+    return file.getvalue()

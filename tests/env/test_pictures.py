@@ -49,6 +49,7 @@ def words(position, names=None):
 def test_games_and_views_show_themselves_in_a_notebook():
     for position in (midgame(), midgame().view(2)):
         assert ET.fromstring(position._repr_svg_()).tag == f"{SVG}svg"
+        assert position._repr_png_().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("rules", RULES)

@@ -54,8 +54,10 @@ def test_a_notebook_is_stored_as_one_clean_run_with_its_pictures(notebook):
     counts = [cell.execution_count for cell in code_cells(notebook)]
     assert counts == list(range(1, len(counts) + 1))
     assert pictures(notebook)
+    drawn = [each.data for each in outputs(notebook) if "image/svg+xml" in each.get("data", ())]
+    assert all("image/png" in each for each in drawn)  # An untrusted notebook shows no SVG.
     assert litter(notebook) == []
-    assert len(nbformat.writes(notebook)) < 400_000
+    assert len(nbformat.writes(notebook)) < 500_000
 
 
 def test_the_links_of_a_notebook_resolve(notebook):

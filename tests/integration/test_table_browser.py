@@ -438,7 +438,7 @@ def test_the_page_shows_whom_it_waits_for_and_a_bots_traceback(serve, visit):
     page, Slow.is_on = visit(serve(Slow())[1]), True
     while not page.locator(".asked .who").count():
         page.locator(f"{CHOICE}, .asked .who").first.click()
-    assert re.fullmatch(r"Waiting for\s+F\s*Fox\s*…", page.inner_text(".asked"))
+    assert re.fullmatch(r"Waiting for\s+Fox\s*…", page.inner_text(".asked"))
     released.set()
     click(page, "Show the error")
     expect(page.locator(".fault")).to_contain_text(re.compile("in act.*IndexError", re.DOTALL))
@@ -501,8 +501,8 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, tmp_p
 
 
 @contextmanager
-def running(line, folder, **environment):
-    """A command of Python's, which is stopped as a person would stop it."""
+def running(line, folder, stop=signal.SIGTERM, **environment):
+    """A server, started as a module of Python's. It gives the first address that is printed."""
     with subprocess.Popen(
         [sys.executable, "-m", *line.split()],
         cwd=folder,
@@ -520,13 +520,13 @@ def running(line, folder, **environment):
             threading.Thread(target=process.stdout.read, daemon=True).start()
             yield address
         finally:
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
 
 
 def test_an_open_page_outlasts_a_restart_and_its_sitting_goes_on(visit, tmp_path):
     line = "redpoint_training play --browser --vs greedy --hints greedy --port {}"
     opener = f"{sys.executable} -c \"import sys; open('opened', 'w').write(sys.argv[1])\" %s"
-    with running(line.format(0), tmp_path, BROWSER=opener) as address:
+    with running(line.format(0), tmp_path, signal.SIGINT, BROWSER=opener) as address:
         page = visit(address)
         play_deal(page, lambda control: control.click())
         scores = numbers(page, ".score")
@@ -556,7 +556,7 @@ table = Table(Mine(), seed=3, hints="counter", record="mine.jsonl")
 table
 """
 LAB = """
-    jupyterlab -y --no-browser --allow-root --ip 127.0.0.1 --port 0
+    jupyterlab --no-browser --allow-root --ip 127.0.0.1 --port 0
     --LabApp.news_url= --LabApp.extension_manager=readonly
     --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
 """

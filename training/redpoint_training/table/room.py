@@ -11,7 +11,7 @@ from redpoint_env.records.lines import format_line, parse_line
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import unknown_name, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
-from redpoint_training.arena.entrants import Entrant, enter
+from redpoint_training.arena.entrants import Entrant, enter, numbered
 from redpoint_training.table.sitting import Sitting
 from redpoint_training.table.store import Kept, RecordOption, Store
 
@@ -38,8 +38,8 @@ class Room:
         self.hints, self._seed, self._seeds = hints, seed, 0
         self.sittings = [Sitting(vs, as_rules(rules), hints, name, seed, lead)]
         self._guests: dict[str, Entrant] = {}
-        for number, guest in enumerate(self.sitting.opponents.members, 1):
-            self._guests[guest.name + f" #{number}" * (guest.name in self._guests)] = guest
+        for guest in self.sitting.opponents.members:
+            self._guests[numbered(guest.name, self._guests)] = guest
         self.finished: list[Record] = []  # Those of this run.
         self.store = Store(record)
         if kept := self.store.last():
@@ -67,7 +67,7 @@ class Room:
     def entrants(self, names: Sequence[str]) -> list[Entrant]:
         for name in set(names) - set(self.agents):
             raise unknown_name("agent", name, self.agents)
-        made = {name: self._guests.get(name) or enter(name) for name in set(names)}
+        made = {name: self._guests.get(name) or enter(name, resolved=name) for name in set(names)}
         return [made[name] for name in names]
 
     def name_of(self, entrant: Entrant) -> str:

@@ -74,21 +74,13 @@ function called(t, seat, deal = t.deal) {
   return seat === deal.person ? say(t, "you") : nickname ? say(t, nickname) : name;
 }
 
-function badge(t, seat, deal = t.deal) {
-  const name = called(t, seat, deal);
-  const marks = { class: `badge seat${seat}`, role: "img", "aria-label": name };
-  return h("span", marks, [...name][0]?.toUpperCase());
-}
-
 // In `full`, a nickname is followed by the name that it stands for.
 function who(t, seat, full = false, deal = t.deal) {
   const [name, nickname] = deal.labels[seat];
-  const mark = badge(t, seat, deal);
-  mark.ariaHidden = "true";
   return h(
     "span",
     { class: "who", title: deal.names[seat] },
-    mark,
+    h("span", { class: `badge seat${seat}` }),
     h("bdi", {}, called(t, seat, deal)),
     full && nickname && seat !== deal.person && h("small", {}, name),
   );

@@ -151,7 +151,7 @@ function drawnCards(t) {
       {},
       say(t, tie ? "drawAgain" : "draw"),
       " ",
-      drawn.map(([seat, card]) => h("span", { class: "drawn" }, badge(t, seat), chip(t, card))),
+      drawn.map(([seat, card]) => h("span", { class: "drawn" }, who(t, seat), " ", chip(t, card))),
     );
   return t.state.draw.map(round);
 }
@@ -221,7 +221,7 @@ function beliefsGrid(t, chances) {
   return grid(
     "beliefs",
     say(t, "beliefs"),
-    [say(t, "cardColumn"), ...seats.map((seat) => badge(t, seat))],
+    [say(t, "cardColumn"), ...seats.map((seat) => who(t, seat))],
     rows,
   );
 }

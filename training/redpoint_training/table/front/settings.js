@@ -101,6 +101,7 @@ async function scoresDialog(t) {
     const head = ["", ...sitting.totals.map((_, seat) => who(t, seat, true, sitting))];
     const mayResume = t.state.earlier && place === scores.length - 1;
     return [
+      (t.state.earlier || place < scores.length - 1) && h("h3", {}, say(t, "earlierSitting")),
       grid("sheet", say(t, "scores"), head, [...sitting.deals.map(row), total]),
       mayResume &&
         action(

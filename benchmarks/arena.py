@@ -1,6 +1,6 @@
 """Checks the arena's statistics on real deals, and its speed and memory.
 
-    python benchmarks/arena.py [coverage] [sequential] [variate] [speed] [memory]
+    python benchmarks/arena.py [coverage] [starts] [groups] [sequential] [variate] [speed] [memory]
 
 The exit status is 1 if a target is missed.
 """
@@ -11,22 +11,31 @@ import math
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
-from redpoint_env import Card, View
+from redpoint_env import Card, Games, View
 from redpoint_env.compiler import compiled
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.rules.generator import any_of, below, branch
 from redpoint_env.core.rules.turn import legal_cards
 from redpoint_env.seats.baselines import Greedy
-from redpoint_training import compare, evaluate
+from redpoint_training import Group, compare, evaluate, evaluate_table
 from redpoint_training.arena.match import ROUND
-from redpoint_training.results.statistics import anytime_width, fixed_width
+from redpoint_training.arena.ranking import Ranker
+from redpoint_training.results.statistics import (
+    anytime_width,
+    clustered,
+    fixed_width,
+    runs_width,
+    score_width,
+)
 
-REPEATS = 1000
+REPEATS, SAMPLES, POOL = 1000, 4000, 30_000
 QUIET: dict[str, Any] = {"progress": False}
 
 
@@ -36,20 +45,91 @@ def report(what: str, figure: str, target: str = "", is_met: bool = True) -> boo
     return is_met
 
 
+def _covered(what: str, rates: list[float], sizes: Sequence[object]) -> bool:
+    figure = ", ".join(f"{size}: {rate:.1%}" for size, rate in zip(sizes, rates, strict=True))
+    return report(what, figure, "93%", min(rates) >= 0.93)
+
+
+def _of_deals(what: str, pool: np.ndarray, sizes: Sequence[int] = (2, 5, 30, 200)) -> bool:
+    """Each column of `pool` is a figure by deal, and all of it together is the truth."""
+    pool, rng, rates = pool.reshape(len(pool), -1), np.random.default_rng(0), []
+    for size in sizes:
+        drawn = pool[rng.integers(len(pool), size=(SAMPLES, size))]
+        widths = np.vectorize(score_width)(drawn.var(axis=1, ddof=1), size)
+        rates.append(np.mean(abs(drawn.mean(axis=1) - pool.mean(axis=0)) <= widths))
+    return _covered(what, rates, sizes)
+
+
 def coverage() -> bool:
-    """How often the 95% interval of 200 deals holds the long-run mean."""
-    truth = evaluate("counter", deals=200_000, stream="long run", keep_scores=False, **QUIET)
-    report("counter against greedy, 200,000 other deals", f"{truth.mean:+.3f} ± {truth.ci95:.3f}")
-    runs = [evaluate("counter", deals=200, seed=n, workers=1, **QUIET) for n in range(REPEATS)]
-    rates = {
-        "with": np.mean([abs(run.mean - truth.mean) <= run.ci95 for run in runs]),
-        "without": np.mean([abs(run.raw_mean - truth.mean) <= run.raw_ci95 for run in runs]),
-    }
+    """How often a 95% interval holds the truth, by number of deals, drawn from 30,000 real ones."""
+    counter, twin = (evaluate(a, deals=POOL, **QUIET) for a in ("counter", "counter:epsilon=0.01"))
+    alike = evaluate("greedy:epsilon=0.05", deals=POOL, **QUIET)
+    mix = evaluate({"counter": 9, "random": 1}, deals=POOL, **QUIET)
+    table = evaluate_table(["counter", "greedy", "greedy:epsilon=0.05", "random"], POOL, **QUIET)
+    places = np.transpose([each.adjusted for each in table.evaluations])
+    by_order = np.take_along_axis(counter.scores, counter.orders.argsort(axis=1), 1)
     met = [
-        report(f"covered, {how} the control variate", f"{r:.1%}", "93% to 97%", 0.93 <= r <= 0.97)
-        for how, r in rates.items()
+        _of_deals("counter", counter.adjusted),
+        _of_deals("  without the control variate", counter.scores.mean(axis=1)),
+        _of_deals("  in each order of play, as a cell of payoffs is", by_order),
+        _of_deals("greedy with one random card in 20", alike.adjusted),
+        _of_deals("counter less counter with one in 100", counter.adjusted - twin.adjusted),
+        _of_deals("a mix of counter and, one deal in 10, random", mix.adjusted),
+        _of_deals("each seat of a table of four agents", places),
     ]
-    return all(met)
+    rng, ranks, rates = np.random.default_rng(0), rankdata(-places.mean(axis=0)), []
+    for size in (sizes := (2, 30, 200)):
+        covered = []
+        for drawn in places[rng.integers(POOL, size=(REPEATS, size))]:
+            ranker = Ranker([SimpleNamespace(by_run={}, suspects=())], np.eye(4)[None])
+            ranker.add([np.stack([drawn, drawn], axis=-1)])
+            standings = zip(ranker.standings("abcd", [False] * 4), ranks, strict=True)
+            covered += [each.best_rank <= rank <= each.worst_rank for each, rank in standings]
+        rates.append(np.mean(covered))
+    return all(met) & _covered("  their ranges of ranks", rates, sizes)
+
+
+def starts() -> bool:
+    """The same by number of positions, each of them a view that is played 20 times."""
+    games = Games.dealt(2000, seed=0)
+    for _ in range(12):
+        games.step(games.menu()[:, 0])
+    views = [game.view() for game in games]
+    pool = (
+        evaluate("counter", deals=20 * len(views), starts=views, **QUIET).scores.reshape(20, -1).T
+    )
+    rng, rates = np.random.default_rng(0), []
+    for size in (sizes := (2, 4, 30)):
+        estimates = map(clustered, pool[rng.integers(len(pool), size=(SAMPLES, size))].tolist())
+        rates.append(np.mean([abs(mean - pool.mean()) <= ci95 for mean, ci95 in estimates]))
+    return _covered("counter, from the middle of a deal", rates, sizes)
+
+
+def groups() -> bool:
+    """The same by number of runs, over 200 deals. A run is counter with some random cards."""
+    rng, is_met = np.random.default_rng(0), True
+
+    def method(spread: float) -> np.ndarray:
+        runs = Group(f"counter:epsilon={share}" for share in rng.normal(0.3, spread, 60))
+        return np.array([run.adjusted for run in evaluate(runs, deals=3000, **QUIET).runs])
+
+    def covers(pools: list[np.ndarray], size: int) -> bool:
+        deals = rng.integers(pools[0].shape[1], size=200)
+        drawn = [pool[rng.integers(len(pool), size=size)][:, deals] for pool in pools]
+        by_deal = sum(each.mean(axis=0) for each in drawn)
+        over_deals = score_width(by_deal.var(ddof=1), len(deals))
+        width = runs_width([each.mean(axis=1) for each in drawn], over_deals)
+        return abs(by_deal.mean() - sum(pool.mean() for pool in pools)) <= width
+
+    varied, steady = method(0.08), method(0.01)
+    for what, pools in (
+        ("runs that differ more than the deals do", [varied]),
+        ("runs that differ less", [steady]),
+        ("the one group less the other", [varied, -steady]),
+    ):
+        rates = [np.mean([covers(pools, n) for _ in range(SAMPLES)]) for n in (2, 3, 5, 10)]
+        is_met &= _covered(what, rates, (2, 3, 5, 10))
+    return is_met
 
 
 @compiled
@@ -192,7 +272,10 @@ def memory() -> bool:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (coverage, sequential, variate, speed, memory)}
+    parts = {
+        part.__name__: part
+        for part in (coverage, starts, groups, sequential, variate, speed, memory)
+    }
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     chosen = parser.parse_args().parts or list(parts)

@@ -15,6 +15,7 @@ NAMES = [
     "3_train_an_agent",
     "4_order_rules_and_luck",
     "5_solve_an_endgame",
+    "6_population_and_psro",
 ]
 ABSOLUTE_PATH = re.compile(r"(?<![\w/])/\w+/\w+|\b[A-Z]:\\")
 

@@ -276,12 +276,22 @@ def test_playing_the_same_starts_more_often_does_not_narrow_the_interval():
     assert "interval over positions" in str(often)
 
 
-def test_starts_from_one_deal_count_once():
+def test_starts_from_one_hand_of_a_deal_count_once():
     games, later = ([Game(seed=seed) for seed in range(5)] for _ in range(2))
     for game in later:
-        game.step(game.legal_actions()[0])
+        while game.turn < 4:
+            game.step(game.legal_actions()[0])
     result = evaluate("counter", deals=10, starts=games + later)
     low, high = stats.ttest_1samp(result.scores.reshape(2, 5).mean(axis=0), 0).confidence_interval()
+    assert result.ci95 == pytest.approx((high - low) / 2)
+
+
+def test_other_hands_at_the_same_opening_table_count_apart():
+    starts = [f"hand {card} 3H 5D 9C JH KS / start 2H 5S 7C KD" for card in ("AS", "4C", "QD")]
+    result = evaluate("counter", deals=30, starts=starts)
+    low, high = stats.ttest_1samp(
+        result.scores.reshape(-1, 3).mean(axis=0), 0
+    ).confidence_interval()
     assert result.ci95 == pytest.approx((high - low) / 2)
 
 

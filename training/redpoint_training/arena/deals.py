@@ -66,12 +66,15 @@ class Deals:
         return self.games(rules, first, count).player[:, None]
 
     def sources(self, deals: int) -> np.ndarray | None:
-        """Of several starts, a number for each that is played. Those of one deal share theirs."""
+        """Of several starts, a number for each that is played: that of its mover's dealt hand.
+
+        The seats of one deal need share no number, since what one wins the others lose.
+        """
         if self.starts is None or len(self.starts) == 1:
             return None
         known: dict[object, int] = {}
-        openings = ((start.opening_table, start.leader) for start in self.starts[:deals])
-        return np.array([known.setdefault(opening, len(known)) for opening in openings])
+        hands = ((s.opening_table, s.opening().hands[s.player]) for s in self.starts[:deals])
+        return np.array([known.setdefault(hand, len(known)) for hand in hands])
 
     def recipe(self, rules: Rules, deal: int) -> str:
         """Python that makes one of these deals."""

@@ -30,17 +30,15 @@ def env(rules: RulesLike = None, render_mode: str | None = None, **arguments: An
 raw_env = env
 
 
-def parallel_env(
-    *arguments: Any, on_illegal: str = "random", mask_in_info: bool = True, **options: Any
-) -> RedPointParallel:
-    """`env`, behind PettingZoo's parallel interface.
+def parallel_env(*arguments: Any, **options: Any) -> RedPointParallel:
+    """The environment of `redpoint_v0.parallel_env`, with `encoding="menu"`.
 
     Args:
         *arguments: As for `env`.
-        on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
-        mask_in_info: If false, the mask is in the observation too, which is then a dict.
-        **options: As for `env`, such as `rules` and `reward`.
+        **options: As for `env`, and `on_illegal`.
 
     >>> observations, infos = parallel_env().reset(seed=0)
     """
-    return RedPointParallel(env(*arguments, **options), on_illegal, mask_in_info)
+    table = RedPointParallel(*arguments, **{"encoding": MENU, **options})
+    table.metadata["name"] = "redpoint_v1"
+    return table

@@ -15,7 +15,7 @@ from redpoint_env.compiler import Shortcut
 from redpoint_env.core.encodings.planes import STATE_SIZE
 from redpoint_env.core.loops import single
 from redpoint_env.core.rules.cards import DECK_SIZE
-from redpoint_env.envs.base import Streaming, known_options
+from redpoint_env.envs.base import Recording, known_options
 from redpoint_env.envs.errors import ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.envs.starts import OPTIONS, opening_game
@@ -34,7 +34,7 @@ _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
 _PLAIN_NUMBERS = frozenset((int, np.int64))
 
 
-class RedPointAEC(Streaming, AECEnv):
+class RedPointAEC(Recording, AECEnv):
     """The PettingZoo environment, for agents `player_0` and up. It checks its own input.
 
     Args:
@@ -94,9 +94,8 @@ class RedPointAEC(Streaming, AECEnv):
         self._ledgers = ledgers_for(self._reward, 1)
         self._shapes = self.layout.size, self.layout.dtype, self.layout.actions, self.layout.slots
         self._off_turn: dict[str, Any] = {"points": 0, "score": 0.0}
-        for name, blank in self.layout.encoder.legend(
-            Game.of(self.rules, blank_record(self.rules)), 0
-        ).items():
+        undealt = Game.of(self.rules, blank_record(self.rules))
+        for name, blank in self.layout.encoder.legend(undealt, 0).items():
             blank.flags.writeable = False  # Every agent that is off turn is told this one.
             self._off_turn[name] = blank
         is_own = self.layout.is_plain and type(self).observe is RedPointAEC.observe
@@ -189,6 +188,8 @@ class RedPointAEC(Streaming, AECEnv):
             self.terminations = dict.fromkeys(self.agents, True)
             for info, taken, score in zip(self.infos.values(), points, scores):
                 info["points"], info["score"] = int(taken), score
+            if self._recorder:
+                self._recorder.add(game)
 
     def _announce(self, game: Game) -> None:
         """Give each seat its `info`, with the menu and the mask if those go there."""
@@ -254,9 +255,6 @@ class RedPointAEC(Streaming, AECEnv):
 
     def render(self) -> Any:
         return render(self._live_game(), self.render_mode)
-
-    def close(self) -> None:
-        """There is nothing to release."""
 
     def _live_game(self) -> Game:
         if self._game is None:

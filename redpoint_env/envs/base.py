@@ -1,8 +1,8 @@
-"""What the environments share: fixed rules and layout, and what a copy does about its deals."""
+"""What the environments share: fixed rules and layout, what a copy deals, and recording."""
 
 import copy
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -64,6 +64,24 @@ class Streaming:
         if seed is None and self.np_random_seed == -1:
             return int(self.np_random.integers(1 << 63))
         return None if goes_on else self.np_random_seed if seed is None else seed
+
+
+class Recording(Streaming):
+    """One that `record_games` can listen to."""
+
+    _recorder: Any = None  # Its `add` is given each deal that ends, and any opponents' names.
+
+    def record_to(self, open_recorder: Callable[[], Any]) -> None:
+        if self._recorder is not None:
+            path = self._recorder.path
+            raise ValueError(f"this environment already records to {path}; close it first")
+        self._recorder = open_recorder()
+
+    def close(self) -> None:
+        """Finish the file that `record_games` adds to, if there is one."""
+        recorder, self._recorder = self._recorder, None
+        if recorder is not None:
+            recorder.close()
 
 
 def known_options(options: Any, *known: str) -> dict[str, Any]:

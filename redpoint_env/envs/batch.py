@@ -14,7 +14,7 @@ from redpoint_env.core.loops.starts import DRAWN, start_from
 from redpoint_env.core.policies.signature import MIND
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.core.rules.state import DEAL
-from redpoint_env.envs.base import Streaming
+from redpoint_env.envs.base import Recording
 from redpoint_env.envs.errors import Exclusive, ResetNeededError
 from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.envs.timestep import Timestep
@@ -46,7 +46,7 @@ _Payment = tuple[
 ]
 
 
-class BatchEnv(Streaming):
+class BatchEnv(Recording):
     """Many deals, stepped in one compiled call. A row deals again as soon as it ends.
 
     Args:
@@ -119,7 +119,6 @@ class BatchEnv(Streaming):
         self._sampler = np.zeros(1, MIND)
         self.driver: Driver | None = None
         self._ended = Games.of(self.rules, np.empty(0, DEAL))  # If kept, each row's last deal.
-        self._recorder: Any = None  # It is told of each deal that ends.
         self._exclusive = Exclusive()
         self._advisers: dict[str, Player] = {}
         self._formats: dict[str, tuple[tuple[int, ...], np.dtype]] = {
@@ -157,6 +156,8 @@ class BatchEnv(Streaming):
         dice = () if self.driver is None else (self.driver.dice,)
         for keys in (self._games.raw["rng"], self._sampler["rng"], *dice):
             keys[:] = branches(stream_key(None, "deals"), 0, len(keys))
+        if self.driver is not None and self._opponents is not None:  # The dice say who is seated.
+            self.driver.lineups = self._opponents.draw(self._games, *dice, self._games.player)
 
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
@@ -233,19 +234,9 @@ class BatchEnv(Streaming):
             return self._live_games()[row]
 
     def record_to(self, open_recorder: Callable[[], Any]) -> None:
-        # From now on, the recorder's `add` is given each deal that ends, and its line-up's names.
         with self._exclusive:
-            if self._recorder is not None:
-                path = self._recorder.path
-                raise ValueError(f"this batch already records to {path}; close it first")
+            super().record_to(open_recorder)
             self._keep_ended()
-            self._recorder = open_recorder()
-
-    def close(self) -> None:
-        """Finish the file that `record_games` adds to, if there is one."""
-        recorder, self._recorder = self._recorder, None
-        if recorder is not None:
-            recorder.close()
 
     def _adviser(self, agent: AgentLike) -> Player:
         """A name is looked up once, since it may stand for a file."""
@@ -281,8 +272,9 @@ class BatchEnv(Streaming):
         self._in_blocks(self.driver.run)
 
     def _seated(self, opponents: Lineup[Player], dice: np.ndarray, seats: np.ndarray) -> Driver:
-        lineups = opponents.draw(self._games, dice, seats)
-        return Driver(self._games, lineups, dice, opponents.members)
+        """With new players, so that a seed repeats whatever the bots have met before."""
+        players = [as_player(member.agent) for member in opponents.members]
+        return Driver(self._games, opponents.draw(self._games, dice, seats), dice, players)
 
     def _live_games(self) -> Games:
         if not self._is_dealt:

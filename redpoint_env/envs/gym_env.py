@@ -13,7 +13,7 @@ from redpoint_env.core.loops import single
 from redpoint_env.core.policies.signature import CALLER_UNLESS_FORCED
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.state import NOBODY
-from redpoint_env.envs.base import Streaming, known_options
+from redpoint_env.envs.base import Recording, known_options
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy, ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.envs.starts import OPTIONS, opening_game
@@ -24,7 +24,7 @@ from redpoint_env.game.facts import IllegalActionError
 from redpoint_env.game.games import Games
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import ledgers_for, reward_code
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import as_player
@@ -34,7 +34,7 @@ from redpoint_env.util.seeding import stream_key
 _before_action, _pay = Shortcut(single.before_action), Shortcut(single.pay)
 
 
-class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
+class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
     """One seat against opponents, which `gymnasium.make` builds. An episode is one deal.
 
     Args:
@@ -106,12 +106,6 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
         """What the learner knows."""
         return self._live_game().view(self._seat)
 
-    @property
-    def names(self) -> list[str | None]:
-        # By seat, who plays this deal; None stands for the learner.
-        driver = self._driving(self._live_game())
-        return driver.names(driver.lineups[0])
-
     def action_masks(self) -> np.ndarray:
         """A flag for each action, 1 where it is legal."""
         return self._observe(self._live_game())[1]
@@ -123,9 +117,11 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
         lineup = Lineup(opponents, self.rules, as_player)
+        games = Games.of(self.rules, blank_deals(self.rules))
+        driver = Driver(games, np.empty((1, 0), np.int8), self._dice, lineup.members)
         with self._exclusive:
-            self._opponents = lineup
-            self._driver: Driver | None = None
+            self._opponents, self._driver = lineup, driver
+            self._seat_opponents()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -144,9 +140,8 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
             self._seat = game.player if "start" in options else self._next_seat(seed, first)
             # There is no game unless it reaches the learner's turn.
             self._game, self._ledgers, self._illegal_actions = None, ledgers, 0
-            driver = self._driving(game)
-            self._seat_opponents(driver)
-            driver.run()
+            self._seat_opponents()
+            self._driving(game).run()
             self._game = game
             return self._show(game)
 
@@ -170,6 +165,8 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
             observation, info = self._show(game)
             if game.is_over:
                 info["points"], info["score"] = int(points), score
+                if self._recorder:
+                    self._recorder.add(game, driver.names(driver.lineups[0]))
             return observation, reward, game.is_over, False, info
 
     def _play(self, game: Game, action: Any, driver: Driver) -> None:
@@ -187,15 +184,11 @@ class RedPointEnv(Streaming, gymnasium.Env[np.ndarray, Any]):
 
     def _driving(self, game: Game) -> Driver:
         """The opponents' driver, at this game."""
-        if self._driver is None:
-            games, lineups = Games.of(self.rules, game.raw), np.empty((1, 0), np.int8)
-            self._driver = Driver(games, lineups, self._dice, self._opponents.members)
-            self._seat_opponents(self._driver)
         self._driver.games.raw = game.raw  # A copy of the environment has them apart.
         return self._driver
 
-    def _seat_opponents(self, driver: Driver) -> None:
-        driver.lineups = self._opponents.draw(driver.games, self._dice, [self._seat])
+    def _seat_opponents(self) -> None:
+        self._driver.lineups = self._opponents.draw(self._driver.games, self._dice, [self._seat])
         self._drawn = int(self._opponents.drawn(self._dice)[0])
 
     def _observe(self, game: Game) -> tuple[np.ndarray, np.ndarray]:

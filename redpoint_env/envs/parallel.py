@@ -22,9 +22,10 @@ class RedPointParallel(ParallelEnv):
     gives. The mask of an agent that is not to move allows action 0 alone.
 
     Args:
-        table: The turn-based environment that it plays.
+        *arguments: As for the turn-based environment, which it plays.
         on_illegal: "random" plays a legal card in place of an illegal one; "raise" raises.
         mask_in_info: If false, the mask is in the observation too, which is then a dict.
+        **options: As for that environment, such as `rules` and `reward`.
 
     >>> from redpoint_env import redpoint_v1
     >>> env = redpoint_v1.parallel_env()
@@ -32,8 +33,11 @@ class RedPointParallel(ParallelEnv):
     >>> observations, rewards, terminations, truncations, infos = env.step(dict.fromkeys(infos, 0))
     """
 
-    def __init__(self, table: RedPointAEC, on_illegal: str, mask_in_info: bool) -> None:
-        self.table, self._illegal = table, IllegalActionPolicy(on_illegal)
+    def __init__(
+        self, *arguments: Any, on_illegal: str = "random", mask_in_info: bool = True, **options: Any
+    ) -> None:
+        self.table = table = RedPointAEC(*arguments, **options)
+        self._illegal = IllegalActionPolicy(on_illegal)
         self._is_box = flag("mask_in_info", mask_in_info)
         self.metadata = table.metadata | {"is_parallelizable": True}
         self.rules, self.layout, self.render_mode = table.rules, table.layout, table.render_mode

@@ -15,11 +15,12 @@ from redpoint_env.game.encodings import CARDS, menus_of
 from redpoint_env.game.facts import IllegalActionError, card_refusal
 from redpoint_env.game.layout import STATE_LAYOUT, layout_for
 from redpoint_env.game.rules import Rules, RulesLike, as_rules, blank_deals
-from redpoint_env.util.checks import at_most, is_whole, shown, whole_number
+from redpoint_env.util.checks import at_most, shown, whole_number
 from redpoint_env.util.seeding import Seed, draw_key, stream_key
 
 MOST_ROWS = 10_000_000  # The deals alone then take 2.4 GB.
 _EVEN = np.empty((0, 0, 0))
+_AS_BYTES = np.dtype((np.void, DEAL.itemsize))  # NumPy would copy a record field by field.
 
 
 class Games:
@@ -86,18 +87,19 @@ class Games:
     @overload
     def __getitem__(self, rows: Any) -> "Games": ...
     def __getitem__(self, rows: Any) -> "Game | Games":
-        if is_whole(rows):
-            return Game.of(self._rules, self.raw[rows])
-        chosen = np.arange(len(self))[rows]
-        if chosen.ndim != 1:
+        rows = as_array(rows) if hasattr(rows, "shape") else rows
+        chosen = self.raw.view(_AS_BYTES)[rows]
+        if chosen.ndim == 0:
+            return Game.of(self._rules, chosen)
+        if chosen.ndim > 1:
             raise IndexError(f"the rows of Games have one axis, not the shape {chosen.shape}")
-        copies = np.empty(len(chosen), DEAL)
-        kernels.copy_rows(self.raw, np.ascontiguousarray(chosen), copies)
-        return Games.of(self._rules, copies)
+        return Games.of(self._rules, np.require(chosen, requirements="CO").view(DEAL))
 
     def copy(self) -> "Games":
         """Games that go on apart from these."""
         return self[:]
+
+    __copy__ = copy
 
     @property
     def rules(self) -> Rules:
@@ -194,7 +196,10 @@ class Games:
 
             odds[:, :-1] = odds_of(beliefs, self)
             return odds
-        chances = as_array(beliefs).astype(float)
+        try:
+            chances = as_array(beliefs).astype(float)
+        except (TypeError, ValueError):
+            raise TypeError(f"beliefs are an array or an agent, not {shown(beliefs)}") from None
         if chances.shape not in (shape, shape[1:]):
             raise ValueError(f"beliefs must have shape {shape[1:]} or {shape}, not {chances.shape}")
         odds[:, :-1] = chances
@@ -242,6 +247,6 @@ def action_array(actions: Any, size: int, what: str, slots: int = 0) -> np.ndarr
         raise TypeError(f"{what} must be whole numbers, not {array.dtype}, like {shown(array[0])}")
     if slots and isinstance(actions, list | tuple) and Card in map(type, actions):
         raise ValueError(f"{what} must be slots of the menu, not cards like {shown(actions)}")
-    if array.dtype == np.uint64 and array.max() >> 63:  # It would wrap around.
+    if array.dtype == np.uint64 and array.max(initial=0) >> 63:  # It would wrap around.
         raise IllegalActionError(f"{what} hold {array.max()}, which is no action")
     return array.astype(np.int64).reshape(size)

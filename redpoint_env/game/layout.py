@@ -20,6 +20,7 @@ from redpoint_env.util.checks import flag, one_of, unknown_name, whole_number
 
 FEATURE_NAMES = tuple(column.name for column in feature_rows.COLUMNS)
 FEATURE_SCALES = tuple(column.scale for column in feature_rows.COLUMNS)
+OPTIONS = ("encoding", "history", "features", "planes")
 _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
 _NO_NOTES = empty(0, NOTES)
 
@@ -58,6 +59,11 @@ class Layout:
     @cached_property
     def encoder(self) -> Encoding:
         return ENCODERS[self.encoding]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        # The arguments with which an environment or a `BatchAgent` observes like this.
+        return {name: getattr(self, name) for name in OPTIONS}
 
     @cached_property
     def _parts(self) -> dict[str, Part]:

@@ -14,7 +14,7 @@ from redpoint_env.game.encodings import CARDS
 from redpoint_env.game.games import action_array, as_array
 from redpoint_env.game.layout import Layout, layout_for
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import flag, shown
+from redpoint_env.util.checks import shown
 
 
 class BatchAgent:
@@ -54,8 +54,8 @@ class BatchAgent:
         if not callable(function):
             raise TypeError(f"BatchAgent needs a function, not {shown(function)}")
         self.function = function
-        self.history, self.features = flag("history", history), flag("features", features)
-        self.encoding, self.planes = Layout(encoding=encoding).encoding, flag("planes", planes)
+        layout = Layout(encoding=encoding, history=history, features=features, planes=planes)
+        self._options = layout.options
         self.name = name or getattr(function, "__name__", type(function).__name__)
         self._is_tuple = isinstance(initial_state, tuple)
         parts = initial_state if self._is_tuple else (initial_state,)
@@ -84,8 +84,7 @@ class BatchAgent:
         return LogitAgent(function, temperature, **options)
 
     def layout_for(self, rules: Rules) -> Layout:
-        extras = {"history": self.history, "features": self.features, "planes": self.planes}
-        return layout_for(rules.players, encoding=self.encoding, **extras)
+        return layout_for(rules.players, **self._options)
 
     def fresh_states(self, count: int) -> list[np.ndarray]:
         """The state at the start of a game, for so many rows."""
@@ -172,9 +171,6 @@ class LogitAgent(BatchAgent):
     def logits(self, observations: np.ndarray, masks: np.ndarray, *state: Any) -> Any:
         """What the function gives. A subclass may use the masks."""
         return self.function(observations, *state)
-
-    def masked_logits(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        return self.rate_actions(observations, masks, self.fresh_states(len(masks)))[0]
 
     def rate_actions(
         self, observations: np.ndarray, masks: np.ndarray, states: list[np.ndarray], *_: Any

@@ -29,6 +29,7 @@ from redpoint_env.game.rules import Rules
 from redpoint_env.seats.agents import Agent, AgentError, AgentLike, CompiledAgent, name_of
 from redpoint_env.seats.batch_agent import BatchAgent, LogitAgent
 from redpoint_env.seats.lookup import find_agent
+from redpoint_env.util.seeding import generator_kinds, reseed
 from redpoint_env.util.threads import in_slices
 
 _BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
@@ -53,7 +54,7 @@ class Player(ABC):
         self.agent, self.name, self._copies = agent, name_of(agent), copies
         self.cheats = bool(getattr(agent, "cheats", False))
         self.searches = bool(getattr(agent, "searches", False))
-        self.has_values = hasattr(agent, "values")
+        self.has_values = callable(getattr(agent, "values", None))
         self._memories = np.zeros(0, memory.MEMORY)
 
     def check_rules(self, rules: Rules) -> None:
@@ -191,12 +192,12 @@ class _Bot(Player):
         while True:
             found = _next_position.call(games.raw, dice, row, self._memories, slot, self._earlier)
             if found & memory.AFRESH:
+                key = int(branch(dice[row], _BOT_STREAMS + seat))
                 can_forget = hasattr(self.agent, "reset") or not found & memory.AGAIN
                 if slot not in self._bots or (self._remembers and not can_forget):
-                    self._bots[slot] = own_copy(self.agent)
+                    self._bots[slot] = _own_copy(self.agent, key)
                 if hasattr(bot := self._bots[slot], "reset"):
-                    rng = np.random.default_rng(branch(dice[row], _BOT_STREAMS + seat))
-                    self._ask(games, row, bot.reset, rng)
+                    self._ask(games, row, bot.reset, np.random.default_rng(key))
             if not found & memory.EARLIER:
                 return slot, view
             if self._remembers:
@@ -225,7 +226,7 @@ class _Batch(Player):
 
     def fresh(self, copies: int | None = None) -> Player:
         try:
-            return _Batch(own_copy(self.agent))
+            return _Batch(_own_copy(self.agent))
         except TypeError:  # Torch cannot copy a network in training.
             return _Batch(self.agent)
 
@@ -299,12 +300,19 @@ def asked_in(frame: FrameType) -> Player | None:
     return frame.f_locals["self"] if is_call else None
 
 
-def own_copy(agent: Agent) -> Agent:
+def _own_copy(agent: Agent, key: int | None = None) -> Agent:
+    """The generators in it are seeded by `key`, or else all its copies would draw alike."""
+    copied: dict[int, Any] = {}
     try:
-        return copy.deepcopy(agent)
+        twin = copy.deepcopy(agent, copied)
     except Exception as error:
         advice = "each seat needs its own copy, so give it a __deepcopy__"
         raise TypeError(f"{name_of(agent)} cannot be copied ({error}); {advice}") from error
+    if key is not None:
+        kinds = generator_kinds()
+        for index, generator in enumerate(g for g in copied.values() if isinstance(g, kinds)):
+            reseed(generator, key, index)
+    return twin
 
 
 def _usual(games: Games, dice: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -23,7 +23,8 @@ def shown(value: object) -> str:
 def unboxed(value: Any) -> Any:
     """The number in an array or a tensor of one element, as samplers and trainers send."""
     shape = getattr(value, "shape", None)
-    return value.item() if isinstance(shape, tuple) and math.prod(shape) == 1 else value
+    is_boxed = isinstance(shape, tuple) and math.prod(shape) == 1 and hasattr(value, "item")
+    return value.item() if is_boxed else value
 
 
 def is_whole(value: object) -> bool:

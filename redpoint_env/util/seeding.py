@@ -1,7 +1,10 @@
-"""From a user's seed to the keys of unrelated random streams."""
+"""From a user's seed to unrelated random streams: our keys, and other libraries' generators."""
 
 import hashlib
+import random
 import secrets
+import sys
+from typing import Any
 
 import numpy as np
 
@@ -27,3 +30,19 @@ def draw_key(rng: np.random.Generator | Seed, purpose: str) -> np.uint64:
     if isinstance(rng, np.random.Generator):
         return np.uint64(rng.integers(1 << 64, dtype=np.uint64))
     return stream_key(rng, purpose)
+
+
+def generator_kinds() -> tuple[type, ...]:
+    """Python's, NumPy's and, if it has been imported, torch's."""
+    kinds = random.Random, np.random.Generator, np.random.RandomState
+    torch = sys.modules.get("torch")
+    return (*kinds, torch.Generator) if torch else kinds
+
+
+def reseed(generator: Any, seed: int, index: int) -> None:
+    """Give a generator, in place, the stream with this number under a seed."""
+    seed = int(np.random.SeedSequence([seed, index]).generate_state(1)[0])
+    if isinstance(generator, np.random.Generator):
+        generator.bit_generator.state = type(generator.bit_generator)(seed).state
+    else:
+        (getattr(generator, "manual_seed", None) or generator.seed)(seed)

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from redpoint_agents.stored import onnx, sb3
-from redpoint_agents.stored.trained import ARGUMENTS
 from redpoint_agents.stored.weights import DESCRIPTION, described
 from redpoint_env import BatchEnv, Layout, Rules
 from redpoint_env.game.encodings import CARDS
@@ -65,7 +64,7 @@ def export(
                 "a model with a memory, or behind an ObservationWrapper, has no export"
             )
         rules = rules or agent.learned or Rules(players=agent.layout.players)
-        options = {key: getattr(agent.layout, key) for key in ARGUMENTS}
+        options = agent.layout.options
         masks_in = partial(agent.layout.encoder.masks_in, agent.layout)
         whole = _module_of(agent.policy, lambda x: agent.rate(x, masks_in(x)))
     else:

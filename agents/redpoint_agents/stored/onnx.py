@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.stored.trained import ARGUMENTS, BY_HAND, LAYOUTS, TrainedAgent
+from redpoint_agents.stored.trained import BY_HAND, LAYOUTS, TrainedAgent
 from redpoint_agents.stored.weights import DESCRIPTION, CheckpointError, read_description
 from redpoint_env import Layout, Rules
+from redpoint_env.game.layout import OPTIONS
 from redpoint_env.game.rules import as_rules
 from redpoint_env.util.extras import require
 from redpoint_env.util.formats import Format
@@ -98,7 +99,7 @@ def _described(network: Network, name: str) -> tuple[Layout, Rules | None]:
     facts = read_description(name, metadata, EXPORTED)
     facts = EXPORTED.upgraded(facts, facts.get("format_version"))
     rules = as_rules(facts["rules"])
-    layout = Layout(players=rules.players, **{key: facts[key] for key in ARGUMENTS})
+    layout = Layout(players=rules.players, **{key: facts[key] for key in OPTIONS})
     if facts["observation_version"] != layout.encoder.version:
         raise ValueError("it reads another observation version: upgrade redpoint-env")
     return layout, rules

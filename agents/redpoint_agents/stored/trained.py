@@ -10,7 +10,6 @@ from redpoint_env.game.encodings import ENCODERS
 from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.batch_agent import LogitAgent
 
-ARGUMENTS = ("encoding", "history", "features", "planes")
 BY_HAND = "give BatchAgent a function that prepares its input and calls it"
 LAYOUTS = [
     Layout(players=players, encoding=encoding, history=history, features=features, planes=planes)
@@ -37,9 +36,8 @@ class TrainedAgent(LogitAgent):
         temperature: float,
         **options: Any,
     ) -> None:
-        options |= {key: getattr(layout, key) for key in ARGUMENTS}
         name = f"{name}:temperature={temperature}" if temperature else name
-        super().__init__(function, temperature, name=name, **options)
+        super().__init__(function, temperature, name=name, **layout.options, **options)
         self.layout, self.learned = layout, learned
         self._notice = None if learned is None else RulesNotice(learned)
 

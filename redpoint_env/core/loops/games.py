@@ -6,7 +6,7 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
-from redpoint_env.compiler.intrinsics import copy_record, count, scratch
+from redpoint_env.compiler.intrinsics import count, scratch
 from redpoint_env.core.hidden.knowledge import conceal, unseen
 from redpoint_env.core.hidden.worlds import (
     SAMPLER,
@@ -23,12 +23,6 @@ from redpoint_env.core.rules.state import DEAL, OVER, Deal, seat_after
 from redpoint_env.core.rules.turn import act, legal_cards
 
 NO_ROW = -1
-
-
-@compiled
-def copy_rows(deals: np.ndarray, rows: np.ndarray, copies: np.ndarray) -> None:
-    for index in range(len(rows)):
-        copy_record(deals[rows[index]], copies[index])
 
 
 @compiled

@@ -76,3 +76,10 @@ def test_unpickled_vectors_that_are_stepped_on_deal_other_cards(name):
             twin.step(twin.action_masks().argmax(axis=1))
         decks |= {game.deck for game in twin.batch.games}
     assert len(decks) == 4
+
+
+def test_an_unpickled_batch_reports_the_opponents_that_are_seated():
+    batch = BatchEnv(50, seed=0, opponents={"greedy": 1, "random": 1})
+    batch.reset()
+    twin = unpickled(batch)
+    assert (twin.step(twin.random_actions()).opponents == twin.driver.lineups.max(axis=1)).all()

@@ -157,3 +157,10 @@ def test_an_opponent_that_raises_is_named_and_the_step_is_undone_with_its_state(
     seen, fatal = [], None
     finish(env)
     assert seen[-len(expected) + 2 :] == expected[2:], "two seats are first shown their past again"
+
+
+def test_a_space_given_as_an_action_is_named():
+    env = gymnasium.make("RedPoint-v1").unwrapped
+    env.reset(seed=0)
+    with pytest.raises(TypeError, match=r"Discrete\(6\) is no slot"):
+        env.step(env.action_space)

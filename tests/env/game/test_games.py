@@ -1,5 +1,6 @@
 """`Games`: many deals, their worlds, and playing them out."""
 
+import copy
 from collections import Counter
 from itertools import permutations
 
@@ -39,6 +40,8 @@ def test_they_are_a_batchs_deals_and_every_way_out_is_a_copy():
     for taken in (batch.games, games[[3, 3, 1]], games[1:], games[games.player >= 0], Games(games)):
         taken.step(taken.menu()[:, 0])
     games[0].step(games.menu()[0, 0])
+    copy.copy(games).step(games.menu()[:, 0])
+    assert games[np.array(3)].deck == games[3].deck
     assert games.turn.max() == batch.games.turn.max() == 0
     assert [game.deck for game in games[[3, -1]]] == [games[3].deck, batch.game(4).deck]
 
@@ -65,6 +68,7 @@ def test_an_illegal_card_names_its_row_and_changes_nothing():
         (lambda games: games.sample(beliefs=np.ones((4, 52))), "at most 1"),
         (lambda games: games.sample(beliefs=np.full((4, 52), np.nan)), "are chances"),
         (lambda games: games.sample(beliefs=np.zeros((4, 52))), "row 0: no deal"),
+        (lambda games: games.sample(beliefs=[[1], [1, 2]]), "an array or an agent"),
         (lambda games: games.sample(beliefs="greedy"), "greedy has no beliefs"),
         (lambda games: games.play_out(["greedy"] * 3), "names 4 agents, not 3"),
         (lambda games: games.play_out(first=4), "first must be a seat"),
@@ -159,3 +163,10 @@ def test_luck_depends_on_the_seed_and_the_rows_number_alone(agent):
     assert len(np.unique(scores, axis=0)) > 5
     assert same(games[:7].play_out(agent, seed=1), scores[:7])
     assert not same(games.play_out(agent, seed=2), scores)
+
+
+def test_an_empty_selection_does_all_that_others_do():
+    none = Games.dealt(3, seed=0)[[]]
+    none.step(np.zeros(0, np.uint64))
+    assert none.observe(encoding="menu", features=True)[1].shape == (0, 6)
+    assert none.sample(0, 2, "expert").play_out(First()).shape == (0, 4)

@@ -127,7 +127,7 @@ def test_a_writer_says_what_it_cannot_do(tmp_path):
         writer.write(RECORDS[0])
 
 
-def test_the_wrapper_records_each_finished_aec_deal_once(tmp_path):
+def test_each_finished_aec_deal_is_recorded_once(tmp_path):
     env = record_games(redpoint_v0.env(Rules(players=3)), tmp_path / "games.jsonl", list("abc"))
     scores = []
     for seed in range(3):
@@ -144,7 +144,7 @@ def test_the_wrapper_records_each_finished_aec_deal_once(tmp_path):
 
 
 @pytest.mark.parametrize("names", [None, ["me", "left", "across", "right"]])
-def test_the_wrapper_follows_the_learner_round_the_seats(tmp_path, names):
+def test_the_names_follow_the_learner_round_the_seats(tmp_path, names):
     env = gymnasium.make("RedPoint-v0", opponents=["greedy", "random", "greedy"])
     env = record_games(env, tmp_path / "games.jsonl", names)
     rewards = []
@@ -162,8 +162,8 @@ def test_the_wrapper_follows_the_learner_round_the_seats(tmp_path, names):
         assert from_learner == (names or ["learner", "greedy", "random", "greedy"])
 
 
-def test_the_wrapper_refuses_other_things_before_touching_the_file(tmp_path):
-    with pytest.raises(TypeError, match="record_games wraps"):
+def test_what_is_no_environment_is_refused_before_the_file_is_touched(tmp_path):
+    with pytest.raises(TypeError, match="record_games takes"):
         record_games(Game(seed=0), tmp_path / "games.jsonl")
     with pytest.raises(ValueError, match="4 names"):
         record_games(redpoint_v0.env(), tmp_path / "games.jsonl", ["a"])

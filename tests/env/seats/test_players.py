@@ -1,11 +1,14 @@
 """Asking an agent of any kind, and the memory that its player keeps for it."""
 
 import itertools
+import random
 
+import gymnasium
 import numpy as np
 import pytest
 
 from arena_bots import CountsMoves, Last, recurrent
+from positions import same
 from recorded import random_game
 from redpoint_agents import make
 from redpoint_env import AgentError, BatchAgent, BatchEnv, Game, Games
@@ -174,3 +177,65 @@ def test_a_mix_may_hold_every_line_up_of_four_agents():
     assert set(drawn) == set(range(64))
     seated = [tuple(batch.driver.names(lineup)[1:]) for lineup in batch.driver.lineups]
     assert seated == [list(mix)[entry] for entry in drawn]
+
+
+class Gambler:
+    """It has a generator of its own, and no `reset`."""
+
+    def __init__(self, rng):
+        self.rng = rng
+
+    def act(self, view):
+        return view.legal_actions[int(self.rng.random() * len(view.legal_actions))]
+
+
+@pytest.mark.parametrize("kind", [random.Random, np.random.default_rng, np.random.RandomState])
+def test_the_copies_of_a_bot_draw_apart_and_by_the_seed(kind):
+    games, bot = Games.dealt(1, seed=0)[[0] * 12], Gambler(kind(0))
+    scores = games.play_out(bot, seed=1)
+    assert len(np.unique(scores, axis=0)) > 9
+    assert same(games.play_out(Gambler(kind()), seed=1), scores)
+    assert bot.rng.random() == kind(0).random()
+
+
+def greedy_steps(batch, count, seed=None):
+    batch.reset(seed)
+    return [batch.step(batch.actions_of("greedy")) for _ in range(count)]
+
+
+def test_a_bot_draws_anew_each_time_that_one_start_is_played():
+    batch = BatchEnv(1, 0, opponents=Gambler(random.Random(0)), starts=[Game(seed=0)])
+    assert len({step.scores.tobytes() for step in greedy_steps(batch, 80)}) > 6
+
+
+def test_a_batchs_seed_repeats_whatever_its_bots_have_met_before():
+    class Tires:
+        moves = 0
+
+        def act(self, view):
+            self.moves += 1
+            return view.legal_actions[0 if self.moves < 9 else -1]
+
+    batch = BatchEnv(2, opponents=Tires())
+    first, second = ([step.observation for step in greedy_steps(batch, 20, 0)] for _ in range(2))
+    assert same(first, second)
+
+
+def test_a_bot_whose_values_are_data_has_none_to_ask_for():
+    class Table(Last):
+        values = (1.0, 2.0)
+
+    assert not as_player(Table()).has_values
+
+
+def test_opponents_that_refuse_the_rules_leave_the_old_ones_seated():
+    class Picky(Last):
+        def check_rules(self, rules):
+            raise ValueError("not these rules")
+
+    env, twin = (gymnasium.make("RedPoint-v1").unwrapped for _ in range(2))
+    for each in (env, twin):
+        each.reset(seed=0)
+    with pytest.raises(ValueError, match="not these rules"):
+        env.set_opponents(Picky())
+    assert same(env.step(0), twin.step(0))

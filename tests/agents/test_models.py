@@ -11,7 +11,12 @@ import torch
 from gymnasium.wrappers import NormalizeObservation, TransformAction, TransformObservation
 from sb3_contrib import QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import (
+    SubprocVecEnv,
+    VecEnvWrapper,
+    VecFrameStack,
+    VecNormalize,
+)
 
 from processes import python
 from redpoint_agents import CheckpointError, OtherRulesWarning, make
@@ -117,10 +122,62 @@ class Peeking(gymnasium.ObservationWrapper):
         return observation * self.unwrapped.action_masks().sum()
 
 
+def blinded(seen):
+    """Within the bounds, and with the mask, so that nothing in it looks changed."""
+    return seen * (np.arange(57) < 42)
+
+
+class Blinding(gymnasium.Wrapper):
+    def step(self, action):
+        seen, *rest = self.env.step(action)
+        return blinded(seen), *rest
+
+
+class VecBlinding(VecEnvWrapper):
+    def reset(self):
+        return blinded(self.venv.reset())
+
+    def step_wait(self):
+        seen, *rest = self.venv.step_wait()
+        return blinded(seen), *rest
+
+
+class Shaping(gymnasium.Wrapper):
+    steps = 0
+
+    def step(self, action):
+        seen, reward, *rest = self.env.step(action)
+        self.steps += 1
+        return seen, reward / 20, *rest
+
+
+def test_a_wrapper_that_leaves_observations_alone_is_itself_left_alone():
+    model = trained(env := Shaping(single()))
+    game = env.unwrapped.game
+    assert_plays(model, model)
+    assert (env.steps, env.unwrapped.game.actions) == (16, game.actions)
+
+
+def test_a_wrapper_that_seats_its_own_model_is_tried_once():
+    resets = []
+
+    class Mirror(gymnasium.Wrapper):
+        def reset(self, **options):
+            resets.append(self)
+            self.unwrapped.set_opponents(model)
+            return self.env.reset(**options)
+
+    model = MaskablePPO("MlpPolicy", env := Mirror(single()), **SHORT)
+    model.learn(16)
+    assert sum(each is not env for each in resets) == 1
+
+
 @pytest.mark.parametrize(
     ("env", "cause"),
     [
         (lambda: VecFrameStack(menus(), 2), "frame stack"),
+        (lambda: Blinding(single()), "Blinding"),
+        (lambda: VecBlinding(menus()), "VecBlinding"),
         (lambda: Noisy(single()), "Noisy"),
         (lambda: Peeking(single()), "Peeking"),
         (lambda: TransformAction(single(), lambda slot: 5 - slot, None), "TransformAction"),

@@ -1,19 +1,22 @@
 """What stood between the environment and a Stable-Baselines3 model as it learned."""
 
-import copy
 import pickle
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 
 from redpoint_agents.stored.model_files import statistics_beside, statistics_path
 from redpoint_agents.stored.trained import BY_HAND, LAYOUTS, layout_of
+from redpoint_agents.stored.wrappers import (
+    OBSERVATION,
+    Transform,
+    beneath_transforms,
+    check_other_wrappers,
+    without_mask,
+)
 from redpoint_env import Layout, Rules
-
-OBSERVATION, MASK = "observation", "action_mask"
 
 
 class Scaling(NamedTuple):
@@ -34,7 +37,7 @@ class Preparation(NamedTuple):
 
     layout: Layout
     rules: Rules | None
-    transforms: list[Callable[[np.ndarray], Any]]
+    transforms: list[Transform]
     scalings: dict[str, Scaling]
 
 
@@ -44,9 +47,10 @@ def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
     A ValueError's words follow the model's name.
     """
     env = facts.get("env")  # A model that was loaded to learn other rules keeps its first space.
-    space, transforms = _through_wrappers(env, (env or facts["policy"]).observation_space)
-    space = _main(space)
+    space, transforms = beneath_transforms(env, (env or facts["policy"]).observation_space)
+    space = without_mask(space)
     layout, rules = _described(space, facts["action_space"])
+    check_other_wrappers(env, layout, rules or Rules(players=layout.players))
     scaler = facts.get("_vec_normalize_env")
     if scaler is None and _was_normalised(facts, None if transforms else layout):
         scaler = _stored_scaler(file, facts["observation_space"])
@@ -61,11 +65,6 @@ def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
     return Preparation(layout, rules, transforms, scalings)
 
 
-def _main(observed: Any) -> Any:
-    is_masked = isinstance(observed, Mapping) and set(observed) == {OBSERVATION, MASK}
-    return observed[OBSERVATION] if is_masked else observed
-
-
 def _described(space: Any, action_space: Any) -> tuple[Layout, Rules | None]:
     """Our own spaces say what they are. A wrapper's or an old file's is known by its shape."""
     actions = getattr(action_space, "n", 0)
@@ -76,48 +75,6 @@ def _described(space: Any, action_space: Any) -> tuple[Layout, Rules | None]:
     else:
         seen = f"shape {space.shape}" if space.shape else f"the keys {list(space.keys())}"
         fault = f"observes {seen}, as after a frame stack or another wrapper"
-    raise ValueError(f"{fault}; to play it, {BY_HAND}")
-
-
-def _through_wrappers(env: Any, space: Any) -> tuple[Any, list[Callable[[np.ndarray], Any]]]:
-    """The space beneath Gymnasium's observation wrappers, and their functions, innermost first."""
-    from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
-
-    changers = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
-    inner = getattr(env, "unwrapped", None)
-    is_remote = isinstance(inner, SubprocVecEnv) and not inner.closed
-    for kind in changers:
-        if is_remote and env.env_is_wrapped(kind, 0)[0]:
-            raise ValueError(
-                f"learned behind an {kind.__name__} in another process; "
-                f"use DummyVecEnv, or {BY_HAND}"
-            )
-    transforms: list[Callable[[np.ndarray], Any]] = []
-    wrapper = inner.envs[0] if isinstance(inner, DummyVecEnv) else None
-    while isinstance(wrapper, gymnasium.Wrapper):
-        if isinstance(wrapper, changers):
-            space = wrapper.env.observation_space
-            transforms.insert(0, _function_of(wrapper))
-        wrapper = wrapper.env
-    return space, transforms
-
-
-def _function_of(wrapper: Any) -> Callable[[np.ndarray], Any]:
-    """A wrapper's `observation`, if that needs no environment, has no memory and draws nothing."""
-    try:
-        kind, plain = type(wrapper), gymnasium.ObservationWrapper
-        twin, samples = copy.copy(wrapper), copy.deepcopy(wrapper.env.observation_space)
-        twin.observation_space, twin.env = wrapper.observation_space, None
-        if isinstance(twin, gymnasium.wrappers.NormalizeObservation):
-            twin.update_running_mean = False
-        first, other = samples.sample(), samples.sample()
-        seen = [copy.deepcopy(twin.observation(each.copy())) for each in (first, other, first)]
-        np.testing.assert_equal(seen[0], seen[2])
-        if (kind.step, kind.reset) == (plain.step, plain.reset):
-            return twin.observation
-    except (AttributeError, AssertionError):
-        pass
-    fault = f"learned behind {type(wrapper).__name__}, which is no function of an observation alone"
     raise ValueError(f"{fault}; to play it, {BY_HAND}")
 
 
@@ -163,6 +120,6 @@ def _is_ours(layout: Layout, space: Any) -> bool:
 
 def _may_be(layout: Layout, seen: Any) -> bool:
     """False only of observations that no environment of ours can give."""
-    own, seen = layout.space(), _main(seen)
+    own, seen = layout.space(), without_mask(seen)
     is_bounded = ((own.low <= seen) & (seen <= own.high)).all()
     return bool(is_bounded and np.isin(layout.encoder.masks_in(layout, seen), (0, 1)).all())

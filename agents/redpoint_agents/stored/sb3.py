@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from redpoint_agents.stored.model_files import upgraded_model
-from redpoint_agents.stored.preparation import MASK, OBSERVATION, preparation_of
+from redpoint_agents.stored.preparation import preparation_of
 from redpoint_agents.stored.trained import BY_HAND, TrainedAgent
 from redpoint_agents.stored.weights import CheckpointError
+from redpoint_agents.stored.wrappers import MASK, OBSERVATION
 from redpoint_env import Game, Rules
 
 

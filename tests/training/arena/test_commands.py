@@ -238,6 +238,7 @@ def test_a_tilde_is_the_home_folder(redpoint, monkeypatch):
 def test_a_run_named_like_a_bot_is_not_taken_for_it_and_the_default_opponent_still_works(redpoint):
     Path("greedy").mkdir()
     make("expert").weights.save("greedy/best.safetensors")
-    assert "both a built-in bot and" in redpoint("eval greedy --deals 2")[2]
+    for line in ("eval greedy", "tournament greedy random"):
+        assert "both a built-in bot and" in redpoint(f"{line} --deals 2")[2]
     assert redpoint("eval ./greedy --deals 2")[1].startswith("./greedy against 3 × greedy")
     assert redpoint("eval builtin:greedy --deals 2")[1].startswith("greedy against 3 × greedy")

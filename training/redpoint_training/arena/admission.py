@@ -13,6 +13,8 @@ from redpoint_training.arena.entrants import MOST_LISTED, Entrant, Group, enter,
 from redpoint_training.arena.match import Member, Side
 from redpoint_training.arena.screening import screened
 
+Meanings = Mapping[Any, str | None]  # From a name as it was typed to what it stood for.
+
 
 class Contestant(NamedTuple):
     name: str
@@ -26,6 +28,7 @@ class Admission:
 
     rules: Rules
     deals: int
+    meanings: Meanings = field(default_factory=dict)
     known: dict[object, Any] = field(default_factory=dict)
 
     def scored(self, agent: Any) -> Side:
@@ -33,7 +36,7 @@ class Admission:
         if is_listed(agent):
             advice = "for the mean of several runs, give Group([...])"
             raise TypeError(f"one seat takes one agent, not the line-up {shown(agent)}; {advice}")
-        if agent == "greedy":
+        if agent == "greedy" and agent not in self.meanings:
             resolve(agent)  # It may be a run's name here, though never as an opponent.
         return Lineup(agent, self.rules, self._member, seats=1)
 
@@ -44,7 +47,7 @@ class Admission:
     def contestants(self, agents: Any, others: Sequence[Contestant] = ()) -> list[Contestant]:
         """Each of a list, or of a dict from names, under a name of its own.
 
-        One that is among the `others` is that same contestant again.
+        With `others` they are opponents, and one that is among those is that contestant again.
         """
         if isinstance(agents, str | bytes | Group) or not isinstance(agents, Iterable):
             example = "['greedy', 'counter']"
@@ -53,9 +56,10 @@ class Admission:
         if has_names and not all(isinstance(name, str) and name for name in listed):
             raise TypeError(f"an agent's name must be some text, unlike one of {shown(listed)}")
         found: list[Contestant] = []
-        for name, agent in agents.items() if has_names else ((None, each) for each in listed):
-            side = self.opponents(agent)
-            makeup = [[getattr(m, "runs", m) for m in table] for table in side.tables], side.weights
+        given: Any = agents
+        for name, agent in given.items() if has_names else ((None, each) for each in listed):
+            side = self.opponents(agent) if others else self.scored(agent)
+            makeup = [getattr(m, "runs", m) for m in side.members], tables_of(side)
             taken = [each.name for each in found]
             twins = (o for o in others if o.makeup == makeup and name in (None, o.name))
             if (contestant := next((o for o in twins if o.name not in taken), None)) is None:
@@ -66,7 +70,8 @@ class Admission:
         return found
 
     def entered(self, agent: Any) -> Entrant:
-        return enter(agent)
+        typed = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
+        return enter(agent, self.meanings.get(typed))
 
     def _member(self, agent: Any) -> Member:
         return self._group(agent) if isinstance(agent, Group) else self._entrant(agent)
@@ -92,6 +97,12 @@ def side_name(side: Side) -> str:
     names = ([member.name for member in table] for table in side.tables)
     tables = [each[0] if len(set(each)) == 1 else ", ".join(each) for each in names]
     return mix_name(tables, side.weights)
+
+
+def tables_of(side: Side) -> tuple[tuple[tuple[int, ...], float], ...]:
+    """Each line-up, as numbers of members, with its weight. One member alone fills any table."""
+    tables = (tuple(each if len(set(each)) > 1 else each[:1]) for each in side.choices.tolist())
+    return tuple(zip(tables, map(float, side.weights), strict=True))
 
 
 def _renamed(member: Member, name: str) -> Member:

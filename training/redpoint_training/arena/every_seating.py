@@ -140,7 +140,7 @@ def payoffs(
         [p.moments.estimate((place, column), score_width, p.by_run.values()) for p in pairings]
         for place in range(players)
     ]
-    mean, ci95 = np.moveaxis(cells, -1, 0).reshape(2, players, *[size] * players)
+    mean, ci95 = np.moveaxis(np.array(cells), -1, 0).reshape(2, players, *[size] * players)
     cheats = [any(p.cheats(m) for p in pairings for m in side.members) for side in sides]
     standings = ranker.standings([contestant.name for contestant in contestants], cheats)
     origin = rules, source.seed, source.stream, schedule.deals

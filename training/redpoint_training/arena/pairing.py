@@ -64,7 +64,7 @@ class Pairing:
         ):
             self._kept[name] += array.astype(_KEPT[name]).tobytes()
 
-    def kept(self, place: int) -> dict[str, np.ndarray]:
+    def kept(self, place: int) -> dict[str, Any]:
         """A place's figures for each game, or for `adjusted`, for each deal."""
         shape, arrays = (self.moments.count, len(self.moments.means), -1), {}
         for name, content in self._kept.items():

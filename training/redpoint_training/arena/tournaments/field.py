@@ -1,7 +1,6 @@
 """Who meets whom in a tournament, and what their names meant in a stored one."""
 
 import numbers
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,22 +11,19 @@ from redpoint_agents.user_bots.fingerprint import files_digest
 from redpoint_env import Rules
 from redpoint_env.seats.lineup import is_listed
 from redpoint_env.seats.players import Player
-from redpoint_training.arena.admission import Admission, Contestant
+from redpoint_training.arena.admission import Admission, Contestant, Meanings, tables_of
 from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.entrants import Entrant, Group, enter
+from redpoint_training.arena.entrants import Entrant, Group
 from redpoint_training.arena.fingerprints import Entry, entry_for
 from redpoint_training.arena.match import Member, Side
 from redpoint_training.arena.tournaments.plan import Plan
-
-Meanings = Mapping[str | None, str | None]  # From a name as it was typed to what it stood for.
 
 
 class Field(Admission):
     """The `rows` are scored against the `columns`."""
 
     def __init__(self, rules: Rules, deals: int, agents: Any, vs: Any, meanings: Meanings) -> None:
-        super().__init__(rules, deals)
-        self._meanings = meanings
+        super().__init__(rules, deals, meanings)
         self._entries: dict[Player, Entry] = {}
         self.rows = self.columns = self.contestants(agents)
         if vs is not None:
@@ -39,8 +35,7 @@ class Field(Admission):
 
     def entered(self, agent: Any) -> Entrant:
         """The fingerprint is taken first, since screening may leave a bot with other contents."""
-        typed = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
-        entrant = enter(agent, self._meanings.get(typed))
+        entrant = super().entered(agent)
         self._entries[entrant.player] = entry_for(entrant, self.rules)
         return entrant
 
@@ -61,11 +56,7 @@ class Field(Admission):
         side = self.opponents(contestant.agent)
         if len(side.members) == 1:
             return self._members_entry(side.members[0])
-        tables = (
-            tuple(table if len(set(table)) > 1 else table[:1]) for table in side.choices.tolist()
-        )
-        weighed = tuple(zip(tables, map(float, side.weights), strict=True))
-        return replace(self._whole(contestant.name, side.members), tables=weighed)
+        return replace(self._whole(contestant.name, side.members), tables=tables_of(side))
 
     def _members_entry(self, member: Member) -> Entry:
         if isinstance(member, Group):

@@ -96,7 +96,7 @@ class Plan:
                 if rule.name not in data["rules"]:
                     raise ValueError(f"its rules lack {rule.name!r}")
             return msgspec.convert(data, cls)
-        except (ValueError, TypeError, KeyError) as error:
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
             fault = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"{where}: {fault}") from None
 

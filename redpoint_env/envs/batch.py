@@ -153,11 +153,11 @@ class BatchEnv(Recording):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Rows deal again by themselves, so each gets its own stream now, and not at a reset."""
         self.__dict__.update(state, _first_seed=None)
-        dice = () if self.driver is None else (self.driver.dice,)
-        for keys in (self._games.raw["rng"], self._sampler["rng"], *dice):
+        for keys in (self._games.raw["rng"], self._sampler["rng"]):
             keys[:] = branches(stream_key(None, "deals"), 0, len(keys))
-        if self.driver is not None and self._opponents is not None:  # The dice say who is seated.
-            self.driver.lineups = self._opponents.draw(self._games, *dice, self._games.player)
+        if (driver := self.driver) and self._opponents:  # New dice draw other opponents.
+            driver.dice = branches(stream_key(None, "bots"), 0, self._size)
+            driver.lineups = self._opponents.draw(self._games, driver.dice, self._games.player)
 
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""

@@ -154,15 +154,18 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         with self._exclusive:
-            game, results = self._live_game(), np.empty((3, self._rules.players))
+            game, ledgers = self._live_game(), self._ledgers
             if game.is_over:
                 raise ResetNeededError("the deal is over; call reset()")
-            _before_action.call(game.raw, self._reward, self._ledgers)
+            _before_action.call(game.raw, self._reward, ledgers)
             driver = self._driving(game)
             driver.undoably(lambda: self._play(game, action, driver))
-            _pay.call(game.raw, self._reward, self._ledgers, results)
-            reward, points, score = results[:, self._seat].tolist()
             observation, info = self._show(game)
+            if not (game.is_over or len(ledgers)):
+                return observation, 0.0, False, False, info
+            results = np.empty((3, self._rules.players))
+            _pay.call(game.raw, self._reward, ledgers, results)
+            reward, points, score = results[:, self._seat].tolist()
             if game.is_over:
                 info["points"], info["score"] = int(points), score
                 if self._recorder:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from redpoint_env.compiler import Shortcut
-from redpoint_env.core.loops import single
+from redpoint_env.core.loops import replaying, single
 from redpoint_env.core.rules import dealing
 from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
 from redpoint_env.core.rules.generator import branch
@@ -35,7 +35,7 @@ from redpoint_env.game.rules import (
     scoring_aces,
 )
 from redpoint_env.util.checks import whole_number
-from redpoint_env.util.seeding import Seed, draw_key, stream_key
+from redpoint_env.util.seeding import Chance, Seed, draw_key, stream_key
 
 _step, _start = Shortcut(single.step), Shortcut(single.start)
 _conceal, _legal = Shortcut(single.conceal), Shortcut(single.legal)
@@ -112,7 +112,7 @@ class Game(PublicFacts):
             leader = whole_number("leader", leader, 0, rules.players - 1)
         if deck is None:
             _start.call(self.raw, NOBODY if leader is None else leader)
-        elif reason := single.lay_out(self.raw, parse_deck(deck), leader or 0):
+        elif reason := replaying.lay_out(self.raw, parse_deck(deck), leader or 0, 0):
             raise ValueError(f"the rules reshuffle this deck: {self._explain_redeal(reason)}")
 
     def deal_again(self) -> None:
@@ -296,7 +296,7 @@ class View(PublicFacts):
         """
         return single.gain(self.raw, self.seat, card_number(card))
 
-    def sample(self, rng: np.random.Generator | Seed = None) -> Game:
+    def sample(self, rng: Chance = None) -> Game:
         """A whole game, drawn evenly from all that would look like this to this seat."""
         world = np.empty(1, DEAL)
         if not single.sample(self.raw, draw_key(rng, "worlds"), world):

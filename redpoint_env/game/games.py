@@ -16,7 +16,7 @@ from redpoint_env.game.facts import IllegalActionError, card_refusal
 from redpoint_env.game.layout import STATE_LAYOUT, layout_for
 from redpoint_env.game.rules import Rules, RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import at_most, shown, whole_number
-from redpoint_env.util.seeding import Seed, draw_key, stream_key
+from redpoint_env.util.seeding import Chance, Seed, draw_key, stream_key
 
 MOST_ROWS = 10_000_000  # The deals alone then take 2.4 GB.
 _EVEN = np.empty((0, 0, 0))
@@ -93,7 +93,7 @@ class Games:
             return Game.of(self._rules, chosen)
         if chosen.ndim > 1:
             raise IndexError(f"the rows of Games have one axis, not the shape {chosen.shape}")
-        return Games.of(self._rules, np.require(chosen, requirements="CO").view(DEAL))
+        return Games.of(self._rules, np.require(chosen, requirements=["C", "O"]).view(DEAL))
 
     def copy(self) -> "Games":
         """Games that go on apart from these."""
@@ -164,9 +164,7 @@ class Games:
             raise card_refusal(self[row], numbers[row], f"row {row}: ")
         kernels.act_in_rows(self.raw, np.arange(len(self)), numbers)
 
-    def sample(
-        self, seed: np.random.Generator | Seed = None, count: int = 1, beliefs: Any = None
-    ) -> "Games":
+    def sample(self, seed: Chance = None, count: int = 1, beliefs: Any = None) -> "Games":
         """Worlds: each row with what its mover cannot see drawn again, `count` times over.
 
         A row's worlds stay together, so `reshape(len(games), count)` regroups their results. A
@@ -210,7 +208,9 @@ class Games:
         odds[:, -1] = left.clip(0)
         return odds
 
-    def play_out(self, agents: Any = "greedy", seed: Seed = None, *, first: Any = 0) -> np.ndarray:
+    def play_out(
+        self, agents: Any = "greedy", seed: Chance = None, *, first: Any = 0
+    ) -> np.ndarray:
         """The scores, by row and seat, when agents play a copy of each row to its end.
 
         `agents` is one for every seat; or a list with one for each seat, in playing order from the

@@ -53,13 +53,8 @@ class Driver:
         self.__dict__.update(state)
         self._link()  # Addresses do not survive a copy.
 
-    def run(
-        self, start: int = 0, stop: int | None = None, watch: Callable[[], object] | None = None
-    ) -> None:
-        """Play on in a range of rows, calling `watch` each time that play has stopped for a move.
-
-        With compiled players alone, threads may share the rows.
-        """
+    def run(self, start: int = 0, stop: int | None = None) -> None:
+        """Play on in a range of rows. With compiled players alone, threads may share the rows."""
         deals = self.games.raw
         waiting = np.empty((len(deals) if stop is None else stop) - start, np.int8)
         rows = None
@@ -72,8 +67,6 @@ class Driver:
             rows = np.empty(len(waiting) + 1, np.int64) if rows is None else rows
             for index in movers:
                 self._move(index, rows[: _gather.call(waiting, index, start, rows)])
-            if watch is not None:
-                watch()
 
     def _move(self, index: int, rows: np.ndarray) -> None:
         player, began = self.players[index], perf_counter()

@@ -11,21 +11,21 @@ from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import as_player
 from redpoint_env.util.checks import shown
-from redpoint_env.util.seeding import Seed, stream_key
+from redpoint_env.util.seeding import Chance, draw_key
 from redpoint_env.util.threads import available_cores, in_slices
 
 _ROWS_WORTH_A_THREAD = 4096
 _ROWS_WITH_BOTS = 256  # Each needs its own copy of a Python bot while it is under way.
 
 
-def play_out(games: Games, agents: OpponentsLike, seed: Seed, first: Any) -> Games:
+def play_out(games: Games, agents: OpponentsLike, seed: Chance, first: Any) -> Games:
     """Finish these very games."""
     size, players = len(games), games.rules.players
     seats = action_array(np.full(size, first) if np.ndim(first) == 0 else first, size, "first")
     if not ((seats >= 0) & (seats < players)).all():
         raise ValueError(f"first must be a seat from 0 to {players - 1}, not {shown(first)}")
     lineup = Lineup(agents, games.rules, lambda each: as_player(each, _ROWS_WITH_BOTS), players)
-    dice = branches(stream_key(seed, "bots"), 0, size)
+    dice = branches(draw_key(seed, "bots"), 0, size)
     driver = Driver(games, lineup.draw(games, dice, seats), dice, lineup.members)
     if driver.is_compiled:
         threads = size // _ROWS_WORTH_A_THREAD

@@ -11,6 +11,7 @@ import numpy as np
 from redpoint_env.util.checks import whole_number
 
 Seed = int | np.integer | None
+Chance = np.random.Generator | Seed
 
 
 def stream_key(seed: Seed, purpose: str) -> np.uint64:
@@ -25,7 +26,7 @@ def stream_key(seed: Seed, purpose: str) -> np.uint64:
     return np.uint64(int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()))
 
 
-def draw_key(rng: np.random.Generator | Seed, purpose: str) -> np.uint64:
+def draw_key(rng: Chance, purpose: str) -> np.uint64:
     """A key drawn from a generator, or made from a seed."""
     if isinstance(rng, np.random.Generator):
         return np.uint64(rng.integers(1 << 64, dtype=np.uint64))

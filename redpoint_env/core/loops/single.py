@@ -29,13 +29,6 @@ def start(deals: np.ndarray, leader: int) -> None:
 
 
 @compiled(atomic=True)
-def lay_out(deals: np.ndarray, deck: np.ndarray, leader: int) -> int:
-    """Deal a given deck, and say why the rules would deal again, if they would."""
-    dealing.lay_out(deals[0], deck, leader)
-    return dealing.redeal_reason(deals[0])
-
-
-@compiled(atomic=True)
 def draw_round(deals: np.ndarray, contenders: int, drawn: np.ndarray) -> int:
     return dealing.draw_round(deals[0], contenders, drawn)
 

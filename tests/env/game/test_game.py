@@ -10,7 +10,7 @@ import pytest
 
 from positions import EACH_RULE, names, rigged, rigged_deck, walk
 from redpoint_env import BatchEnv, Card, Game, IllegalActionError, Rules
-from redpoint_env.core.loops import single
+from redpoint_env.core.loops import replaying
 from redpoint_env.game.rules import blank_deals
 from reference import DECK, EVERY_RULES, NUMBER, RANK, SELF_MATCHING
 
@@ -118,7 +118,7 @@ def test_the_rules_refuse_the_stated_number_of_opening_tables(redeal, refused):
         tables = {frozenset((*three, n)) for three in combinations(suits, 3) for n in range(52)}
         for table in (table for table in tables if len(table) == 4):
             deck[24:28] = list(table)
-            is_refused = single.lay_out(deal, deck, 0) != 0
+            is_refused = replaying.lay_out(deal, deck, 0, 0) != 0
             assert rank in SELF_MATCHING or not is_refused
             count += is_refused
     assert count == refused

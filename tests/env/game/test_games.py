@@ -163,6 +163,7 @@ def test_luck_depends_on_the_seed_and_the_rows_number_alone(agent):
     assert len(np.unique(scores, axis=0)) > 5
     assert same(games[:7].play_out(agent, seed=1), scores[:7])
     assert not same(games.play_out(agent, seed=2), scores)
+    assert same(*(games.play_out(agent, np.random.default_rng(0)) for _ in range(2)))
 
 
 def test_an_empty_selection_does_all_that_others_do():

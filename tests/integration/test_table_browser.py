@@ -8,10 +8,12 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from itertools import chain
 from urllib.parse import urlsplit
 
@@ -28,7 +30,7 @@ from redpoint_training.table.server import listen
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-PATIENCE = 120_000  # Milliseconds. Only a failure waits so long.
+PATIENCE = 60_000  # Milliseconds. Only a failure waits so long.
 expect.set_options(timeout=PATIENCE)
 
 FLAGS = [
@@ -436,9 +438,8 @@ def test_the_page_shows_whom_it_waits_for_and_a_bots_traceback(serve, visit):
             return view.legal_actions[0 if not Slow.is_on else 99 * released.wait()]
 
     page, Slow.is_on = visit(serve(Slow())[1]), True
-    while not page.locator(".asked .who").count():
-        page.locator(f"{CHOICE}, .asked .who").first.click()
-    assert re.fullmatch(r"Waiting for\s+Fox\s*…", page.inner_text(".asked"))
+    page.locator(CHOICE).first.click()
+    expect(page.locator(".asked")).to_have_text("Waiting for Fox…")
     released.set()
     click(page, "Show the error")
     expect(page.locator(".fault")).to_contain_text(re.compile("in act.*IndexError", re.DOTALL))
@@ -518,6 +519,13 @@ def running(line, folder, stop=signal.SIGTERM, **environment):
             )
             address = next(filter(None, found))[0]
             threading.Thread(target=process.stdout.read, daemon=True).start()
+            while process.poll() is None:  # Some print it before they listen.
+                with (
+                    suppress(OSError),
+                    socket.create_connection(("127.0.0.1", urlsplit(address).port)),
+                ):
+                    break
+                time.sleep(0.1)
             yield address
         finally:
             process.send_signal(stop)

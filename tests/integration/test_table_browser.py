@@ -1,6 +1,7 @@
 """The table in a browser: as a file, served, and in notebooks.
 
 It is Chromium, found on PATH or named by CHROMIUM; or the Firefox that FIREFOX names.
+Playwright 1.58 can drive a stock Firefox 153, and 1.66 cannot.
 """
 
 import json
@@ -30,7 +31,7 @@ from redpoint_training.table.server import listen
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-PATIENCE = 60_000  # Milliseconds. Only a failure waits so long.
+PATIENCE = 90_000  # Milliseconds. Only a failure waits so long.
 expect.set_options(timeout=PATIENCE)
 
 FLAGS = [
@@ -41,6 +42,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+SPEED = """try { localStorage["redpoint-table"] ??= '{"speed": "%s"}'; } catch {}"""
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "<!--<script>", "\"'&amp;$data", "W" * 1000]
 
 
@@ -76,7 +78,7 @@ def visit(browser):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page, site = contexts[-1].new_page(), address.partition("?")[0]
         page.set_default_timeout(PATIENCE)
-        page.add_init_script(f"localStorage['redpoint-table'] ??= '{json.dumps({'speed': speed})}'")
+        page.add_init_script(SPEED % speed)
         page.on("request", lambda r: r.url.startswith((site, "data:")) or trouble.append(r.url))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on(
@@ -574,7 +576,7 @@ LAB = """
 def notebook(browser):
     page = browser.new_page(viewport={"width": 1366, "height": 660})
     page.set_default_timeout(PATIENCE)
-    page.add_init_script("localStorage['redpoint-table'] = '{\"speed\": \"instant\"}'")
+    page.add_init_script(SPEED % "instant")
     yield page
     page.close()
 

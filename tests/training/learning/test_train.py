@@ -64,6 +64,12 @@ def test_a_run_is_a_folder_that_names_its_best_policy(finished):
     assert evaluate(finished, deals=20).mean == finished.evaluation.mean
 
 
+def test_a_run_can_be_an_opponent(finished):
+    by_path = evaluate("greedy", str(finished.folder), 20).mean
+    assert evaluate("greedy", finished, 20).mean == by_path
+    assert evaluate("greedy", {finished: 1}, 20).mean == by_path
+
+
 def test_checkpoints_are_chosen_on_other_deals_than_the_final_score(finished):
     best = max(checkpoint.mean for checkpoint in finished.history)
     assert evaluate(finished.folder, deals=20, stream="validation").mean == pytest.approx(

@@ -58,6 +58,10 @@ class Run(Result):
     def __fspath__(self) -> str:
         return str(self.folder)
 
+    def __hash__(self) -> int:
+        """So that it can be weighed in a mix."""
+        return hash(self.folder)
+
     def to_dict(self) -> dict[str, Any]:
         """The result, ready for `json.dumps`."""
         return heading("run", settings=self.config.to_dict()) | {

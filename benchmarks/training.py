@@ -17,7 +17,7 @@ from redpoint_training.results.statistics import estimate_of
 
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
 PPO, SELF_PLAY = {"method": "ppo"}, {"method": "self_play"}
-LONG = {"steps": 30_000_000, "batch_size": 4096, "learning_rate": 0.02, "entropy": 0.2}
+LONG = {"steps": 25e6, "width": 128, "batch_size": 4096, "learning_rate": 0.02, "entropy": 0.2}
 RUNS = {
     **{f"default-{seed}": {"seed": seed} for seed in range(3)},
     **{f"self-play-{seed}": SELF_PLAY | {"seed": seed} for seed in range(3)},

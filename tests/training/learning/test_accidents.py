@@ -53,7 +53,7 @@ def test_a_report_that_is_open_elsewhere_does_not_end_a_run(monkeypatch):
 
     monkeypatch.setattr(Path, "replace", replace)
     with pytest.warns(UserWarning, match=r"strength\.csv was not updated"):
-        assert len(train("run", TINY_RUN, workers=1).history) == 2
+        assert len(train("run", TINY_RUN, rounds=2, workers=1).history) == 2
 
 
 def test_a_lock_that_keeps_a_run_out_says_how_to_clear_it(monkeypatch):
@@ -62,7 +62,7 @@ def test_a_lock_that_keeps_a_run_out_says_how_to_clear_it(monkeypatch):
     monkeypatch.setattr(filelock, "FileLock", filelock.SoftFileLock)
     Path("run").mkdir()
     Path("run/.lock").touch()
-    with pytest.raises(FileExistsError, match=r"delete run.\.lock"):
+    with pytest.raises(FileExistsError, match=r"delete .*run.\.lock"):
         train("run", TINY_RUN)
 
 

@@ -269,8 +269,21 @@ def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
         train("run", resume=True, **moved)
 
 
-def test_a_run_cannot_take_a_built_in_bots_name(tmp_path, monkeypatch):
+def test_a_run_against_the_last_releases_expert_goes_on_and_says_so(tmp_path, no_plots):
+    train(tmp_path, eval_opponent="expert:worlds=0", **SMALL | {"steps": 20, "rounds": 1})
+    agents = json.loads((tmp_path / "agents.json").read_text())["agents"]
+    first = [
+        {key: each[key] for key in ("name", "spec", "cheats", "fingerprint")} for each in agents
+    ]
+    (tmp_path / "agents.json").write_text(json.dumps({"format_version": 1, "agents": first}))
+    with pytest.warns(UserWarning, match="'expert:worlds=0' has changed"):
+        train(tmp_path, resume=True, progress=False)
+
+
+def test_a_run_is_never_taken_for_the_built_in_bot_of_its_name(tmp_path, no_plots, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(ValueError, match=r"write \./counter"):
         train("counter", **SMALL)
     assert not list(tmp_path.iterdir())
+    run = train("./counter", eval_opponent="counter", **SMALL | {"steps": 20})
+    assert run.evaluation.mean == evaluate(run, "builtin:counter", 20).mean < 0

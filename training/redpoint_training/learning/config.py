@@ -205,7 +205,7 @@ def _plain_key(lineup: Any) -> str:
     return BETWEEN_SEATS.join(map(_plain, lineup)) if isinstance(lineup, tuple) else _plain(lineup)
 
 
-def with_names(agents: Any, change: Callable[[Any], str]) -> Any:
+def with_names(agents: Any, change: Callable[[Any], Any]) -> Any:
     """An agent, a line-up or a mix, with each name or path changed, but for SELF."""
     if isinstance(agents, Mapping):
         mix: dict[Any, Any] = {}
@@ -213,10 +213,10 @@ def with_names(agents: Any, change: Callable[[Any], str]) -> Any:
             key = with_names(lineup, change)
             mix[key] = mix[key] + weight if key in mix else weight
         return mix
-    if is_listed(agents):
-        return type(agents)(with_names(each, change) for each in agents)
     if isinstance(agents, str) and BETWEEN_SEATS in agents and not os.path.exists(agents):
-        return BETWEEN_SEATS.join(with_names(agents.split(BETWEEN_SEATS), change))
+        agents = agents.split(BETWEEN_SEATS)
+    if is_listed(agents):
+        return tuple(with_names(each, change) for each in agents)
     return change(agents) if isinstance(agents, str | os.PathLike) and agents != SELF else agents
 
 

@@ -1,7 +1,6 @@
 """`learning_curves`: how each method's strength grew, over its training seeds."""
 
 import csv
-import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from redpoint_env.util.text import printable
 from redpoint_training.learning.config import TrainConfig, make_config, read_settings
 from redpoint_training.learning.folder import RunFolder
 from redpoint_training.results.reports import Result, heading, table
-from redpoint_training.results.statistics import Estimate, fixed_width
+from redpoint_training.results.statistics import Estimate, runs_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,16 +69,13 @@ class LearningCurves(Result):
             for name, points in self.curves.items()
             for steps, seconds, mean, ci95, runs in points
         ]
-        return f"{self._caption()}\n\n{table(rows, '<>>>>')}"
-
-    def _title(self) -> str:
-        return f"Strength against {printable(self.opponent)}" if self.opponent else "Strength"
-
-    def _caption(self) -> str:
         covers = "The 95% intervals cover the training seeds and the deals"
         if any(points[0].runs == 1 for points in self.curves.values()):
             covers += "; for a single run, only the deals"
-        return f"{self._title()}, in points a game.\n{covers}."
+        return f"{self._title()}, in points a game.\n{covers}.\n\n{table(rows, '<>>>>')}"
+
+    def _title(self) -> str:
+        return f"Strength against {printable(self.opponent)}" if self.opponent else "Strength"
 
     def _rows(self) -> list[dict[str, Any]]:
         curves = self.curves.items()
@@ -142,8 +138,7 @@ def _curve(name: str, logs: list[_Log], x: int) -> list[Point]:
     seeds = {log.config.seed for log in logs if log.config}
     shares_deals, points = len(logs) == 1 or len(seeds) < len(logs), []
     for steps, seconds, means, widths in runs.T:
-        between = fixed_width(means.var(ddof=1), len(logs)) if len(logs) > 1 else 0
-        strength = float(means.mean()), math.hypot(between, widths.mean() * shares_deals)
+        strength = float(means.mean()), runs_width([means], widths.mean() * shares_deals)
         points.append(Point(round(steps.mean()), float(seconds.mean()), *strength, len(logs)))
     return points
 

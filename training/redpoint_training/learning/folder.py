@@ -3,6 +3,7 @@
 import contextlib
 import json
 import platform
+import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import metadata
@@ -13,8 +14,9 @@ from typing import Any
 import filelock
 import msgspec
 
-from redpoint_agents.names import BEST_POLICY
+from redpoint_agents.names import BEST_POLICY, file_of, renamed
 from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
+from redpoint_env.util.formats import Format
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena.fingerprints import Entry
 from redpoint_training.learning.config import TrainConfig
@@ -24,6 +26,17 @@ from redpoint_training.results.reports import RESULTS
 _LOCK, _AGENTS = ".lock", "agents.json"
 _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
 _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+
+
+def _renew_contents(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Version 1 did not say which `expert` it had, and digested arrays of ours with an object."""
+    for entry in entries:
+        if entry["spec"] is None or renamed(entry["spec"], "expert", "") != entry["spec"]:
+            entry["contents"] = entry["spec"] and "expert 1"
+    return entries
+
+
+AGENTS = Format("a run's agents", (_renew_contents,))
 
 
 class RunFolder:
@@ -66,29 +79,28 @@ class RunFolder:
             yield
 
     def keep_agents(self, agents: list[Entry]) -> None:
-        """Note the run's opponents, and refuse any that has changed since a round was finished."""
+        """Note the run's opponents, and refuse any of the user's that has changed since a round."""
         path = self.path / _AGENTS
         if self.state.exists() and path.exists():
             try:
                 stored = json.loads(path.read_bytes())
-                stored = RESULTS.upgraded(stored, stored["format_version"])
-                earlier = msgspec.convert(stored["agents"], list[Entry])
+                entries = AGENTS.upgraded(stored["agents"], stored["format_version"])
+                earlier = msgspec.convert(entries, list[Entry])
             except (ValueError, KeyError, TypeError) as error:
                 advice = "delete it to go on without checking the opponents"
                 raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
             distinct = ({e.fingerprint: e for e in each}.values() for each in (earlier, agents))
             for old, new in zip_longest(*distinct):
-                if not (old and new) or new.differs_from(old):
-                    raise ValueError(
-                        f"the agent {(new or old).name!r} has changed since {self.path} was "
-                        "started; put it back, or use this run as a new one's start_from"
-                    )
-        self.write_json(_AGENTS, {"agents": list(map(asdict, agents))})
+                if old and new and not new.differs_from(old):
+                    continue
+                news = f"the agent {(new or old).name!r} has changed since {self.path} was started"
+                if not (old and new and new.resolved and file_of(new.resolved) is None):
+                    raise ValueError(f"{news}; put it back, or start a new run from this one")
+                warnings.warn(f"{news}; the run goes on with this release's", stacklevel=3)
+        self.write_json(_AGENTS, {"agents": list(map(asdict, agents))}, AGENTS)
 
-    def write_json(self, name: str, content: dict[str, Any]) -> None:
-        text = json.dumps(
-            {"format_version": RESULTS.version, **content}, indent=2, ensure_ascii=False
-        )
+    def write_json(self, name: str, content: dict[str, Any], kind: Format = RESULTS) -> None:
+        text = json.dumps({"format_version": kind.version, **content}, indent=2, ensure_ascii=False)
         write_atomically(self.path / name, text + "\n")
 
     def report(self, history: list[Checkpoint], config: TrainConfig) -> None:

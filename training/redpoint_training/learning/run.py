@@ -33,7 +33,6 @@ from redpoint_training.learning.history import Checkpoint, best_of, picture_of
 from redpoint_training.learning.league import League
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.reports import Result, heading
-from redpoint_training.results.statistics import estimate_of
 
 
 @dataclass(frozen=True)
@@ -76,17 +75,9 @@ class Run(Result):
         }
 
     def __str__(self) -> str:
-        return f"{self._summary()}\n\n{self.evaluation}"
-
-    def _summary(self) -> str:
         last, best = self.history[-1], best_of(self.history, self.config)
         trained = f"Trained on {last.steps:,} decisions in {last.seconds:,.0f} s"
-        return f"{trained}; round {best.round} of {last.round} is kept."
-
-    def _caption(self) -> str:
-        against = f"against {self.config.to_dict()['eval_opponent']}"
-        score = f"Its strength {against} is {estimate_of(self.evaluation)} points a game."
-        return f"{self._summary()}\n{score}\nEach round, on the validation deals:"
+        return f"{trained}; round {best.round} of {last.round} is kept.\n\n{self.evaluation}"
 
     def _rows(self) -> list[dict[str, Any]]:
         return list(map(asdict, self.history))
@@ -140,12 +131,17 @@ def train(
         _check_unchanged(folder, make_config(stored), chosen)
     elif resume:
         warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
-    league = League(chosen.opponents, chosen.rules, chosen.pool_size)
+    # Each name is looked up once, now: its file may change, or this run may take the name.
+    opponents, vs = (
+        with_names(agents, lambda name: enter(name, resolved=name))
+        for agents in (chosen.opponents, chosen.eval_opponent)
+    )
+    league = League(opponents, chosen.rules, chosen.pool_size)
     _check_fit(chosen, start, league, ray)
-    judges = Lineup(chosen.eval_opponent, chosen.rules, enter).members
+    judges = Lineup(vs, chosen.rules, enter).members
     agents = [entry_for(entrant, chosen.rules) for entrant in league.entrants + judges]
     is_compiled = all(entrant.player.is_compiled for entrant in league.entrants)
-    arena = {"vs": chosen.eval_opponent, "seed": chosen.seed, "rules": chosen.rules}
+    arena = {"vs": vs, "seed": chosen.seed, "rules": chosen.rules}
     arena |= {"workers": workers, "keep_scores": False}
     try:
         with Workers(workers, ray, not is_compiled) as pool, folder.claimed(chosen, not resumes):

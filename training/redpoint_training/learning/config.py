@@ -227,8 +227,11 @@ def make_config(settings: Mapping[str, Any]) -> TrainConfig:
     return TrainConfig(**settings)
 
 
-def read_settings(path: StrPath) -> dict[str, Any]:
-    """The settings in a TOML file, as editors save it: with a byte-order mark, CRLF or UTF-16."""
+def read_settings(path: StrPath, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The settings in a TOML file, as editors save it: with a byte-order mark, CRLF or UTF-16.
+
+    Overrides mean what they did in the file's version, so the command that began a run resumes it.
+    """
     if not as_path(path).exists():
         raise FileNotFoundError(f"there is no configuration file {path}")
     with open(as_path(path), "rb") as file:
@@ -242,7 +245,8 @@ def read_settings(path: StrPath) -> dict[str, Any]:
         raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
-    return CONFIG.upgraded(settings, settings.pop("format_version", CONFIG.version), path)
+    version = settings.pop("format_version", CONFIG.version)
+    return CONFIG.upgraded(overridden(settings, overrides or {}), version, path)
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -117,18 +117,17 @@ def train(
         folder.check_unused()
         if isinstance(out, str) and out.lower() in NAMES:
             raise ValueError(f"{out} is the name of a built-in bot: write ./{out} or runs/{out}")
-    stored = read_settings(folder.config) if resumes else {}
     # A run's weights are in its state, so what it started from need no longer exist.
     has_begun = resumes and folder.state.exists()
     for key in given.keys() & AGENT_SETTINGS:
         if not (has_begun and key == "start_from"):
             given[key] = with_names(given[key], resolve)
-    wanted = overridden(stored, given)
+    wanted = read_settings(folder.config, given) if resumes else given
     start = None if has_begun else _starting_weights(wanted)
     size = {} if start is None else {"width": start.width, "blocks": start.blocks}
     chosen = make_config(size | wanted)
     if resumes:
-        _check_unchanged(folder, make_config(stored), chosen)
+        _check_unchanged(folder, chosen)
     elif resume:
         warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
     # Each name is looked up once, now: its file may change, or this run may take the name.
@@ -176,8 +175,8 @@ def _starting_weights(settings: Mapping[str, Any]) -> Weights | None:
     return agent.weights_for(as_rules(settings.get("rules")))
 
 
-def _check_unchanged(folder: RunFolder, stored: TrainConfig, wanted: TrainConfig) -> None:
-    old, new = stored.to_dict(), wanted.to_dict()
+def _check_unchanged(folder: RunFolder, wanted: TrainConfig) -> None:
+    old, new = make_config(read_settings(folder.config)).to_dict(), wanted.to_dict()
     for name in (old | new).keys() - {"device"}:
         if _essence(name, old.get(name)) != _essence(name, new.get(name)):
             raise ValueError(

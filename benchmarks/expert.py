@@ -1,10 +1,8 @@
 """How strong `expert` is at each table, and what a response takes from it. See docs/bots.md."""
 
 import argparse
-import warnings
 from functools import partial
 
-from redpoint_agents import OtherRulesWarning
 from redpoint_training import evaluate, exploit
 from redpoint_training.results.reports import duration
 from redpoint_training.results.statistics import estimate_of
@@ -29,7 +27,7 @@ def strength(rules: str, workers: int | None) -> None:
     options = {"rules": rules, "workers": workers, "keep_scores": False}
     score = partial(evaluate, deals=DEALS[rules], seed=FRESH_SEED, **options)
     searching = score("expert", "greedy")
-    results = score(NETWORK, "greedy"), searching, score(NETWORK, "expert_v0:worlds=0")
+    results = score(NETWORK, "greedy"), searching
     time = duration(searching.seconds_per_decision)
     print_row(rules, f"{DEALS[rules]:,}", *map(estimate_of, results), time)
 
@@ -46,13 +44,12 @@ def main() -> None:
     parser.add_argument("--exploit", type=float, metavar="MINUTES", help="train responses instead")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
-    warnings.simplefilter("ignore", OtherRulesWarning)  # `expert_v0` learned only the default.
     if args.exploit:
         print("| rules | from `expert` | from nothing |")
         for rules in args.rules:
             responses(rules, args.workers, args.exploit)
     else:
-        print("| rules | deals | network | with search | network, against `expert_v0`'s | time |")
+        print("| rules | deals | network | with search | time |")
         for rules in args.rules:
             strength(rules, args.workers)
 

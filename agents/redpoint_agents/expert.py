@@ -17,7 +17,7 @@ from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import shown, whole_number
 
 NETWORKS = Path(__file__).with_name("networks")
-VERSION = 2  # Stored results say which `expert` made them. Raise it whenever its play changes.
+VERSION = 1  # Stored results say which `expert` made them. Raise it whenever its play changes.
 WORLDS = 1024
 _BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
 
@@ -51,11 +51,11 @@ class Expert(NetworkAgent):
         CompiledAgent.__init__(self, np.array([n.ctypes.data for n in self._networks], np.int64))
         self.weights, self.searches = self.weights_for(Rules()), worlds > 0
         self.name = "expert" if worlds == WORLDS else f"expert:worlds={worlds}"
-        self.policy = (
+        self.policy = (  # type: ignore[method-assign]
             network_by_rules.search_while_greedy
             if worlds
             else network_by_rules.follow_tables_network
-        )  # type: ignore[method-assign]
+        )
 
     def check_rules(self, rules: Rules) -> None:
         """It plays under any."""

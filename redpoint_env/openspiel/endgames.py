@@ -16,6 +16,7 @@ from redpoint_env.openspiel.players import DRAWS, count_choices, honest
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.position.notation import read_fields
 from redpoint_env.seats.agents import AgentLike
+from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import whole_number
 
 _NAME = "python_redpoint_endgame"
@@ -78,7 +79,9 @@ class Endgame:
             state.apply_action(state.string_to_action(name))
         return state
 
-    def policy_of(self, agent: AgentLike, draws: int = DRAWS, seed: int = 0) -> TabularPolicy:
+    def policy_of(
+        self, agent: AgentLike | Player, draws: int = DRAWS, seed: int = 0
+    ) -> TabularPolicy:
         """An agent's play in `game`, as `pyspiel.exploitability` takes it.
 
         An agent that ever answers one position in two ways is asked `draws` times about each.

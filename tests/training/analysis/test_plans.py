@@ -1,6 +1,5 @@
 """The judge knows of the no-points bonus, for the seat and for its opponents."""
 
-
 from redpoint_env import Card, Games
 from redpoint_env.position import parse_position
 from redpoint_env.records import Record
@@ -53,3 +52,12 @@ def test_an_opponent_goes_for_the_bonus_where_that_pays():
     lineup = lineup_after(view, view.hand[0], NETWORK)
     assert (view.points[0], lineup[1:]) == (0, [COUNTER, COUNTER, NETWORK])
     assert mean_score(view, lineup, 0) > mean_score(view, [COUNTER, *lineup[1:]], 0) + 5
+
+
+def test_a_card_is_not_blamed_for_a_capture_that_the_network_would_decline():
+    view = parse_position(
+        "hand AD 9C / start AS 6C 10S 10D / moves 10Hx10D KD, 9SxAS JD, JHxJD 6H, 5S JC, 5Cx5S KC, "
+        "4Dx6H 2S, 2C 7C, 6S KS, 8Hx2S KH, 8Dx2C 4Cx6S, 2H 10C, 3Cx7C 3H, QS 4S, 7Sx3H 5D, "
+        "5Hx5D 8C, 2D QC, 3S 7D, 8Sx2D JS, QD 9H / peek AC / leader 2 / rules capture=optional"
+    )
+    assert Judge().act(view) == analyze(view, worlds=2000).best == Card("9C")

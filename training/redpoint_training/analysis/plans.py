@@ -5,19 +5,22 @@ both ways, and plays the way that pays. The trials' worlds depend on the positio
 hints, analyses and reviews all estimate the same values.
 """
 
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from redpoint_agents import make
+from redpoint_agents.bots import Counter
 from redpoint_agents.expert import Expert
 from redpoint_agents.kernels.no_points import take_no_points
 from redpoint_env import Card, Games, View
 from redpoint_env.seats.agents import CompiledAgent
+from redpoint_env.seats.baselines import Greedy
 from redpoint_training.results.statistics import Moments
 
-NETWORK, COUNTER, GREEDY = Expert(0), make("counter"), make("greedy")
+NETWORK, COUNTER, GREEDY = Expert(0), Counter(), Greedy()
 _TRIAL_WORLDS = (128, 4096)  # The second only if the first leave doubt.
+_FEW_CARDS = 3  # With no more in hand, the network is quick enough for trials.
 
 
 class _NoPoints(CompiledAgent):
@@ -33,38 +36,54 @@ _going_for_it = cache(_NoPoints)
 
 
 def lineup_after(view: View, card: Card, own: CompiledAgent) -> list[CompiledAgent]:
-    """An agent for each seat. `own` is the viewer's, unless the bonus pays better."""
+    """An agent for each seat. `own` is the viewer's, unless another does better in trials."""
     lineup = list(_usual_lineup(view))
-    lineup[view.seat] = _going_for_it(own) if _pays_after(view, card) else own
+    lineup[view.seat] = _best_after(view, card, own)
     return lineup
 
 
 @lru_cache(maxsize=256)
 def _usual_lineup(view: View) -> tuple[CompiledAgent, ...]:
-    lineup = [COUNTER if thinks else GREEDY for thinks in NETWORK.thinkers(view)]
+    lineup: list[CompiledAgent] = [COUNTER if t else GREEDY for t in NETWORK.thinkers(view)]
     for seat, agent in enumerate(lineup):
-        if seat != view.seat and _bonus_pays(view, None, lineup, seat):
-            lineup[seat] = _going_for_it(agent)
+        if seat != view.seat and _may_earn_bonus(view, seat):
+            lineup[seat] = _better(view, None, lineup, seat, agent, _going_for_it(agent))
     return tuple(lineup)
 
 
 @lru_cache(maxsize=1024)
-def _pays_after(view: View, card: Card) -> bool:
-    return _bonus_pays(view, card, list(_usual_lineup(view)), view.seat)
+def _best_after(view: View, card: Card, own: CompiledAgent) -> CompiledAgent:
+    if not _may_earn_bonus(view, view.seat):
+        return own
+    better = partial(_better, view, card, _usual_lineup(view), view.seat)
+    if own is not COUNTER and view.rules.capture == "optional" and len(view.hand) <= _FEW_CARDS:
+        own = better(own, COUNTER)  # Without points, the network may decline the wrong capture.
+    if own is COUNTER:
+        return better(COUNTER, _going_for_it(COUNTER))
+    return own if _best_after(view, card, COUNTER) is COUNTER else _going_for_it(own)
 
 
-def _bonus_pays(view: View, card: Card | None, lineup: list[CompiledAgent], seat: int) -> bool:
-    """Whether a seat scores more by going for the bonus: from here, or after the viewer's card."""
-    if view.points[seat] or not view.rules.no_points_bonus:
-        return False
-    daring, gains = lineup.copy(), Moments()
-    daring[seat] = _going_for_it(lineup[seat])
+def _may_earn_bonus(view: View, seat: int) -> bool:
+    return view.rules.no_points_bonus and not view.points[seat]
+
+
+def _better(
+    view: View,
+    card: Card | None,
+    lineup: Sequence[CompiledAgent],
+    seat: int,
+    usual: CompiledAgent,
+    other: CompiledAgent,
+) -> CompiledAgent:
+    """Which of two agents scores more in a seat: from here, or after the viewer's card."""
+    tables = [[*lineup[:seat], each, *lineup[seat + 1 :]] for each in (usual, other)]
+    gains = Moments()
     for size in _TRIAL_WORLDS:
         worlds = Games([view.sample(0)]).sample(size, size, NETWORK)
         if card is not None:
             worlds.step(np.full(size, card))
-        gains.add(worlds.play_out(daring, 0) - worlds.play_out(lineup, 0))
+        gains.add(worlds.play_out(tables[1], 0) - worlds.play_out(tables[0], 0))
         gain = gains.estimate(seat)
         if abs(gain.mean) >= 2 * gain.ci95:
             break
-    return gain.mean > 0
+    return other if gain.mean > 0 else usual

@@ -4,6 +4,7 @@ Models and their learning curves are kept under --out, so the script goes on whe
 """
 
 import argparse
+import re
 import time
 import warnings
 from functools import partial
@@ -16,8 +17,9 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 
-from redpoint_env import redpoint_v1
-from redpoint_training import RedPointVecEnv, SelfPlayPPO, compare, evaluate
+import redpoint_agents
+from redpoint_env import BatchEnv, redpoint_v1
+from redpoint_training import Muon, RankPolicy, RedPointVecEnv, SelfPlayPPO, compare, evaluate
 from redpoint_training.results.statistics import estimate_of
 
 SEEDS = (0, 1, 2)
@@ -53,6 +55,24 @@ def tuned(seed):
     )
 
 
+def raw_cards(seed):
+    """The baseline for version 0 in docs/trainers.md."""
+    return SelfPlayPPO(
+        RankPolicy,
+        BatchEnv(512, reward="dense"),
+        reward_scale=1 / 20,
+        n_steps=32,
+        batch_size=1024,
+        n_epochs=1,
+        gamma=1,
+        gae_lambda=0.5,
+        ent_coef=0.01,
+        learning_rate=lambda left: 0.03 * max(left, 0),
+        policy_kwargs={"optimizer_class": Muon},
+        seed=seed,
+    )
+
+
 RUNS = {
     "four": ("SelfPlayPPO", four_seats, STEPS),
     "four-luck": (
@@ -60,13 +80,14 @@ RUNS = {
         partial(four_seats, reward="luck_cancelled"),
         STEPS,
     ),
+    "raw": ("SelfPlayPPO with `RankPolicy`, on `v0`", raw_cards, 1_000_000),
     "v1": ("MaskablePPO", partial(stock, MaskablePPO, 1), STEPS),
     "luck": (
         'MaskablePPO, `reward="luck_cancelled"`',
         partial(stock, MaskablePPO, 1, reward="luck_cancelled"),
         STEPS,
     ),
-    "tuned": ("MaskablePPO, with the settings below", tuned, TUNED_STEPS),
+    "tuned": ("MaskablePPO, with the settings above", tuned, TUNED_STEPS),
     "ppo": ("PPO, without masks", partial(stock, PPO, 1), STEPS),
     "a2c": ("A2C, without masks", partial(stock, A2C, 1), STEPS),
     "dqn": ("DQN, without masks", partial(stock, DQN, 1), STEPS),
@@ -99,7 +120,7 @@ def cpu_seconds(work) -> float:
 
 def strength(name: str, args: argparse.Namespace) -> str:
     paths, seconds = zip(*(trained(name, seed, args.out) for seed in SEEDS), strict=True)
-    result = compare(paths, "greedy", deals=args.deals, seed=FRESH_SEED, workers=1)
+    result = compare(paths, "greedy", deals=args.deals, seed=FRESH_SEED, workers=1, progress=False)
     seeds = ", ".join(f"{each.mean:+.2f}" for each in result.a)
     figures = f"{RUNS[name][2]:,} | {np.mean(seconds):.0f} s | {seeds} | {estimate_of(result)}"
     return f"| {RUNS[name][0]} | {figures.replace('-', '−')} |"
@@ -113,12 +134,22 @@ def time_a_step(args: argparse.Namespace) -> str:
     return f"A step of SelfPlayPPO takes {ours / theirs:.2f} times as long as one of MaskablePPO."
 
 
-def tictactoe_losses(seed: int, steps: int = 50_000, games: int = 2000) -> float:
+def tictactoe_losses(seed: int, steps: int = 200_000, games: int = 2000) -> float:
     """The model's best move against uniformly random ones, moving first in half of the games."""
     from pettingzoo.classic import tictactoe_v3
 
     env, chance, lost = tictactoe_v3.env(), np.random.default_rng(seed), 0
-    model = SelfPlayPPO("MlpPolicy", env, seed=seed).learn(steps)
+    model = SelfPlayPPO(
+        "MlpPolicy",
+        [tictactoe_v3.env() for _ in range(32)],
+        learning_rate=3e-3,
+        n_steps=64,
+        batch_size=512,
+        n_epochs=4,
+        ent_coef=0.1,  # Or self-play soon stops visiting the positions that random moves reach.
+        policy_kwargs={"activation_fn": torch.nn.ReLU},
+        seed=seed,
+    ).learn(steps)
     for game in range(games):
         env.reset()
         for agent in env.agent_iter():
@@ -139,8 +170,21 @@ def tictactoe(args: argparse.Namespace) -> str:
     return f"Against random moves in tictactoe_v3, SelfPlayPPO loses {losses} of its games."
 
 
+def search(args: argparse.Namespace) -> str:
+    """The recipe, as docs/recipes.md has it, over the first stock learner."""
+    page = (Path(__file__).parents[1] / "docs/recipes.md").read_text("utf-8")
+    exec(re.search(r"```python\n([^`]*class Search.*?)```", page, re.DOTALL)[1], recipe := {})
+    network = redpoint_agents.make(trained("four", SEEDS[0], args.out)[0])
+    searching = recipe["Search"](network)
+    return str(
+        compare(
+            searching, network, deals=args.search_deals, seed=FRESH_SEED, workers=1, progress=False
+        )
+    )
+
+
 MEASURES = {name: partial(strength, name) for name in RUNS}
-MEASURES |= {"time": time_a_step, "tictactoe": tictactoe}
+MEASURES |= {"time": time_a_step, "tictactoe": tictactoe, "search": search}
 
 
 def main() -> None:
@@ -148,6 +192,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--out", type=Path, default=Path("runs/learners"))
     parser.add_argument("--deals", type=int, default=20_000)
+    parser.add_argument("--search-deals", type=int, default=500)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)

@@ -4,7 +4,9 @@ from processes import python
 
 SAVE = """
 from sb3_contrib import MaskablePPO
-from redpoint_training import CardPolicy, RedPointVecEnv, train
+from redpoint_training import CardPolicy, RankPolicy, RedPointVecEnv, SelfPlayPPO, train
+from redpoint_env import redpoint_v0
+SelfPlayPPO(RankPolicy, redpoint_v0.env(), n_steps=8).learn(8).save("ranks.zip")
 MaskablePPO(CardPolicy, RedPointVecEnv(8, features=True), n_steps=8).learn(64).save("own.zip")
 small = dict(steps=1000, rounds=1, batch_size=64, validation_deals=10, eval_deals=10)
 train(out="menu", method="ppo", encoding="menu", **small)
@@ -12,7 +14,7 @@ train(out="menu", method="ppo", encoding="menu", **small)
 LOAD = """
 import sys
 from sb3_contrib import MaskablePPO
-for path in ("own.zip", "menu/best.zip"):
+for path in ("ranks.zip", "own.zip", "menu/best.zip"):
     model = MaskablePPO.load(path)
     for kind in (type(model.policy), type(model.policy.optimizer)):
         print(kind.__name__, kind is getattr(sys.modules[kind.__module__], kind.__name__))
@@ -21,5 +23,5 @@ for path in ("own.zip", "menu/best.zip"):
 
 def test_a_saved_model_names_our_classes_and_holds_no_copy_of_them(tmp_path):
     python(SAVE, tmp_path)
-    classes = ["CardPolicy", "Adam", "MaskableActorCriticPolicy", "Muon"]
+    classes = ["RankPolicy", "Adam", "CardPolicy", "Adam", "MaskableActorCriticPolicy", "Muon"]
     assert python(LOAD, tmp_path).splitlines() == [f"{name} True" for name in classes]

@@ -10,13 +10,15 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from redpoint_agents.stored.trained import layout_of
-from redpoint_env import Layout
+from redpoint_env import Layout, Rules
 from redpoint_env.game.cards import DECK_SIZE
 from redpoint_training.networks import CardNetwork, RankNetwork, SharedNetwork
 
 
 class _SharedPolicy(MaskableActorCriticPolicy):
     """A network that scores the legal cards, and a critic on its summary."""
+
+    _rules: Rules | None
 
     def __init__(
         self, observation_space: spaces.Space[Any], *args: Any, size: dict[str, int], **kwargs: Any

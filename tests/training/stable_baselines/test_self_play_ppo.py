@@ -140,13 +140,13 @@ def test_a_truncated_seat_is_credited_with_the_value_of_what_it_last_saw():
     assert learned.by_move("advantages") == in_every_game(1, [0, -3, 62 + 5, 134 + 5, 22 + 5])
 
 
-@pytest.mark.parametrize("how", ["learn again", "set_env", "stopped"])
+@pytest.mark.parametrize("how", ["learn again", "set_env", "set_env unreset", "stopped"])
 def test_an_open_move_is_never_credited_from_another_game(how):
     env = Script()
     model, learned = critic_says(10, env, n_steps=7, gamma=0.5, gae_lambda=0), Learned()
     model.learn(14, Learned(stop_at=9)) if how == "stopped" else model.learn(7)
-    if how == "set_env":
-        model.set_env(env)
+    if how.startswith("set_env"):
+        model.set_env(env, force_reset=how == "set_env")
     env.games = -1
     model.learn(35, learned, reset_num_timesteps=how == "learn again")
     assert learned.by_move("advantages") == in_every_game(7, ERRORS)

@@ -62,6 +62,10 @@ class SelfPlayPPO(MaskablePPO):
         assert isinstance(turns, Turns)
         return turns
 
+    def set_env(self, env: Any, force_reset: bool = True) -> None:
+        """Learn on other games from now on. Only its present `get_env()` can go on unreset."""
+        super().set_env(env, force_reset or env is not self.env)
+
     def _setup_learn(
         self,
         total_timesteps: int,

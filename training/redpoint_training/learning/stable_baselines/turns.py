@@ -188,7 +188,7 @@ class AECTurns(Turns):
         return observation["observation"] if self._keys else observation
 
     def _observations(self) -> Any:
-        out = create_empty_array(self.observation_space, self.num_envs)
+        out: Any = create_empty_array(self.observation_space, self.num_envs)
         return concatenate(self.observation_space, self._seen, out)
 
 

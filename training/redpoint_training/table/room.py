@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from typing import Any
 
 from redpoint_agents.names import NAMES
 from redpoint_env import AgentLike, Card
@@ -64,7 +65,7 @@ class Room:
     def has_deals_left(self) -> bool:
         return len(self.sitting.finished) - self.sitting.carried != self._deals
 
-    def entrants(self, names: Sequence[str]) -> list[Entrant]:
+    def entrants(self, names: Sequence[str]) -> list[Any]:
         for name in set(names) - set(self.agents):
             raise unknown_name("agent", name, self.agents)
         made = {name: self._guests.get(name) or enter(name, resolved=name) for name in set(names)}

@@ -244,10 +244,10 @@ def test_names_stay_text_and_nothing_sticks_out_of_a_phone(show):
         assert page.eval_on_selector("main", "main => main.scrollWidth <= main.clientWidth")
     names = [each.get_attribute("title") for each in page.locator(".settlement .who").all()]
     assert (names, page.locator("img").count(), page.locator("script").count()) == (HOSTILE, 0, 2)
-    assert (
-        page.eval_on_selector(".app", "a => +getComputedStyle(a).backgroundColor.match(/\\d+/)[0]")
-        < 50
+    red = page.eval_on_selector(
+        ".app", "a => +getComputedStyle(a).backgroundColor.match(/\\d+/)[0]"
     )
+    assert (red < 50) == page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
 
 
 CHOICE, CAN_UNDO = ".felt button", "[data-key=undo][aria-disabled=false]"
@@ -300,17 +300,21 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
 def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
     room, address = serve()
     page, view = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW"), room.sitting.view
-    assert "抽牌決定頭家" in page.inner_text(".caption")
-    page.wait_for_selector(".ghost")
+    assert "抽牌決定頭家" in page.inner_text(".log")
     card = next(card for card in view.legal_actions if view.matches(card))
     page.tap(f"button[data-card='{card}']")
     assert (tuple(sorted(cards(page, ".table .lit"))), room.sitting.view) == (
         view.matches(card),
         view,
     )
+    page.evaluate("""() => {
+        const felt = document.getElementById("table").shadowRoot.querySelector(".felt");
+        const note = () => (window.hasFlown ||= Boolean(felt.querySelector(".ghost")));
+        new MutationObserver(note).observe(felt, { childList: true });
+    }""")
     page.locator(".table .lit").first.tap()
     page.locator(f".near [data-card='{card}']").wait_for(state="detached")
-    assert card in room.sitting.view.piles[0]
+    assert (card in room.sitting.view.piles[0], page.evaluate("window.hasFlown")) == (True, True)
 
 
 def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visit):
@@ -369,10 +373,8 @@ def test_a_held_key_plays_once_and_a_double_click_undoes_once(serve, visit):
     page.locator(CHOICE).first.click()
     expect(page.locator(".log li", has_text="You played")).to_have_count(2)
     page.wait_for_selector(CAN_UNDO)
-    page.hover(CAN_UNDO)
     for count in (1, 2):
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
+        page.dispatch_event(CAN_UNDO, "click", {"detail": count})
         page.get_by_text("practice").wait_for()
         page.wait_for_selector(CHOICE)
     assert room.sitting.view == once

@@ -15,7 +15,7 @@ from redpoint_training import evaluate, learning_curves, train
 from redpoint_training.learning import rounds
 from redpoint_training.results.statistics import estimate_of
 
-FRESH_SEED = 2026  # No run or setting was chosen on these deals.
+FRESH_SEED = 2026  # No checkpoint was chosen on these deals.
 PPO, SELF_PLAY = {"method": "ppo"}, {"method": "self_play"}
 LONG = {"steps": 25e6, "width": 128, "batch_size": 4096, "learning_rate": 0.02, "entropy": 0.2}
 RUNS = {
@@ -48,9 +48,9 @@ def measure(name: str, args: argparse.Namespace) -> str:
 
 def plot(args: argparse.Namespace) -> str:
     methods = {
-        "expert iteration": args.out.glob("default-?"),
+        "expert iteration": args.out.glob("default-0"),
         "self-play from nothing": args.out.glob("self-play-?"),
-        "the same, run longer": args.out.glob("self-play-long"),
+        "the same, larger and longer": args.out.glob("self-play-long"),
         "SelfPlayPPO, stock network": args.learners.glob("four-?.csv"),
     }
     figure = learning_curves(

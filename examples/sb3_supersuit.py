@@ -38,6 +38,7 @@ def main():
     torch.set_num_threads(1)
     set_random_seed(args.seed)
     warnings.simplefilter("ignore", IllegalActionWarning)  # PPO tries empty slots at first.
+    warnings.filterwarnings("ignore", "The `render_mode`")  # SuperSuit's wrapper hides it.
 
     env = redpoint_v1.parallel_env()
     env = supersuit.pettingzoo_env_to_vec_env_v1(env)

@@ -11,24 +11,35 @@ from torchrl.objectives import ClipPPOLoss
 from common import LAYOUT, REWARD, REWARD_SCALE, options, score
 from redpoint_env import redpoint_v1
 
-ROLLOUT, EPOCHS = 512, 6
+ROLLOUT, EPOCHS, LEARNING_RATE = 512, 4, 3e-2
+
+
+class SlotRater(MLP):
+    """Rates every slot of the menu with the same weights, so a few thousand moves teach it."""
+
+    def __init__(self):
+        super().__init__(len(LAYOUT.columns("menu")), 1, num_cells=[32])
+
+    def forward(self, observations):
+        return super().forward(LAYOUT.part(observations, "menu"))[..., 0]
 
 
 class Learner:
     """One seat's policy, with its own network and optimiser."""
 
     def __init__(self):
-        self.network = MLP(LAYOUT.size, LAYOUT.actions, num_cells=[64, 64])
+        self.network = SlotRater()
         self.actor = ProbabilisticActor(
             TensorDictModule(self.network, in_keys=["observation"], out_keys=["logits"]),
             in_keys={"logits": "logits", "mask": "action_mask"},
             distribution_class=MaskedCategorical,
             return_log_prob=True,
         )
-        self.ppo = ClipPPOLoss(self.actor, critic_coeff=None, normalize_advantage=True)
-        self.optimizer = torch.optim.Adam(self.ppo.parameters(), 3e-3)
+        self.ppo = ClipPPOLoss(self.actor, critic_coeff=None)
+        self.optimizer = torch.optim.Adam(self.ppo.parameters())
 
-    def learn(self, moves):
+    def learn(self, moves, rate):
+        self.optimizer.param_groups[0]["lr"] = rate
         for _ in range(EPOCHS):
             losses = self.ppo(moves)
             self.optimizer.zero_grad()
@@ -37,7 +48,7 @@ class Learner:
 
 
 def main():
-    args = options(__doc__, steps=48 * ROLLOUT).parse_args()
+    args = options(__doc__, steps=40 * ROLLOUT).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
 
@@ -57,14 +68,15 @@ def main():
             step["agents", key] = move[key].repeat(len(learners))
         return step
 
-    for _ in range(args.steps // ROLLOUT):
+    for done in range(0, args.steps, ROLLOUT):
         rollout = env.rollout(ROLLOUT, act, break_when_any_done=False, trust_policy=True)
         seats = rollout["agents"].select("observation", "action_mask", "action", "action_log_prob")
         # This reward already holds a move's effect on the end, so it is the move's advantage.
         # For another reward, work advantages out with `seat_transitions` and `seat_advantages`.
         seats["advantage"] = rollout["next", "agents", "reward"] * REWARD_SCALE
         for seat, learner in enumerate(learners):
-            learner.learn(seats[:, seat][rollout["agents", "mask"][:, seat]])
+            moves = seats[:, seat][rollout["agents", "mask"][:, seat]]
+            learner.learn(moves, LEARNING_RATE * (1 - done / args.steps))
 
     for learner in learners:
         score(lambda seen, network=learner.network: network(torch.as_tensor(seen)))

@@ -50,7 +50,7 @@ class Player(ABC):
     is_compiled = False  # It can move inside the compiled loop, on any thread.
     is_batched = False  # It is Python, and asked about all its rows in one call.
 
-    def __init__(self, agent: Any, copies: int | None = None) -> None:
+    def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         self.agent, self.name, self._copies = agent, name_of(agent), copies
         self.cheats = bool(getattr(agent, "cheats", False))
         self.searches = bool(getattr(agent, "searches", False))
@@ -62,9 +62,12 @@ class Player(ABC):
         if hasattr(self.agent, "check_rules"):
             self.agent.check_rules(rules)
 
-    def fresh(self, copies: int | None = None) -> "Player":
-        """A player of the same agent that has seen nothing, whatever this one has."""
-        return type(self)(self.agent, copies)
+    def fresh(self, copies: int | None = None, is_seeded: bool = False) -> "Player":
+        """A player of the same agent that has seen nothing, whatever this one has.
+
+        A bot's own generators are seeded in each copy of it, unless it `is_seeded` already.
+        """
+        return type(self)(self.agent, copies, is_seeded)
 
     def policy(self) -> tuple[Any, ...]:
         """As a POLICY record, good in this process. Without an address, Python plays for it."""
@@ -151,8 +154,9 @@ class _Compiled(Player):
 class _Bot(Player):
     """Any object with `act(view)`. Its memory is a copy of it, which lasts from deal to deal."""
 
-    def __init__(self, agent: Any, copies: int | None = None) -> None:
+    def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         super().__init__(agent, copies)
+        self._is_seeded = is_seeded
         self._bots: dict[int, Any] = {}
         self._earlier = np.empty(1, DEAL)
         self._sees_all = self.cheats and isinstance(agent, CompiledAgent)
@@ -195,7 +199,8 @@ class _Bot(Player):
                 key = int(branch(dice[row], _BOT_STREAMS + seat))
                 can_forget = hasattr(self.agent, "reset") or not found & memory.AGAIN
                 if slot not in self._bots or (self._remembers and not can_forget):
-                    self._bots[slot] = _own_copy(self.agent, key)
+                    is_seeded = self._is_seeded and slot not in self._bots
+                    self._bots[slot] = _own_copy(self.agent, None if is_seeded else key)
                 if hasattr(bot := self._bots[slot], "reset"):
                     self._ask(games, row, bot.reset, np.random.default_rng(key))
             if not found & memory.EARLIER:
@@ -220,11 +225,11 @@ class _Batch(Player):
 
     is_batched = True
 
-    def __init__(self, agent: Any, copies: int | None = None) -> None:
+    def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         super().__init__(agent)  # All its rows are under way at once.
         self._states: list[np.ndarray] = agent.fresh_states(0)
 
-    def fresh(self, copies: int | None = None) -> Player:
+    def fresh(self, copies: int | None = None, is_seeded: bool = False) -> Player:
         try:
             return _Batch(_own_copy(self.agent))
         except TypeError:  # Torch cannot copy a network in training.

@@ -15,7 +15,7 @@ from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import array_at, copy_record, scratch
 from redpoint_env.compiler.records import record_type
 from redpoint_env.core.greed import greediest
-from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SENSIBLE, Beliefs, infer
+from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SEARCH_ODDS, SENSIBLE, Beliefs, infer
 from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
 from redpoint_env.core.policies.playout import play_out_by
 from redpoint_env.core.policies.signature import MIND, Mind
@@ -34,8 +34,6 @@ CLEAR = 2.6  # A place is clear at this many standard errors.
 NETWORK_ERROR = 1.6
 ROUND_NOISE = 30.0  # A first guess, which the rounds then outweigh.
 MODEL_ERROR = (4.0, 0.01)  # By reading: what no number of rollouts removes.
-# By reading, for a card that an opponent passed up. Any lower, and 12 such could underflow.
-PASSED_UP_ODDS = (0.2, 0.001)
 
 
 class Rival:
@@ -151,7 +149,7 @@ def search_guided(view: Deal, mind: Mind) -> Card:
         beliefs, rounds = scratch(1, BELIEFS)[0], 0
         reading = read_table(view, beliefs)
         prepare_sampler(view, sampler)
-        discount_cards(view, sampler, beliefs.passed_up[reading], PASSED_UP_ODDS[reading])
+        discount_cards(view, sampler, beliefs.passed_up[reading], SEARCH_ODDS[reading])
         # Against opponents whom rollouts model less well, they are soon as good as they will get.
         most = min(worlds / ROUND_WORLDS, ROUND_NOISE / MODEL_ERROR[reading])
         while live and rounds < most:

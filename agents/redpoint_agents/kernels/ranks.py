@@ -22,7 +22,7 @@ from redpoint_env.core.rules.cards import (
     rank_of,
     suits_held,
 )
-from redpoint_env.core.rules.state import PLAY, Deal, order_of, peeked, seat_after
+from redpoint_env.core.rules.state import PLAY, Deal, made_up, order_of, peeked, seat_after
 from redpoint_env.core.rules.turn import legal_cards
 
 PLANES = 5 + 2 * MAX_PLAYERS  # Those of the observation, but for the legal cards.
@@ -40,12 +40,13 @@ def _rank_points(deal: Deal, card: Card, suits: int) -> int:
 
 @compiled(inline=True)
 def _list_planes(deal: Deal, planes: np.ndarray) -> None:
-    seat = deal.player
+    seat, known = deal.player, ~made_up(deal)
     planes[0], planes[1], planes[2] = deal.hands[seat], deal.table, maybe(deal.pending)
-    planes[3], planes[4] = maybe(peeked(deal, seat)), deal.flipped
+    planes[3], planes[4] = maybe(peeked(deal, seat)), deal.flipped & known
     for places in range(MAX_PLAYERS):
         other = seat_after(deal, seat, places) if places < deal.players else places
-        planes[5 + places], planes[5 + MAX_PLAYERS + places] = deal.laid[other], deal.piles[other]
+        planes[5 + places] = deal.laid[other] & known
+        planes[5 + MAX_PLAYERS + places] = deal.piles[other]
 
 
 @compiled(inline=True)

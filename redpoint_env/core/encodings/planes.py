@@ -11,6 +11,7 @@ from redpoint_env.core.rules.state import (
     TURNS,
     Deal,
     flips_made,
+    made_up,
     order_of,
     peeked,
     plays_made,
@@ -42,11 +43,12 @@ def write_basic(deal: Deal, seat: int, out: np.ndarray, at: int) -> None:
     write_plane(legal_for(deal, seat), out, at + LEGAL)
     write_plane(maybe(deal.pending), out, at + PENDING)
     write_plane(maybe(peeked(deal, seat)), out, at + PEEK)
-    write_plane(deal.flipped, out, at + FLIPPED)
+    known = ~made_up(deal)
+    write_plane(deal.flipped & known, out, at + FLIPPED)
     for places in range(MAX_PLAYERS):
         # The sets of an empty seat are empty.
         other = seat_after(deal, seat, places) if places < deal.players else places
-        write_plane(deal.laid[other], out, at + LAID + places * DECK_SIZE)
+        write_plane(deal.laid[other] & known, out, at + LAID + places * DECK_SIZE)
         write_plane(deal.piles[other], out, at + TAKEN + places * DECK_SIZE)
     scalars = out[at:]
     scalars[PLAYERS] = deal.players

@@ -54,7 +54,10 @@ OPPONENTS = MAX_PLAYERS - 1
 STOCK = OPPONENTS  # Holders are the opponents, in playing order after the seat, then the stock.
 HOLDERS = OPPONENTS + 1
 _KINDS = 1 << OPPONENTS  # A card's kind has a bit for each opponent who passed it up.
-PASSED_UP_ODDS = (0.2, 0.004)  # By reading, against 1 for any other card.
+# By reading, that an opponent holds a card which they passed up, against 1 for any other. Neither
+# may change: the first defines the features, and `expert_v0` searches by the second.
+PASSED_UP_ODDS = (0.2, 0.004)
+SEARCH_ODDS = (0.2, 0.001)  # Any lower, and 12 such could underflow.
 _FITTING_ROUNDS = 5
 
 

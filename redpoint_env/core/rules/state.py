@@ -121,6 +121,15 @@ def peeked(deal: Deal, seat: int) -> Card:
     return NO_CARD
 
 
+@compiled(inline=True)
+def made_up(deal: Deal) -> Cards:
+    """The cards of the turns that were made up. Who laid or flipped those is not known."""
+    cards = NO_CARDS
+    for turn in range(deal.known_from):
+        cards |= maybe(deal.plays[turn]) | maybe(deal.stock[turn]) * (turn < flips_made(deal))
+    return cards
+
+
 @compiled
 def face_up(deal: Deal) -> Cards:
     """Every card that all seats have seen."""

@@ -6,7 +6,7 @@ import pytest
 
 from positions import walk
 from recorded import EVERY_RULES, random_game
-from redpoint_env import Card
+from redpoint_env import Card, Layout
 from redpoint_env.position import PositionError, format_position, parse_position
 from redpoint_env.position.snapshot import snapshot_of
 
@@ -66,3 +66,16 @@ def test_a_snapshot_under_compulsory_capture_rules_out_no_card():
     worlds = [view.sample(seed) for seed in range(150)]
     for seat in (1, 2, 3):
         assert {card for world in worlds for card in world.hands[seat]} == set(view.unseen)
+
+
+def test_an_observation_shows_no_move_that_was_made_up():
+    layout, game = Layout(history=True), parse_position(SNAPSHOT).sample(0)
+
+    def shown(name):
+        return layout.part(game.view().observation(history=True), name)
+
+    assert not any(shown(name).any() for name in ("laid", "flipped", "history"))
+    while game.turn == game.known_from:
+        game.step(game.legal_actions()[0])
+    assert shown("flipped").nonzero()[0].tolist() == [game.history[-1].card]
+    assert shown("history").any(axis=1).sum() == 2

@@ -239,3 +239,8 @@ def test_opponents_that_refuse_the_rules_leave_the_old_ones_seated():
     with pytest.raises(ValueError, match="not these rules"):
         env.set_opponents(Picky())
     assert same(env.step(0), twin.step(0))
+
+
+def test_a_bot_with_its_own_generator_scores_in_the_arena_as_stored_tournaments_expect():
+    scores = evaluate(Gambler(random.Random(0)), deals=5, control_variate=False).scores
+    assert scores.sum(axis=1).tolist() == [-141, -56, -76, -81, -96]  # From version 0.1.0.

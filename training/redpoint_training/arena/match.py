@@ -136,7 +136,7 @@ class Match:
         games, lineups, dice = self.set_up(first, count)
         at_once = self._games_at_once(len(games))
         copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
-        players = [entrant.player.fresh(copies) for entrant in self.entrants]
+        players = [entrant.player.fresh(copies, is_seeded=True) for entrant in self.entrants]
         timed = () if self.scores_all else range(len(self.sides[0].members))
         with supervised(int(branch(self.deals.key("globals"), first)), players):
             driver = Driver(games, lineups, dice, players, timed)

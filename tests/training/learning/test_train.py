@@ -269,13 +269,14 @@ def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
         train("run", resume=True, **moved)
 
 
-def test_a_run_against_the_last_releases_expert_goes_on_and_says_so(tmp_path, no_plots):
+def test_a_run_against_an_earlier_expert_goes_on_and_says_so(tmp_path, no_plots, monkeypatch):
     train(tmp_path, eval_opponent="expert:worlds=0", **SMALL | {"steps": 20, "rounds": 1})
     agents = json.loads((tmp_path / "agents.json").read_text())["agents"]
     first = [
         {key: each[key] for key in ("name", "spec", "cheats", "fingerprint")} for each in agents
     ]
     (tmp_path / "agents.json").write_text(json.dumps({"format_version": 1, "agents": first}))
+    monkeypatch.setattr("redpoint_agents.expert.VERSION", 2)
     with pytest.warns(UserWarning, match="'expert:worlds=0' has changed"):
         train(tmp_path, resume=True, progress=False)
 

@@ -12,7 +12,7 @@ from redpoint_training.table.server import listen
 
 @pytest.fixture(scope="module")
 def address():
-    server, address = listen(Host(Room("greedy", record=False)), "127.0.0.1", 0, None)
+    server, address = listen(Host(Room("greedy", record=False)), "127.0.0.1", 0, None, "/once")
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield urlsplit(address)
     server.shutdown()
@@ -37,6 +37,17 @@ def test_the_server_answers_only_whoever_has_the_secret(address, request_line, h
     connection.request(*request_line.format(address.query).split(), '{"do":"state"}', headers)
     assert connection.getresponse().status == status
     connection.close()
+
+
+def test_the_address_that_the_browser_is_started_with_works_once(address):
+    answers = []
+    for _ in range(2):
+        connection = http.client.HTTPConnection(address.netloc, timeout=30)
+        connection.request("GET", "/once")
+        answers.append((response := connection.getresponse()).status)
+        answers.append(response.getheader("Location"))
+        connection.close()
+    assert answers == [303, f"/?{address.query}", 403, None]
 
 
 def test_a_port_that_is_taken_says_what_to_do(address, capsys):

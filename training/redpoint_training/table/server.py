@@ -6,6 +6,7 @@ import socket
 import threading
 import webbrowser
 from typing import Any
+from urllib.parse import urljoin
 
 from werkzeug import Request, Response
 from werkzeug.exceptions import Forbidden, NotFound
@@ -34,13 +35,20 @@ class _Handler(WSGIRequestHandler):
         """The terminal is for the address."""
 
 
-def listen(table: Host, host: str, port: int, lang: str | None) -> tuple[BaseWSGIServer, str]:
-    """A server that answers once `serve_forever` is called, and its address, secret included."""
+def listen(
+    table: Host, host: str, port: int, lang: str | None, ticket: str | None = None
+) -> tuple[BaseWSGIServer, str]:
+    """A server that answers once `serve_forever` is called, and its address, secret included.
+
+    The first request for the path `ticket` is sent on to that address.
+    """
     html = page({"lang": language_of(lang), "id": secrets.token_hex(4)})
-    secret = table.room.store.secret()
+    secret, tickets = table.room.store.secret(), {ticket: True}
 
     @Request.application
     def application(request: Request) -> Response:
+        if tickets.pop(request.path, False):
+            return Response(status=303, headers=_HEADERS | {"Location": f"/?token={secret}"})
         if not secrets.compare_digest(request.args.get("token", "").encode(), secret.encode()):
             raise Forbidden("Open the whole address that redpoint printed, with its token.")
         if (request.method, request.path) in (("GET", "/"), ("HEAD", "/")):
@@ -69,8 +77,9 @@ def serve(
 ) -> None:
     """Print the table's address, open it, and answer until Ctrl-C. `options` are `Room`'s."""
     say, room = terminal_words(lang), Room(**options)
-    server, address = listen(Host(room), host, port, lang)
+    ticket = f"/{secrets.token_hex(16)}"  # Other users can read the browser's command line.
+    server, address = listen(Host(room), host, port, lang, ticket)
     kept = [say("keptIn", printable(room.store.path))] if room.store.path else []
     print(say("servedAt", address), *kept, say("toStop"), sep="\n", flush=True)
-    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    threading.Thread(target=webbrowser.open, args=(urljoin(address, ticket),), daemon=True).start()
     server.serve_forever()

@@ -17,7 +17,11 @@ purelib() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("pure
 
 "${PYTHON:-python3}" -m venv "$work/venv"
 installed=$(purelib "$work/venv")
-[ -z "${BASE:-}" ] || purelib "$BASE" >"$installed/base.pth"
+if [ -n "${BASE:-}" ]; then
+    # Python 3.11 gives each environment an old setuptools, which would hide the base's.
+    "$work/venv/bin/python" -m pip uninstall --quiet --yes setuptools
+    purelib "$BASE" >"$installed/base.pth"
+fi
 cd "$work"
 
 if [ "$1" = wheel ]; then

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from redpoint_training.analysis import analyze, exploitability, review
-    from redpoint_training.arena import Group, compare, evaluate, evaluate_table, payoffs, tournament
+    from redpoint_training.arena import (
+        Group,
+        compare,
+        evaluate,
+        evaluate_table,
+        payoffs,
+        tournament,
+    )
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.curves import learning_curves
     from redpoint_training.learning.exploit import exploit

@@ -17,6 +17,7 @@ PACKAGES = [
 # Modules that need a distribution of another name.
 DISTRIBUTIONS = {
     "torch.utils.tensorboard": "tensorboard",
+    "PIL": "pillow",
     "pyspiel": "open-spiel",
     "traitlets": "anywidget",
     "IPython.display": "anywidget",

@@ -34,7 +34,7 @@ def outputs(notebook):
 
 
 def pictures(notebook):
-    kinds = (kind for output in outputs(notebook) for kind in output.get("data", ()))
+    kinds = (kind for output in outputs(notebook) for kind in sorted(output.get("data", ())))
     return [kind for kind in kinds if kind.startswith("image/")]
 
 

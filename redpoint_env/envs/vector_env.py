@@ -113,7 +113,7 @@ class RedPointVectorEnv(Streaming, VectorEnv):
         return step.observation, rewards, step.terminated, truncated, self._info(endings)
 
     def _info(self, endings: Endings | None) -> dict[str, Any]:
-        """It has the same keys at every step. Those of an ending are zero in the other rows."""
+        """Our own keys are there at every step. Those of an ending are zero in the other rows."""
         batch, step = self.batch, self.batch.latest
         live = {
             "action_mask": step.action_mask.copy(),
@@ -132,8 +132,10 @@ class RedPointVectorEnv(Streaming, VectorEnv):
         info = _with_flags(live, np.ones(batch.num_envs, bool))
         if is_late:
             return info | _with_flags(final, step.terminated)
+        if endings is None or not len(endings.rows):
+            return info  # Libraries expect Gymnasium's `final_obs` only where some row has one.
         observations = np.full(batch.num_envs, None, object)
-        for row, observation in zip(*endings[:2], strict=True) if endings else ():
+        for row, observation in zip(endings.rows, endings.observation, strict=True):
             observations[row] = observation
         ended = {"final_obs": observations, "final_info": _with_flags(final, step.terminated)}
         return info | _with_flags(ended, step.terminated)

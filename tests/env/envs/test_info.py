@@ -54,7 +54,8 @@ def test_in_the_one_seat_environments_where_it_also_names_the_opponents(name, mo
     infos = [env.reset(seed=0)[1]]
     for _ in range(80):
         infos.append(env.step(infos[-1]["action_mask"].argmax(axis=-1))[-1])
-    assert len(set(map(form, infos))) == 1
+    ours = [{key: info[key] for key in info if "final_" not in key} for info in infos]
+    assert len(set(map(form, ours))) == 1
     assert set(np.ravel([info["opponents"] for info in infos])) == {0, 1}
 
 

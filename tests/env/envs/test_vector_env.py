@@ -9,8 +9,6 @@ from gymnasium.wrappers import vector
 from positions import Dicer, lowest_legal, same
 from redpoint_env.envs.errors import IllegalActionWarning
 
-FINAL_KEYS = {"final_obs", "_final_obs", "final_info", "_final_info"}
-
 
 def last_slots(masks):
     return np.sum(masks, axis=-1) - 1
@@ -25,7 +23,7 @@ def test_the_native_vector_steps_as_gymnasiums_own_does(version, mode):
     ours, theirs = native.reset(seed=3), sync.reset(seed=3)
     for _ in range(40):
         assert same(ours[:-1], theirs[:-1])
-        assert ours[-1].keys() - FINAL_KEYS == theirs[-1].keys() - FINAL_KEYS
+        assert ours[-1].keys() == theirs[-1].keys()
         for key in ours[-1].keys() & {
             "action_mask",
             "menu",
@@ -87,15 +85,14 @@ def test_the_native_vector_env_steps_as_gymnasiums_own_does_in_same_step_mode(op
     assert native.metadata["autoreset_mode"] == native.autoreset_mode == plain.autoreset_mode
     assert native.observation_space == plain.observation_space
     assert native.action_space == plain.action_space
-    assert same(native.reset(seed=0)[0], plain.reset(seed=0)[0])
+    assert same(native.reset(seed=0), plain.reset(seed=0))
     ends = 0
     for _ in range(30):
         actions = lowest_legal(native.action_masks())
         ours, theirs = native.step(actions), plain.step(actions)
         for info in (ours[-1], theirs[-1]):
             info["final_obs"] = list(info.get("final_obs", [None]))
-        assert same(ours[:-1], theirs[:-1])
-        assert same({key: ours[-1][key] for key in theirs[-1]}, theirs[-1])
+        assert same(ours, theirs)
         ends += ours[2].sum()
     assert ends > 2
 

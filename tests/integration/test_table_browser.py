@@ -542,7 +542,8 @@ def test_an_open_page_outlasts_a_restart_and_its_sitting_goes_on(visit, tmp_path
         page = visit(address)
         play_deal(page, lambda control: control.click())
         scores = numbers(page, ".score")
-    assert (tmp_path / "opened").read_text() == address
+    opened = urlsplit((tmp_path / "opened").read_text())
+    assert (opened.netloc, opened.query) == (urlsplit(address).netloc, "")
     page.get_by_text("The connection is lost").wait_for()
     with running(line.format(urlsplit(address).port), tmp_path, BROWSER=opener):
         click(page, "Go on with it")

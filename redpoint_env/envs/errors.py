@@ -4,7 +4,6 @@ Checkers and plain PPO step without a mask. Ending the episode with a penalty wo
 a deal that is going badly, so by default a random legal card is played instead.
 """
 
-import contextlib
 import threading
 import warnings
 from typing import Any
@@ -37,9 +36,11 @@ class IllegalActionWarning(UserWarning):
 
 
 def _is_card(name: Card | str) -> bool:
-    with contextlib.suppress(ValueError):
-        return Card(name) >= 0
-    return False
+    try:
+        Card(name)
+    except ValueError:
+        return False
+    return True
 
 
 class IllegalActionPolicy:

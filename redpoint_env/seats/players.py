@@ -49,6 +49,7 @@ class Player(ABC):
 
     is_compiled = False  # It can move inside the compiled loop, on any thread.
     is_batched = False  # It is Python, and asked about all its rows in one call.
+    is_plain = False  # It is Python, asked a row at a time, with a copy for each.
 
     def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         self.agent, self.name, self._copies = agent, name_of(agent), copies
@@ -153,6 +154,8 @@ class _Compiled(Player):
 
 class _Bot(Player):
     """Any object with `act(view)`. Its memory is a copy of it, which lasts from deal to deal."""
+
+    is_plain = True
 
     def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         super().__init__(agent, copies)

@@ -30,7 +30,7 @@ def play_out(games: Games, agents: OpponentsLike, seed: Chance, first: Any) -> G
     if driver.is_compiled:
         threads = size // _ROWS_WORTH_A_THREAD
         in_slices(driver.run, size, min(available_cores(), threads) if threads > 1 else 1)
-    elif all(player.is_compiled or player.is_batched for player in driver.players):
+    elif not any(player.is_plain for player in driver.players):
         driver.run()
     else:
         for start in range(0, size, _ROWS_WITH_BOTS):

@@ -13,6 +13,11 @@ from redpoint_env.seats.players import Player
 from redpoint_env.util.seeding import generator_kinds, reseed
 
 
+def are_compiled(players: Collection[object]) -> bool:
+    """Whether these are players, and none of them runs any Python."""
+    return bool(players) and all(isinstance(each, Player) and each.is_compiled for each in players)
+
+
 @contextlib.contextmanager
 def seeded_chance(seed: int, players: Collection[object] = ()) -> Iterator[None]:
     """Seed the global generators and those that the players' agents can reach; then put all back.
@@ -20,7 +25,7 @@ def seeded_chance(seed: int, players: Collection[object] = ()) -> Iterator[None]
     Compiled players use none of these, so for them alone nothing is touched, and threads may run.
     Anything else, such as a line-up, is searched as it is.
     """
-    if players and all(isinstance(each, Player) and each.is_compiled for each in players):
+    if are_compiled(players):
         yield
         return
     torch, kinds = sys.modules.get("torch"), generator_kinds()

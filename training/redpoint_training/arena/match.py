@@ -12,7 +12,6 @@ from redpoint_env.game.rules import MAX_PLAYERS
 from redpoint_env.position import format_position
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup
-from redpoint_env.seats.players import Player
 from redpoint_training.arena import kernels as kernel
 from redpoint_training.arena.deals import Deals, seed_text
 from redpoint_training.arena.entrants import Entrant, Group, enter
@@ -95,7 +94,7 @@ class Match:
 
     @property
     def _has_plain_bot(self) -> bool:
-        return any(is_plain(each.player) for each in self.entrants)
+        return any(each.player.is_plain for each in self.entrants)
 
     @property
     def block_size(self) -> int:
@@ -174,10 +173,6 @@ class Match:
         located = AgentError("\n".join(lines), entrant.name, error.row, view)
         vars(located).update(seed=self.deals.seed, deal=deal)
         return located
-
-
-def is_plain(player: Player) -> bool:
-    return not (player.is_compiled or player.is_batched)
 
 
 def against_greedy(entrant: Entrant, rules: Rules, deals: Deals) -> Match:

@@ -13,7 +13,7 @@ from redpoint_env import AgentError, Rules
 from redpoint_env.seats.driver import Driver
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.entrants import Entrant
-from redpoint_training.arena.match import against_greedy, is_plain
+from redpoint_training.arena.match import against_greedy
 from redpoint_training.arena.supervision import supervised
 
 _DEALS_FOR_EACH_TRIAL = 8  # So that the trials stay a small part of a short run.
@@ -38,7 +38,7 @@ def screened(entrant: Entrant, rules: Rules, deals: int) -> Entrant:
     trials = min(deals // _DEALS_FOR_EACH_TRIAL, _FIRST_TRIALS)
     # An error is for the run to report, with a deal that can be dealt again.
     with contextlib.suppress(AgentError):
-        if is_plain(entrant.player) and not entrant.cheats and _remembers(entrant, rules, trials):
+        if entrant.player.is_plain and not entrant.cheats and _remembers(entrant, rules, trials):
             warn_of_memory(entrant, "it plays a deal otherwise once it has seen the other seats")
             return replace(entrant, remembers=True)
     return entrant

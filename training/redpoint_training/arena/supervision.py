@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 from typing import NoReturn
 
-from redpoint_agents.user_bots.reseeding import seeded_chance
+from redpoint_agents.user_bots.reseeding import are_compiled, seeded_chance
 from redpoint_agents.user_bots.sources import is_users
-from redpoint_env.seats.players import Player, asked_in
+from redpoint_env.seats.players import asked_in
 from redpoint_env.util.text import printable
 
 PATIENCE = 8.0  # A move is reported after one to two times so many seconds.
@@ -23,7 +23,7 @@ _supervised: list[tuple[int, int]] = []  # Each is a process and a thread.
 @contextlib.contextmanager
 def supervised(seed: int, players: Collection[object] = ()) -> Iterator[None]:
     """Compiled players need none of this, so for them alone nothing is touched."""
-    if players and all(isinstance(each, Player) and each.is_compiled for each in players):
+    if are_compiled(players):
         yield
         return
     place, done = (os.getpid(), threading.get_ident()), threading.Event()

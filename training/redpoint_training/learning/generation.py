@@ -158,7 +158,7 @@ def _blocks(
     recipe: _Recipe, decisions: int, workers: int | None, progress: bool | None
 ) -> Iterator[Arrays]:
     player, most = recipe.agent.player, -(-decisions // TURNS)  # Each turn has a decision.
-    is_quick = (player.is_compiled or player.is_batched) and not player.searches
+    is_quick = not (player.is_plain or player.searches)
     size = _GAMES_AT_ONCE if is_quick else _SLOW_GAMES_AT_ONCE
     tasks = (range(first, min(first + size, most)) for first in range(0, most, size))
     if workers is None and not player.is_compiled:  # It stays where its owner can watch it.

@@ -1,6 +1,7 @@
 """Positions and bots for the tests of the game and the environments."""
 
 import random
+from itertools import permutations
 
 import numpy as np
 
@@ -49,6 +50,31 @@ def walk(game, seed=0):
 
 def lowest_legal(masks):
     return np.argmax(masks, axis=-1)
+
+
+def every_world(game):
+    """Each way to place the unseen cards that the rules allow, found by replaying the deal."""
+    unseen, found = game.view().unseen, set()
+    for order in permutations(unseen):
+        swap = dict(zip(unseen, order, strict=True))
+        try:
+            world = Game(game.rules, deck=[swap.get(c, c) for c in game.deck], leader=game.leader)
+            for card in game.actions:
+                world.step(card)
+        except ValueError:
+            continue
+        found.add((world.hands, world.stock))
+    return sorted(found)
+
+
+def last_slots(masks):
+    return np.sum(masks, axis=-1) - 1
+
+
+def random_steps(batch, count=40):
+    yield batch.reset()
+    for _ in range(count):
+        yield batch.step(batch.random_actions())
 
 
 def same(first, second):

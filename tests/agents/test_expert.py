@@ -3,14 +3,13 @@
 import math
 import warnings
 from collections import Counter
-from itertools import permutations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from positions import EACH_RULE
+from positions import EACH_RULE, every_world
 from redpoint_agents import make
 from redpoint_env import BatchEnv, Game, Games, Rules
 from redpoint_env.pictures import to_svg
@@ -25,21 +24,6 @@ def played(agent, seed, turns, rules=None):
     while game.turn < turns:
         game.step(bot.act(game.view()))
     return game
-
-
-def every_world(game):
-    """Each way to place the unseen cards that the rules allow, found by replaying the deal."""
-    unseen, found = game.view().unseen, set()
-    for order in permutations(unseen):
-        swap = dict(zip(unseen, order, strict=True))
-        try:
-            world = Game(game.rules, deck=[swap.get(c, c) for c in game.deck], leader=game.leader)
-            for card in game.actions:
-                world.step(card)
-        except ValueError:
-            continue
-        found.add((world.hands, world.stock))
-    return sorted(found)
 
 
 @pytest.mark.parametrize("rules", ["default", "players=3"])

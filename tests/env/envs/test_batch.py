@@ -7,7 +7,7 @@ import pytest
 
 import redpoint_agents
 from arena_bots import First, Last, PlainGreedy, first_of_masks
-from positions import EACH_RULE, Dicer, lowest_legal, same
+from positions import EACH_RULE, Dicer, lowest_legal, random_steps, same
 from redpoint_env import AgentError, BatchAgent, BatchEnv, Card, Rules, Timestep, redpoint_v0
 from redpoint_env.core.rules.state import DEAL
 
@@ -345,12 +345,6 @@ def test_an_opponent_that_fails_is_named_and_no_row_or_state_has_moved():
 
 
 both_encodings = pytest.mark.parametrize("encoding", ["cards", "menu"])
-
-
-def random_steps(batch, count=40):
-    yield batch.reset()
-    for _ in range(count):
-        yield batch.step(batch.random_actions())
 
 
 @both_encodings

@@ -7,16 +7,12 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 import redpoint_agents
-from positions import EACH_RULE, same
+from positions import EACH_RULE, last_slots, same
 from redpoint_env import BatchAgent, BatchEnv, Game, IllegalActionError, redpoint_v1
 from redpoint_env.envs.aec import RedPointAEC
 from redpoint_env.records import Record, offline_arrays
 
 unmasked = pytest.mark.filterwarnings("ignore::redpoint_env.IllegalActionWarning")
-
-
-def last_slots(masks):
-    return np.sum(masks, axis=-1) - 1
 
 
 @unmasked

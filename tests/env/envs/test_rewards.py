@@ -5,13 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
+from positions import random_steps
 from redpoint_env import BatchEnv, redpoint_v1
-
-
-def steps(batch, count=40):
-    yield batch.reset()
-    for _ in range(count):
-        yield batch.step(batch.random_actions())
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
@@ -19,7 +14,7 @@ def steps(batch, count=40):
 def test_scores_are_the_settlement_and_places_are_paid_from_them(reward, players):
     rules = f"players={players}"
     batches = (BatchEnv(300, 0, rules=rules, reward=each) for each in (reward, "final"))
-    pairs = list(zip(*map(steps, batches), strict=True))
+    pairs = list(zip(*map(random_steps, batches), strict=True))
     assert all((step.scores == final.rewards).all() for step, final in pairs)
     scores, paid = (
         np.concatenate([getattr(step, part)[step.terminated] for step, _ in pairs])

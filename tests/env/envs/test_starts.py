@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+from positions import random_steps
 from recorded import random_game
 from redpoint_agents import make
 from redpoint_env import BatchEnv, Game, redpoint_v0
@@ -12,12 +13,6 @@ from redpoint_env.records import offline_arrays, read_records, record_games
 from redpoint_training import RedPointVecEnv, evaluate
 
 LATE = random_game(1, actions=22)
-
-
-def steps(batch, count=40):
-    yield batch.reset()
-    for _ in range(count):
-        yield batch.step(batch.random_actions())
 
 
 @pytest.mark.parametrize("start", [LATE, LATE.view(), format_position(LATE.view())], ids=type)
@@ -44,7 +39,7 @@ def test_rewards_from_a_start_still_sum_to_the_score(reward, opponents):
         16, 0, reward=reward, opponents=opponents, starts=[LATE.view(), random_game(2, actions=9)]
     )
     owed, movers, endings = np.zeros((16, 4)), None, 0
-    for step in steps(batch):
+    for step in random_steps(batch):
         owed += step.rewards
         for row in np.flatnonzero(step.terminated):
             seats = slice(None) if opponents is None else movers[row]
@@ -102,7 +97,7 @@ def test_an_unknown_option_is_named(env):
 @pytest.mark.parametrize("options", [{}, {"opponents": "counter"}, {"starts": [LATE.view()]}])
 def test_a_batch_records_each_game_that_it_finishes(tmp_path, options):
     batch = record_games(BatchEnv(5, 0, encoding="menu", **options), tmp_path / "games.jsonl.gz")
-    scores = np.concatenate([step.scores[step.terminated] for step in steps(batch)])
+    scores = np.concatenate([step.scores[step.terminated] for step in random_steps(batch)])
     batch.close()
     records = list(read_records(tmp_path / "games.jsonl.gz"))
     assert [record.scores for record in records] == list(map(tuple, scores))

@@ -6,12 +6,8 @@ import pytest
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
 
-from positions import Dicer, lowest_legal, same
+from positions import Dicer, last_slots, lowest_legal, same
 from redpoint_env.envs.errors import IllegalActionWarning
-
-
-def last_slots(masks):
-    return np.sum(masks, axis=-1) - 1
 
 
 @pytest.mark.parametrize("version", [0, 1])

@@ -2,14 +2,13 @@
 
 import copy
 from collections import Counter
-from itertools import permutations
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
 from arena_bots import First, Last
-from positions import EACH_RULE, Dicer, same
+from positions import EACH_RULE, Dicer, every_world, same
 from recorded import random_game
 from redpoint_agents import make
 from redpoint_env import BatchAgent, BatchEnv, Game, Games, IllegalActionError
@@ -92,21 +91,6 @@ def endgame(rules, seed):
     while game.turn < 21 or game.pending is not None:
         game.step(game.legal_actions()[-1])
     return game
-
-
-def every_world(game):
-    """By brute force: each way to place the unseen cards that replays to the mover's view."""
-    view, found = game.view(), set()
-    for order in permutations(view.unseen):
-        swap = dict(zip(view.unseen, order, strict=True))
-        try:
-            world = Game(game.rules, deck=[swap.get(c, c) for c in game.deck], leader=game.leader)
-            for card in game.actions:
-                world.step(card)
-        except ValueError:
-            continue
-        found.add((world.hands, world.stock))
-    return sorted(found)
 
 
 @pytest.mark.parametrize("rules", ["default", "capture=compulsory", "players=2,peek=false"])

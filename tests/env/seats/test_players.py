@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from arena_bots import CountsMoves, Last, recurrent
-from positions import same
+from positions import random_steps, same
 from recorded import random_game
 from redpoint_agents import make
 from redpoint_env import AgentError, BatchAgent, BatchEnv, Game, Games
@@ -18,17 +18,11 @@ from redpoint_training import evaluate
 both_encodings = pytest.mark.parametrize("encoding", ["cards", "menu"])
 
 
-def steps(batch, count=40):
-    yield batch.reset()
-    for _ in range(count):
-        yield batch.step(batch.random_actions())
-
-
 @both_encodings
 @pytest.mark.parametrize("name", ["counter", "expert:worlds=0"])
 def test_a_batch_gives_any_agents_action_and_values_in_each_row(encoding, name):
     batch, agent = BatchEnv(4, 0, encoding=encoding), make(name)
-    for step in steps(batch, 30):
+    for step in random_steps(batch, 30):
         actions, values, last = (
             batch.actions_of(name),
             batch.values_of(agent),
@@ -48,7 +42,7 @@ def test_a_batch_gives_any_agents_action_and_values_in_each_row(encoding, name):
 
 def test_an_adviser_with_a_state_is_first_shown_the_seats_earlier_moves():
     batch = BatchEnv(4, 0)
-    *_, step = steps(batch, 12)
+    *_, step = random_steps(batch, 12)
     assert (batch.actions_of(recurrent()) == batch.actions_of(CountsMoves())).all()
     assert (batch.actions_of(recurrent()) != step.action_mask.argmax(axis=1)).any()
     with pytest.raises(TypeError, match="has no values"):

@@ -3,27 +3,63 @@
 import contextlib
 import pickle
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import caching, cgutils, event, registry, serialize
+from numba.core import caching, cgutils, compiler, event, registry, serialize, sigutils, typing
 
 from redpoint_env.compiler.cache import CacheFiles
+from redpoint_env.compiler.pipeline import Part, Pipeline
 
 
 class _Dispatcher(registry.CPUDispatcher):
-    """Compiles a callee once for int64, not again for each literal and each int8 field."""
+    """Gives compiled callers a `Part`, and Python an `Entry`."""
+
+    store: "_Store | None" = None
+
+    @cached_property
+    def _parts(self) -> dict[tuple[Any, ...], tuple[Any, Part]]:
+        return {}
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
-        widened = tuple(
+        """A callee is compiled once for int64, not again for each literal and each int8 field."""
+        python_signature, args = self._compiler.fold_argument_types(args, kws)
+        args = tuple(
             types.int64 if isinstance(a, types.Integer) and a.signed else types.unliteral(a)
             for a in args
         )
-        return super().get_call_template(widened, kws)
+        if args not in self._parts:
+            signature, description, part = self._part_for(args)
+            self.targetctx.insert_user_function(part, description, [part])
+            self._parts[args] = signature, part
+        name = self.py_func.__name__
+        template = typing.make_concrete_template(name, name, [self._parts[args][0]])
+        return template, python_signature, args, {}
+
+    def get_overload(self, signature: Any) -> Part:
+        return self._parts[sigutils.normalize_signature(signature)[0]][1]
+
+    def _part_for(self, args: tuple[Any, ...]) -> tuple[Any, Any, Part]:
+        generator = self.targetctx.codegen()
+        key = "part", args, generator.magic_tuple()
+        if self.store and (stored := self.store.load(key)):
+            return stored[0], stored[1], Part.of(generator, self.py_func.__name__, stored[2])
+        flags = self.targetdescr.options.parse_as_flags(compiler.Flags(), self.targetoptions)
+        flags.no_cpython_wrapper = flags.no_compile = True
+        contexts = self.typingctx, self.targetctx
+        with event.trigger_event("numba:compile", data={"dispatcher": self}):
+            made = compiler.compile_extra(
+                *contexts, self.py_func, args, None, flags, {}, pipeline_class=Pipeline
+            )
+        bitcode = made.library.serialize_using_bitcode()[2]
+        if self.store:
+            made.fndesc.typemap = made.fndesc.calltypes = None
+            self.store.save(key, (made.signature, made.fndesc, bitcode))
+        return made.signature, made.fndesc, made.library
 
 
 class _Store:
@@ -51,12 +87,12 @@ def dispatcher_for(
     public = {"nopython": True, "nogil": not atomic, "error_model": "numpy"}
     options = public | {"inline": "always" if pasted else "never"}
     private = {"_nrt": allocates, "forceinline": inline, "no_cfunc_wrapper": True}
-    dispatcher = _Dispatcher(function, locals={}, targetoptions=options | private)
+    dispatcher = _Dispatcher(function, {}, options | private, Pipeline)
     with contextlib.suppress(RuntimeError, OSError):  # Nowhere to write, or no source file.
         stored = caching.FunctionCache(function)
         if not function.__closure__:
-            stored._cache_file = _Store(CacheFiles(stored.cache_path, function))  # noqa: SLF001
-            dispatcher._cache = stored  # noqa: SLF001
+            dispatcher.store = _Store(CacheFiles(stored.cache_path, function))
+            stored._cache_file, dispatcher._cache = dispatcher.store, stored
     return dispatcher
 
 

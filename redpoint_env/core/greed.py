@@ -3,27 +3,33 @@
 It is in the core because the features and the luck-cancelled reward are defined by it.
 """
 
+import numpy as np
+
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.core.rules.cards import (
+    ALL_SUITS,
     DECK_SIZE,
     FIRST_MATCH,
-    FIVE,
+    FIVES,
     MATCHES,
     NO_CARD,
     POINTS,
     RANK_BEST_POINTS,
+    SUITS,
     Card,
     points_of,
-    rank_of,
-    suits_held,
 )
-from redpoint_env.core.rules.state import PLAY, Deal
+from redpoint_env.core.rules.state import PLAY, Deal, swept
 from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_cards
 
 # A capture's appeal is its gain plus this; a card laid down has minus its points.
 CAPTURE_APPEAL = 1
 _CARD_SPAN = 64
+# By the black aces, a card, and the suits of its targets: its appeal, if a capture is two cards.
+_APPEALS = CAPTURE_APPEAL + POINTS[..., None] + RANK_BEST_POINTS[:, FIRST_MATCH // SUITS]
+_APPEALS[..., 0] = -POINTS
+_APPEALS = _APPEALS.astype(np.int8)
 
 
 @compiled
@@ -49,15 +55,11 @@ def best_target(deal: Deal, seat: int, card: Card) -> Card:
 @compiled(inline=True)
 def play_appeal(deal: Deal, seat: int, card: Card) -> int:
     """How much a greedy seat would like to play a card on this table."""
-    match, points = FIRST_MATCH[card], POINTS[deal.black_aces, card]
-    targets = suits_held(deal.table, match)
-    if (targets != 0) & ((rank_of(card) == FIVE) | (rank_of(card) == deal.sweep)):
+    targets = deal.table >> FIRST_MATCH[card] & ALL_SUITS
+    irregular = FIVES | swept(deal)
+    if (irregular >> card & 1) * targets:
         return CAPTURE_APPEAL + capture_gain(deal, seat, card, best_target(deal, seat, card))
-    # Any other capture is worth its two cards, and a lookup finds the best without a branch.
-    capture = (
-        CAPTURE_APPEAL + points + RANK_BEST_POINTS[deal.black_aces, rank_of(match) - 1, targets]
-    )
-    return capture if targets else -points
+    return _APPEALS[deal.black_aces, card, targets]
 
 
 @compiled(inline=True)

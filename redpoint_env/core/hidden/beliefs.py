@@ -29,22 +29,20 @@ from redpoint_env.core.rules.cards import (
     RED_CARDS,
     RED_FIVES,
     SPADES,
-    SUITS,
     Card,
     Cards,
     matching_any,
     only,
-    same_rank,
 )
 from redpoint_env.core.rules.state import (
     DEAL,
     IN_PILE,
-    NO_SWEEP,
     NOBODY,
     Deal,
     hand_size,
     plays_made,
     seat_after,
+    swept,
 )
 from redpoint_env.core.rules.turn import haul
 
@@ -97,9 +95,9 @@ _GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
 @compiled(inline=True)
 def _gaining_more(aces: int, takers: tuple[Cards, ...], points: int) -> Cards:
     """Those of each class's takers whose capture is worth more than some points."""
-    cards, row = NO_CARDS, np.uint64(min(max(points + 1, 0), _MOST + 1))
+    cards, row = NO_CARDS, min(max(points + 1, 0), _MOST + 1)
     for kind in range(len(_TARGET_CLASSES)):
-        cards |= takers[kind] & _GAIN_MORE[np.uint64(aces), row, kind]
+        cards |= takers[kind] & _GAIN_MORE[aces, row, kind]
     return cards
 
 
@@ -150,9 +148,7 @@ def _read_plays(deal: Deal, skipped: int, notes: Notes) -> None:
             notes.passed_up[reading, seat] = notes.passed_up[reading, seat] if notes.plays else 0
             notes.surprises[reading, seat] = notes.surprises[reading, seat] if notes.plays else 0
     copy_record(notes, earlier)
-    irregular = FIVES if deal.double_red_five == IN_PILE else RED_FIVES
-    if deal.sweep != NO_SWEEP:
-        irregular |= same_rank(SUITS * (deal.sweep - 1))
+    irregular = (FIVES if deal.double_red_five == IN_PILE else RED_FIVES) | swept(deal)
     mover = deal.player if plays_made(deal) == deal.turn else seat_after(deal, deal.player, 1)
     for turn in range(plays_made(deal) - 1, max(notes.plays, deal.known_from) - 1, -1):
         mover, card = seat_after(deal, mover, deal.players - 1), deal.plays[turn]

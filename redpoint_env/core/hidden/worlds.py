@@ -42,6 +42,7 @@ from redpoint_env.core.rules.turn import act
 OPPONENTS = MAX_PLAYERS - 1
 _MAX_UNSEEN = DECK_SIZE - OPENING_TABLE - TURNS // MAX_PLAYERS
 _MAX_NEEDS = (TURNS // MAX_PLAYERS + 1) ** OPPONENTS  # The cards that each hand still needs.
+_ALL_NEEDS = OPPONENTS * _MAX_NEEDS
 _MAX_TRIES = 10_000
 
 
@@ -101,16 +102,22 @@ def count_ways(view: Deal, sampler: Sampler) -> None:
     for other in range(opponents):
         strides[other + 1] = strides[other] * (sampler.needs[other] + 1)
     states = strides[opponents]
+    wants = scratch(_ALL_NEEDS, np.float32)  # In place of a branch: 1 or 0.
     for needs in range(states):
         ways[0, needs] = needs == 0
+    for other in range(opponents):
+        for block in range(0, states, strides[other + 1]):
+            for needs in range(strides[other + 1]):
+                wants[other * _MAX_NEEDS + block + needs] = needs >= strides[other]
     for index in range(sampler.size):
+        card, before, after = sampler.cards[index], ways[index], ways[index + 1]
+        odds = sampler.stock_odds[card]
         for needs in range(states):
-            ways[index + 1, needs] = sampler.stock_odds[sampler.cards[index]] * ways[index, needs]
+            after[needs] = odds * before[needs]
         for other in range(opponents):
-            odds, stride = sampler.odds[other, sampler.cards[index]], strides[other]
-            for block in range(0, states, strides[other + 1]):
-                for needs in range(block + stride, block + strides[other + 1]):
-                    ways[index + 1, needs] += odds * ways[index, needs - stride]
+            odds, stride = sampler.odds[other, card], strides[other]
+            for needs in range(stride, states):
+                after[needs] += odds * wants[other * _MAX_NEEDS + needs] * before[needs - stride]
 
 
 @compiled

@@ -6,7 +6,16 @@ import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.records import Array, Key, Small, record_type
-from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, NO_CARDS, Card, Cards, maybe
+from redpoint_env.core.rules.cards import (
+    ALL_SUITS,
+    MAX_PLAYERS,
+    NO_CARD,
+    NO_CARDS,
+    SUITS,
+    Card,
+    Cards,
+    maybe,
+)
 
 TURNS = 24
 LAST_TURN = TURNS - 1
@@ -90,6 +99,12 @@ def seats_after(deal: Deal, origin: int, seat: int) -> int:
 def seat_after(deal: Deal, seat: int, places: int) -> int:
     """The seat that sits fewer than `players` places after this one."""
     return seat + places if seat + places < deal.players else seat + places - deal.players
+
+
+@compiled(inline=True)
+def swept(deal: Deal) -> Cards:
+    """The four cards that go together in a sweep, if the deal has one."""
+    return ALL_SUITS << SUITS * deal.sweep >> SUITS
 
 
 @compiled(inline=True)

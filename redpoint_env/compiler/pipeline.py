@@ -1,0 +1,103 @@
+"""How Numba is made to do less. Its own way is to optimise each function again in every caller.
+
+Here a function that compiled code calls is a `Part`: simplified once, and never made into machine
+code. One that Python calls is an `Entry`, which is optimised once, with all of its parts.
+"""
+
+from typing import Any
+
+from llvmlite import binding
+from numba import types
+from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes, untyped_passes
+
+
+class _Library(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class Part(_Library):
+    """A function and its callees, as LLVM's code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def add_llvm_module(self, module: Any) -> None:
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+        super().add_llvm_module(module)
+
+    @classmethod
+    def of(cls, generator: Any, name: str, bitcode: bytes) -> "Part":
+        part = cls(generator, name)
+        part._final_module, part._finalized = binding.parse_bitcode(bitcode), True
+        return part
+
+
+class Entry(_Library):
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = binding.Linkage.internal
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _CountFromTheStart(compiler_machinery.FunctionPass):
+    """An index is never negative. Allowing for that is a third of the work in a turn."""
+
+    _name = "redpoint_count_from_the_start"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            is_indexing = isinstance(node, ir.SetItem) or getattr(node, "op", "") == "getitem"
+            if is_indexing and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[node]
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+# Numba's passes, less those for what our code never uses: inner functions, `with`, and so on.
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.GenericRewrites,
+    untyped_passes.InlineInlinables,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    _CountFromTheStart,
+    typed_passes.IRLegalization,
+    typed_passes.AnnotateTypes,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
+)
+
+
+class Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        state, passes = self.state, compiler_machinery.PassManager("redpoint")
+        kind = Part if state.flags.no_compile else Entry
+        state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        for each in _PASSES:
+            passes.add_pass(each)
+        passes.finalize()
+        return [passes]

@@ -23,15 +23,19 @@ _BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
 
 
 @cache
-def _weights(players: int, may_decline: bool) -> Weights:
-    return Weights.load(NETWORKS / f"players-{players}{'-optional' * may_decline}.safetensors")
+def _weights(name: str) -> Weights:
+    return Weights.load(NETWORKS / f"{name}.safetensors")
+
+
+def _weights_at(players: int, may_decline: bool) -> Weights:
+    return _weights(f"players-{players}{'-optional' * may_decline}")
 
 
 @lru_cache(maxsize=4)
 def _packed(worlds: int) -> list[np.ndarray]:
     """In the order of `table_of`."""
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-    return [_weights(n, declines).packed(worlds) for n in sizes for declines in (False, True)]
+    return [_weights_at(n, declines).packed(worlds) for n in sizes for declines in (False, True)]
 
 
 def _read_seats(positions: Games | View) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +65,7 @@ class Expert(NetworkAgent):
         """It plays under any."""
 
     def weights_for(self, rules: Rules) -> Weights:
-        return _weights(rules.players, rules.capture == "optional")
+        return _weights_at(rules.players, rules.capture == "optional")
 
     def odds(self, games: Games) -> np.ndarray:
         """Each mover's odds that a seat holds a card, by `[row, seat, card]`. The stock has 1."""
@@ -87,4 +91,4 @@ class Expert(NetworkAgent):
 
 def expert_v0(worlds: int = WORLDS) -> NetworkAgent:
     """The four-player network at every table, with a search against any opponent."""
-    return NetworkAgent(_weights(MAX_PLAYERS, False), "expert_v0", worlds, WORLDS)
+    return NetworkAgent(_weights("v0"), "expert_v0", worlds, WORLDS)

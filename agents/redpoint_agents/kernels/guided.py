@@ -22,7 +22,7 @@ from redpoint_env.core.policies.signature import MIND, Mind
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARDS, POINTS, Card, Cards, only, same_rank
 from redpoint_env.core.rules.settlement import score
-from redpoint_env.core.rules.state import DEAL, Deal
+from redpoint_env.core.rules.state import DEAL, PLAY, Deal
 from redpoint_env.core.rules.turn import act, legal_cards
 
 # Before the first turn, the network errs least and rollouts cost most. With two players `expert`
@@ -67,7 +67,7 @@ def _rollout_choice(
     card = (
         greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind, USUAL_WEIGHTS)
     )
-    if network and is_own:
+    if network and is_own and deal.phase == PLAY:
         credit[0] += advantage_over(deal, network, card)
     return card
 

@@ -18,7 +18,7 @@ from redpoint_env.core.policies.signature import MIND, Mind
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import Card, is_single
 from redpoint_env.core.rules.generator import fraction
-from redpoint_env.core.rules.state import MAX_LEGAL, PLAY, Deal
+from redpoint_env.core.rules.state import MAX_LEGAL, Deal
 from redpoint_env.core.rules.turn import legal_cards
 
 MAX_WIDTH = 512
@@ -37,8 +37,8 @@ def _layer(
     offsets, factors = scratch(MAX_WIDTH, np.int64), scratch(MAX_WIDTH, np.float32)
     active = 0
     for index in range(size):
-        offsets[np.uint64(active)] = index * width
-        factors[np.uint64(active)] = inputs[index]
+        offsets[active] = index * width
+        factors[active] = inputs[index]
         active += inputs[index] > 0
     for first in range(0, width, LANES):
         add_rows(bias[first:], matrix[first:], offsets, factors, active, out[first:])
@@ -94,13 +94,13 @@ def score_cards(deal: Deal, address: int, mind: Mind) -> None:
 
 @compiled(pasted=True)
 def advantage_over(deal: Deal, address: int, card: Card) -> float:
-    """How much the network rates its own choice of a hand card above this one.
+    """How much the network rates its own choice above this one.
 
     By the performance-difference lemma, the sum of these along a rollout, added to its score,
     estimates the score of following the network instead.
     """
     legal, mind = legal_cards(deal), scratch(1, MIND)[0]
-    if deal.phase != PLAY or is_single(legal):
+    if is_single(legal):
         return 0.0
     score_cards(deal, address, mind)
     return mind.values[best_valued(legal, mind)] - mind.values[card]

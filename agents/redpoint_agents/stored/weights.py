@@ -143,6 +143,7 @@ class Weights:
                 f"{path} needs observation version {shown(reads[1])} of the encoding "
                 f"{shown(reads[0])}, which this release's networks lack: upgrade redpoint-env"
             )
+        tensors = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
         try:
             return cls(tensors, as_rules(description.get("rules")), description.get("rows", ""))
         except (ValueError, TypeError) as error:

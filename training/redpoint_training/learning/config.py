@@ -52,6 +52,8 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "rollouts": 12,
         "learned_rollouts": 1,
         "network_rollouts": False,
+        "cards": 3,
+        "exploring": 0.0,
     },
     PPO: {
         "steps": 2_000_000,
@@ -116,9 +118,11 @@ class TrainConfig:
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
     batch_size: int = _setting(1024, int, "positions in each update", ge=2, le=1 << 16)
-    rollouts: Any = _setting(None, int, "paired rollouts of each legal card", ge=1, le=100_000)
+    rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
+    cards: Any = _setting(None, int, "the most cards to roll out in a position", ge=2)
+    exploring: Any = _setting(None, float, "the share of deals that start against the grain", le=1)
     encoding: Any = _setting(
         None, tuple(ENCODERS), "what PPO observes; a menu takes the flat network"
     )

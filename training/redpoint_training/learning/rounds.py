@@ -75,8 +75,8 @@ def run_rounds(
         if folder.state.exists():
             history = load_state(folder.state, learner, league)
             folder.report(history, config)
-        else:  # In self-play, no bot stands in for the first snapshot.
-            league.add(learner.weights() if config.method == SELF_PLAY else start)
+        elif start or config.method == SELF_PLAY:  # Otherwise a bot is the first snapshot.
+            league.add(learner.weights())
         steps, seconds = (history[-1].steps, history[-1].seconds) if history else (0, 0.0)
         log = stack.enter_context(SummaryWriter(str(folder.tensorboard), purge_step=steps + 1))
         done = len(history) / config.rounds

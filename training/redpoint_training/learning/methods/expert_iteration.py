@@ -12,7 +12,7 @@ from redpoint_env.game.chance import branch
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
 from redpoint_training.learning.methods.labelling import Examples, Lesson, make_examples
-from redpoint_training.networks import CardNetwork, pool
+from redpoint_training.networks import CardNetwork
 from redpoint_training.parallel.workers import Workers
 
 _LESSON_POSITIONS = 8192
@@ -44,12 +44,9 @@ class ExpertIteration(Learner):
         count = None if quota is None else -(-quota // _LESSON_POSITIONS)
         lesson = Lesson(
             positions=_LESSON_POSITIONS if quota is None or not count else -(-quota // count),
-            rules=config.rules,
+            config=config,
             opponents=round_.opponents,
             learner=NetworkAgent(self.weights(), "learner") if is_trained else None,
-            rollouts=config.rollouts,
-            learned_rollouts=config.learned_rollouts,
-            network_rollouts=config.network_rollouts,
         )
         seeds = (branch(round_.seed, n) for n in itertools.islice(itertools.count(), count))
         errors = []
@@ -67,8 +64,10 @@ class ExpertIteration(Learner):
             owners = torch.repeat_interleave(sizes)
             rows, first = slice(first, first + len(owners)), first + len(owners)
             scores = self.network.head(self.network.units(features[rows], owners, sizes))
-            errors = scores - labels[rows, None] / _POINTS_A_UNIT
-            loss = (errors - pool(errors, owners, sizes)[owners]).square().mean()
+            tried = labels[rows].isfinite().nonzero()[:, 0]
+            errors, owners = (scores[:, 0] - labels[rows] / _POINTS_A_UNIT)[tried], owners[tried]
+            means = torch.zeros_like(sizes, dtype=errors.dtype).index_add(0, owners, errors)
+            loss = (errors - (means / owners.bincount())[owners]).square().mean()
             round_.descend(self.optimizer, loss)
             losses.append(loss.item())
             round_.count(len(sizes))

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from redpoint_agents.kernels.network import advantage_over, score_rows
+from redpoint_agents.kernels.counter import USUAL_WEIGHTS, count_cards
+from redpoint_agents.kernels.network import advantage_over, follow_network, score_rows
 from redpoint_agents.kernels.ranks import WIDTH as RANK_INPUTS
 from redpoint_agents.kernels.ranks import write_ranks
 from redpoint_env.compiler import compiled
@@ -17,7 +18,7 @@ from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, count, scratch
 from redpoint_env.compiler.records import record_type
 from redpoint_env.core.encodings.features import WIDTH as FEATURES
-from redpoint_env.core.greed import greediest
+from redpoint_env.core.greed import appeal, gain_of, greediest
 from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, infer
 from redpoint_env.core.hidden.knowledge import conceal, is_behind, recorded_action, rewind
 from redpoint_env.core.hidden.worlds import (
@@ -30,9 +31,10 @@ from redpoint_env.core.hidden.worlds import (
 )
 from redpoint_env.core.policies.playout import play_out_by
 from redpoint_env.core.policies.signature import CALLER, MIND, POLICY, Mind, decide
-from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, nth, only
-from redpoint_env.core.rules.generator import any_of, fraction
-from redpoint_env.core.rules.settlement import score, score_so_far
+from redpoint_env.core.policies.values import best_valued
+from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, Cards, only
+from redpoint_env.core.rules.generator import any_of, below, fraction
+from redpoint_env.core.rules.settlement import has_no_points, score, score_so_far
 from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal
 from redpoint_env.core.rules.turn import act, legal_cards
 
@@ -41,13 +43,16 @@ class Lesson:
     network: int  # The address of the learner's weights; 0 before it has any.
     rollouts: int
     learned_rollouts: int
-    exploration: float
+    cards: int
+    exploring: float
 
 
 LESSON = record_type(Lesson)
 
 # Where the hands are not redrawn, their luck remains however many rollouts there are.
 _FEWER_IN_FIXED_HANDS = 3
+_NEAR = 2.0  # A card that the network has so many points behind is tried half as often.
+_SLIPS = 0.03  # The chance that the learner plays any card.
 EVERY_SEAT = -1
 _MOST_DECISIONS_A_TURN = 3  # A card, its target, and the flipped card's.
 
@@ -55,6 +60,14 @@ _MOST_DECISIONS_A_TURN = 3  # A card, its target, and the flipped card's.
 def policies_of(players: list[Any]) -> np.ndarray:
     """The records of some compiled players, which are good for as long as those live."""
     return np.array([player.policy() for player in players], POLICY)
+
+
+@compiled
+def stand_in(view: Deal, mind: Mind) -> Card:
+    """`counter` plays for a network, which is slow; but not while it may be after the bonus."""
+    if view.no_points_bonus and has_no_points(view, view.player):
+        return follow_network(view, mind)
+    return count_cards(view, mind, USUAL_WEIGHTS)
 
 
 @compiled(inline=True)
@@ -86,30 +99,65 @@ def _prepare_redraws(deal: Deal, view: Deal, sampler: Sampler) -> None:
 
 
 @compiled
+def _worth_trying(legal: Cards, most: int, mind: Mind) -> Cards:
+    """The best card by `mind.values`, and others by chance, but those near it more often."""
+    best = best_valued(legal, mind)
+    tried = only(best)
+    for _ in range(min(most, count(legal)) - 1):
+        total, drawn = 0.0, best
+        for card in each(legal & ~tried):
+            odds = 1 / (_NEAR + mind.values[best] - mind.values[card])
+            total += odds
+            drawn = card if fraction(mind) * total <= odds else drawn
+        tried |= only(drawn)
+    return tried
+
+
+@compiled
 def _label(
     deal: Deal, rollers: np.ndarray, redraw: bool, lesson: Lesson, mind: Mind, labels: np.ndarray
 ) -> None:
+    """A card that is not tried gets NaN."""
     deals, sampler = scratch(3, DEAL), scratch(1, SAMPLER)[0]
     view, world, ending = deals[0], deals[1], deals[2]
     seat, legal, credit = deal.player, legal_cards(deal), scratch(1, np.float64)
+    tried = _worth_trying(legal, lesson.cards, mind) if lesson.network else legal
     if redraw:
         _prepare_redraws(deal, view, sampler)
-    for place in range(count(legal)):
-        labels[place] = 0
+    for place, card in enumerate(each(legal)):
+        labels[place] = 0 if tried & only(card) else np.nan
     rollouts = lesson.rollouts if redraw else -(-lesson.rollouts // _FEWER_IN_FIXED_HANDS)
     for rollout in range(rollouts):
         if not (redraw and sample_world(view, sampler, mind, world)):
             copy_record(deal, world)
             reshuffle_stock(world, seat, mind)
         network = lesson.network if rollout < lesson.learned_rollouts else 0
-        for place, card in enumerate(each(legal)):
+        for card in each(tried):
             copy_record(world, ending)
             act(ending, card)
-            credit[0] = 0
+            credit[0], place = 0, count(legal & (only(card) - 1))
             _roll_out(ending, seat, rollers, network, mind, credit)
             labels[place] += score(ending, seat) / rollouts
             if network:
                 labels[place] += credit[0] / min(lesson.learned_rollouts, rollouts)
+
+
+@compiled
+def _learners_card(deal: Deal, lesson: Lesson, mind: Mind) -> Card:
+    """In a share of deals it explores: up to some turn, it plays what `greedy` likes least.
+
+    That leads to where no rollout goes, and so to plans that take several moves to pay.
+    """
+    legal, dice = legal_cards(deal), scratch(1, MIND)[0]
+    dice.rng = deal.rng
+    if fraction(mind) < _SLIPS:
+        return any_of(mind, legal)
+    if fraction(dice) < lesson.exploring and deal.turn < below(dice, TURNS):
+        for card in each(legal):
+            mind.values[card] = fraction(mind) - gain_of(appeal(deal, card))
+    elif not lesson.network:
+        return greediest(deal)
+    return best_valued(legal, mind)
 
 
 @compiled
@@ -148,18 +196,13 @@ def label_rows(
         source, destination = observed[row][at:], features[written * FEATURES :]
         for index in range(size * FEATURES):
             destination[index] = source[index]
-        _label(deal, seated, redraw, lesson, mind, labels[written:])
-        written += size
-        if fraction(mind) < lesson.exploration:
-            actions[row] = any_of(mind, legal)
-        elif lesson.network:
+        if lesson.network:
             score_rows(lesson.network, source, size, scores)
-            best = 0
-            for place in range(size):
-                best = place if scores[place] > scores[best] else best
-            actions[row] = nth(legal, best)
-        else:
-            actions[row] = greediest(deal)
+            for place, card in enumerate(each(legal)):
+                mind.values[card] = scores[place]
+        _label(deal, seated, redraw, lesson, mind, labels[written:])
+        actions[row] = _learners_card(deal, lesson, mind)
+        written += size
     return written
 
 

@@ -7,16 +7,17 @@ import numpy as np
 
 from redpoint_agents.bots import Counter
 from redpoint_agents.stored.network_agent import NetworkAgent
-from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
+from redpoint_env import FEATURE_NAMES, BatchEnv
 from redpoint_env.game.chance import branch
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena.supervision import supervised
+from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
-from redpoint_training.learning.methods.kernels import LESSON, label_rows, policies_of
+from redpoint_training.learning.methods.kernels import LESSON, label_rows, policies_of, stand_in
 
 DEALS_AT_ONCE = 256
-EXPLORATION = 0.03
+_SETTINGS = "rollouts", "learned_rollouts", "cards", "exploring"
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,14 @@ class Lesson:
     """All that a worker needs to label some positions; a seed always gives the same labels."""
 
     positions: int
-    rules: Rules
+    config: TrainConfig
     opponents: Mix
     learner: NetworkAgent | None
-    rollouts: int
-    learned_rollouts: int
-    network_rollouts: bool
 
 
 class Examples(NamedTuple):
     features: np.ndarray  # int8 (rows, features): each position's legal cards, in turn
-    labels: np.ndarray  # float32 (rows,), in points
+    labels: np.ndarray  # float32 (rows,), in points; NaN for a card that was not tried
     counts: np.ndarray  # int64 (positions,): how many rows each has
 
 
@@ -42,8 +40,10 @@ def _roller(player: Player, lesson: Lesson) -> Player:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
     if not isinstance(player.agent, NetworkAgent):
         return player if player.is_compiled and not player.searches else as_player(Counter())
-    without_search = NetworkAgent(player.agent.weights_for(lesson.rules), player.name)
-    return as_player(without_search if lesson.network_rollouts else Counter())
+    roller = NetworkAgent(player.agent.weights_for(lesson.config.rules), player.name)
+    if not lesson.config.network_rollouts:
+        roller.policy = stand_in  # type: ignore[method-assign]
+    return as_player(roller)
 
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
@@ -67,7 +67,7 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     batch = BatchEnv(
         size,
         seed,
-        rules=lesson.rules,
+        rules=lesson.config.rules,
         opponents=lesson.opponents,
         features=True,
         skip_forced=True,
@@ -79,9 +79,9 @@ def _label_play(lesson: Lesson, seed: int) -> Examples:
     rollers = [_roller(player, lesson) for player in driver.players]
     policies = policies_of(rollers)
     network = 0 if lesson.learner is None else lesson.learner.entry()[1]
-    settings = np.array([(network, lesson.rollouts, lesson.learned_rollouts, EXPLORATION)], LESSON)
+    settings = np.array([(network, *(getattr(lesson.config, n) for n in _SETTINGS))], LESSON)
 
-    most_rows = steps * size * lesson.rules.hand_size
+    most_rows = steps * size * lesson.config.rules.hand_size
     features = np.empty((most_rows, len(FEATURE_NAMES)), np.int8)
     labels, counts = np.empty(most_rows, np.float32), np.empty((steps, size), np.int64)
     actions, key, rows = np.empty(size, np.int64), stream_key(seed, "rollouts"), 0

@@ -21,8 +21,6 @@ def compiled(function: Any = None, /, **options: bool) -> Any:
     """Compile a function on first use. The options are all off by default:
 
     inline: Merge its machine code into its callers'.
-    pasted: Paste it into its callers before compiling. Each function is optimised again with all
-        that it calls, so this saves time on a thin one above heavy ones.
     allocates: It makes arrays. Otherwise reference counting, which costs more than most rules
         do, is left out.
     atomic: Keep the GIL, so that no other Python thread sees a deal half changed.

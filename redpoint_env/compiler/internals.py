@@ -1,6 +1,7 @@
 """Every use of Numba's private parts. They are why pyproject.toml bounds its version above."""
 
 import contextlib
+import gc
 import pickle
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -25,6 +26,16 @@ class _Dispatcher(registry.CPUDispatcher):
     def _parts(self) -> dict[tuple[Any, ...], tuple[Any, Part]]:
         return {}
 
+    def compile(self, signature: Any) -> Any:
+        """Numba makes millions of objects, and collecting among them is a tenth of its time."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if was_collecting:
+                gc.enable()
+
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         """A callee is compiled once for int64, not again for each literal and each int8 field."""
         python_signature, args = self._compiler.fold_argument_types(args, kws)
@@ -47,7 +58,7 @@ class _Dispatcher(registry.CPUDispatcher):
         generator = self.targetctx.codegen()
         key = "part", args, generator.magic_tuple()
         if self.store and (stored := self.store.load(key)):
-            return stored[0], stored[1], Part.of(generator, self.py_func.__name__, stored[2])
+            return stored[0], stored[1], Part(generator, self.py_func.__name__).keep(stored[2])
         flags = self.targetdescr.options.parse_as_flags(compiler.Flags(), self.targetoptions)
         flags.no_cpython_wrapper = flags.no_compile = True
         contexts = self.typingctx, self.targetctx
@@ -55,10 +66,10 @@ class _Dispatcher(registry.CPUDispatcher):
             made = compiler.compile_extra(
                 *contexts, self.py_func, args, None, flags, {}, pipeline_class=Pipeline
             )
-        bitcode = made.library.serialize_using_bitcode()[2]
+        made.library.finalize()
         if self.store:
             made.fndesc.typemap = made.fndesc.calltypes = None
-            self.store.save(key, (made.signature, made.fndesc, bitcode))
+            self.store.save(key, (made.signature, made.fndesc, made.library.pieces))
         return made.signature, made.fndesc, made.library
 
 
@@ -79,15 +90,13 @@ class _Store:
 def dispatcher_for(
     function: Any,
     inline: bool = False,
-    pasted: bool = False,
     allocates: bool = False,
     atomic: bool = False,
 ) -> Any:
     """What compiles a function. A closure is cached only as a part of its callers."""
     public = {"nopython": True, "nogil": not atomic, "error_model": "numpy"}
-    options = public | {"inline": "always" if pasted else "never"}
     private = {"_nrt": allocates, "forceinline": inline, "no_cfunc_wrapper": True}
-    dispatcher = _Dispatcher(function, {}, options | private, Pipeline)
+    dispatcher = _Dispatcher(function, {}, public | private, Pipeline)
     with contextlib.suppress(RuntimeError, OSError):  # Nowhere to write, or no source file.
         stored = caching.FunctionCache(function)
         if not function.__closure__:

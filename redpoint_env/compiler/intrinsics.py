@@ -127,6 +127,23 @@ def write_plane(_: Any, cards: Any, out: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def write_bits(_: Any, sets: Any, out: Any) -> Any:
+    """Write 64 bytes. Bit n of each says whether the nth of a tuple of sets holds that card."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = ir.VectorType(_BYTE, 64)
+        total = block(None)
+        for bit, cards in enumerate(cgutils.unpack_tuple(builder, args[0])):
+            flags = builder.bitcast(cards, ir.VectorType(ir.IntType(1), 64))
+            total = builder.or_(total, builder.select(flags, block([1 << bit] * 64), block(None)))
+        data = context.make_array(out)(context, builder, args[1]).data
+        builder.store(total, builder.bitcast(data, block.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.void(sets, out), build
+
+
+@intrinsic
 def call_at(_: Any, address: Any, first: Any, second: Any) -> Any:
     """Call the compiled function at an address, which takes two records and returns an int64.
 

@@ -10,42 +10,59 @@ from llvmlite import binding
 from numba import types
 from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes, untyped_passes
 
+_LEVEL = 2  # The third takes a quarter longer, for code that is hardly faster.
+
 
 class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+    def _callees(self) -> dict[bytes, None]:
+        """The LLVM code of all that it calls, each once. Numba's own functions come whole."""
+        pieces: dict[bytes, None] = {}
+        for each in dict.fromkeys(self._linking_libraries):
+            is_ours = isinstance(each, Part)
+            pieces |= each.pieces if is_ours else {_as_piece(each._get_module_for_linking()): None}
+        return pieces
+
+
+def _as_piece(module: Any) -> bytes:
+    """Its functions are kept when it is linked, and may be there already."""
+    module = module.clone()
+    for function in module.functions:
+        if not function.is_declaration and function.linkage != binding.Linkage.internal:
+            function.linkage = binding.Linkage.weak_odr
+    return module.as_bitcode()
+
 
 class Part(_Library):
-    """A function and its callees, as LLVM's code."""
+    """A function and its callees, as pieces of LLVM's code."""
 
-    def _optimize_final_module(self) -> None:
-        pass
+    pieces: dict[bytes, None]
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def add_llvm_module(self, module: Any) -> None:
+    def finalize(self) -> None:
         passes = binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
-        super().add_llvm_module(module)
+        passes.run(self._final_module, self._codegen._pass_builder())
+        self.keep({_as_piece(self._final_module): None} | self._callees())
 
-    @classmethod
-    def of(cls, generator: Any, name: str, bitcode: bytes) -> "Part":
-        part = cls(generator, name)
-        part._final_module, part._finalized = binding.parse_bitcode(bitcode), True
-        return part
+    def keep(self, pieces: dict[bytes, None]) -> "Part":
+        self.pieces, self._finalized = pieces, True
+        return self
 
 
 class Entry(_Library):
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
+    def finalize(self) -> None:
+        module = self._final_module
+        for piece in self._callees():
+            module.link_in(binding.parse_bitcode(piece))
+        for function in module.functions:
+            if function.linkage == binding.Linkage.weak_odr:
                 function.linkage = binding.Linkage.internal
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        passes, builder = self._codegen._module_pass_manager(opt=_LEVEL)
+        passes.run(module, builder)
+        self._finalize_final_module()
 
 
 def _unsigned(index: Any) -> Any:
@@ -79,7 +96,6 @@ _PASSES = (
     untyped_passes.FixupArgs,
     untyped_passes.IRProcessing,
     untyped_passes.GenericRewrites,
-    untyped_passes.InlineInlinables,
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,

@@ -15,7 +15,6 @@ from redpoint_env.core.rules.cards import (
     MATCHES,
     NO_CARD,
     POINTS,
-    RANK_BEST_POINTS,
     SUITS,
     Card,
     points_of,
@@ -26,10 +25,12 @@ from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_card
 # A capture's appeal is its gain plus this; a card laid down has minus its points.
 CAPTURE_APPEAL = 1
 _CARD_SPAN = 64
-# By the black aces, a card, and the suits of its targets: its appeal, if a capture is two cards.
-_APPEALS = CAPTURE_APPEAL + POINTS[..., None] + RANK_BEST_POINTS[:, FIRST_MATCH // SUITS]
-_APPEALS[..., 0] = -POINTS
-_APPEALS = _APPEALS.astype(np.int8)
+# By the black aces, a card, and the suits that it can take, where a capture is worth its two cards.
+_HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
+_TAKEN = np.where(_HELD, POINTS[:, FIRST_MATCH[:, None, None] + np.arange(SUITS)], -1)
+_BEST_TARGETS = (FIRST_MATCH[:, None] + _TAKEN.argmax(axis=-1)).astype(np.int8)
+_APPEALS = (CAPTURE_APPEAL + POINTS[..., None] + _TAKEN.max(axis=-1)).astype(np.int8)
+_BEST_TARGETS[..., 0], _APPEALS[..., 0] = NO_CARD, -POINTS
 
 
 @compiled
@@ -41,9 +42,24 @@ def capture_gain(deal: Deal, seat: int, card: Card, target: Card) -> int:
     return points_of(taken, deal.black_aces) + bonus
 
 
-@compiled
+@compiled(inline=True)
+def _targets(deal: Deal, card: Card) -> tuple[int, bool]:
+    """The suits that a card can take, and whether it might gain more than the two cards' points."""
+    suits = deal.table >> FIRST_MATCH[card] & ALL_SUITS
+    return suits, ((FIVES | swept(deal)) >> card & 1) * suits != 0
+
+
+@compiled(inline=True)
 def best_target(deal: Deal, seat: int, card: Card) -> Card:
     """The table card that gains a card the most, the lowest of equals; NO_CARD without a match."""
+    suits, is_irregular = _targets(deal, card)
+    if is_irregular:
+        return _best_by_trial(deal, seat, card)
+    return _BEST_TARGETS[deal.black_aces, card, suits]
+
+
+@compiled
+def _best_by_trial(deal: Deal, seat: int, card: Card) -> Card:
     best, best_gain = NO_CARD, -1
     for target in each(deal.table & MATCHES[card]):
         gained = capture_gain(deal, seat, card, target)
@@ -55,11 +71,10 @@ def best_target(deal: Deal, seat: int, card: Card) -> Card:
 @compiled(inline=True)
 def play_appeal(deal: Deal, seat: int, card: Card) -> int:
     """How much a greedy seat would like to play a card on this table."""
-    targets = deal.table >> FIRST_MATCH[card] & ALL_SUITS
-    irregular = FIVES | swept(deal)
-    if (irregular >> card & 1) * targets:
-        return CAPTURE_APPEAL + capture_gain(deal, seat, card, best_target(deal, seat, card))
-    return _APPEALS[deal.black_aces, card, targets]
+    suits, is_irregular = _targets(deal, card)
+    if is_irregular:
+        return CAPTURE_APPEAL + capture_gain(deal, seat, card, _best_by_trial(deal, seat, card))
+    return _APPEALS[deal.black_aces, card, suits]
 
 
 @compiled(inline=True)

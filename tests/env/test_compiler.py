@@ -95,12 +95,16 @@ def test_a_long_compile_is_explained_once_and_a_cached_start_is_silent(package):
 
 
 def test_each_goes_through_a_set_from_its_lowest_card():
-    @compiled(allocates=True)
+    @compiled
     def pairs(cards):
-        return [(low, high) for low in each(cards) for high in each(cards >> low << low)]
+        digits = 0
+        for low in each(cards):
+            for high in each(cards >> low << low):
+                digits = 10_000 * digits + 100 * low + high
+        return digits
 
-    assert pairs(1 << 51 | 1 << 7) == [(7, 7), (7, 51), (51, 51)]
-    assert pairs(0) == []
+    assert pairs(1 << 51 | 1 << 7) == 707_0751_5151
+    assert pairs(0) == 0
 
 
 def test_a_record_that_is_compared_has_no_padding_whatever_its_fields():

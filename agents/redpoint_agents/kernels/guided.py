@@ -75,7 +75,7 @@ def _rollout_choice(
 _roll_out = play_out_by(_rollout_choice)
 
 
-@compiled(pasted=True)
+@compiled
 def _rollout(world: Deal, card: Card, reading: int, network: int) -> float:
     """The mover's score after a card."""
     deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], scratch(1, np.float64)
@@ -86,7 +86,7 @@ def _rollout(world: Deal, card: Card, reading: int, network: int) -> float:
     return score(deal, world.player) + ROUND_WORLDS * credit[0]
 
 
-@compiled(pasted=True)
+@compiled
 def _play_round(
     view: Deal, sampler: Sampler, reading: int, cards: Cards, mind: Mind, means: np.ndarray
 ) -> None:

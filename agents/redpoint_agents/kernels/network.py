@@ -92,7 +92,7 @@ def score_cards(deal: Deal, address: int, mind: Mind) -> None:
         mind.values[card] = scores[row] - mean
 
 
-@compiled(pasted=True)
+@compiled
 def advantage_over(deal: Deal, address: int, card: Card) -> float:
     """How much the network rates its own choice above this one.
 

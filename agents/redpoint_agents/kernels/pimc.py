@@ -20,7 +20,7 @@ from redpoint_env.core.rules.state import DEAL, Deal
 from redpoint_env.core.rules.turn import legal_cards
 
 
-@compiled(pasted=True)
+@compiled
 def draw_world(view: Deal, sampler: Sampler, mind: Mind, world: Deal) -> None:
     stay_stoppable(mind.rng)
     if not sample_world(view, sampler, mind, world):

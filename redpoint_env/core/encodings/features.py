@@ -172,7 +172,7 @@ def _write_holdings(beliefs: Beliefs, card: Card, aces: int, row: np.ndarray, at
     cards = points = lanes.spread(0)
     for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
         twin = card & -SUITS | suit
-        chances = chances_of(beliefs, twin) * lanes.spread(beliefs.unseen >> twin & 1)
+        chances = chances_of(beliefs, twin)
         cards = cards + chances
         points = points + chances * lanes.spread(POINTS[aces, twin])
     _write_pairs(_sensible_pairs(cards, points), row, at)
@@ -217,9 +217,8 @@ def _write_move(deal: Deal, beliefs: Beliefs, action: Card, row: np.ndarray) -> 
     card, target = deal.pending, action
     if deal.phase == PLAY:
         card, target = action, best_target(deal, seat, action)
-    table = deal.table | only(card)
-    if target != NO_CARD and target != card:
-        table &= ~haul(deal, card, target)
+    taken = haul(deal, card, max(target, 0)) * ((target != NO_CARD) & (target != card))
+    table = (deal.table | only(card)) & ~taken
     appealing = appeal(deal, action)
     row[CARD] = action + 1
     row[CARD_POINTS] = POINTS[aces, action]

@@ -87,4 +87,4 @@ def write_state(deal: Deal, seat: int, out: np.ndarray) -> None:
     write_plane(NO_CARDS, out, STATE_STOCK)
     flips = flips_made(deal)
     for turn in range(TURNS):  # Over all turns, so that there is no branch to mispredict.
-        out[np.uint64(STATE_STOCK + deal.stock[turn])] = max(turn - flips + 1, 0)
+        out[STATE_STOCK + deal.stock[turn]] = max(turn - flips + 1, 0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from redpoint_env.compiler import compiled, lanes
 from redpoint_env.compiler.bits import each
-from redpoint_env.compiler.intrinsics import copy_record, count, scratch
+from redpoint_env.compiler.intrinsics import copy_record, count, scratch, write_bits
 from redpoint_env.compiler.records import Array, Key, Small, record_type
 from redpoint_env.core.greed import CAPTURE_APPEAL, gain_of, play_appeal, preference
 from redpoint_env.core.hidden.knowledge import unseen
@@ -57,13 +57,16 @@ _KINDS = 1 << OPPONENTS  # A card's kind has a bit for each opponent who passed 
 PASSED_UP_ODDS = (0.2, 0.004)
 SEARCH_ODDS = (0.2, 0.001)  # Any lower, and 12 such could underflow.
 _FITTING_ROUNDS = 5
+_CARD_ROOM = 64
 
 
 class Beliefs:
     unseen: Cards
     passed_up: Annotated[Array, np.int64, (READINGS, OPPONENTS)]
     surprises: Annotated[Array, np.int64, (READINGS, OPPONENTS)]  # Passed up, yet played later.
-    chances: Annotated[Array, np.float32, (_KINDS, READINGS, HOLDERS)]  # A kind's is one `Lanes`.
+    # A kind's chances are one `Lanes`. The cards that are seen are of one more kind, with none.
+    chances: Annotated[Array, np.float32, (_KINDS + 1, READINGS, HOLDERS)]
+    kinds: Annotated[Array, np.uint8, (READINGS, _CARD_ROOM)]
 
 
 class Notes:
@@ -171,8 +174,18 @@ _first, _second, _third, _fourth = [
     lanes.picking([holder] * HOLDERS + [HOLDERS + holder] * HOLDERS) for holder in range(HOLDERS)
 ]
 _by_reading = lanes.picking([*range(HOLDERS), *range(_LANES + HOLDERS, 2 * _LANES)])
-_PASSED = np.arange(_KINDS)[:, None, None] >> np.arange(HOLDERS) & 1
-_ODDS = np.where(_PASSED, np.array(PASSED_UP_ODDS)[:, None], 1.0)
+_PASSED = np.tile(np.arange(_KINDS)[:, None] >> np.arange(HOLDERS) & 1, READINGS).astype(np.float32)
+_NOT_PASSED = 1 - _PASSED
+
+
+@compiled(inline=True)
+def _members(beliefs: Beliefs, reading: int, kind: int) -> int:
+    """How many unseen cards are of a kind."""
+    members = beliefs.unseen
+    for other in range(OPPONENTS):
+        passed_up = beliefs.passed_up[reading, other]
+        members &= passed_up if kind >> other & 1 else ~passed_up
+    return count(members)
 
 
 @compiled(inline=True)
@@ -180,6 +193,7 @@ def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Scale the odds until each card is somewhere and each holder has its number of cards."""
     chances, sizes = beliefs.chances, scratch(_LANES, np.float32)
     counts, stock = scratch(_ALL_LANES, np.float32), count(beliefs.unseen)
+    lessened = scratch(_LANES, np.float32)
     for holder in range(HOLDERS):
         size = (
             hand_size(deal, seat_after(deal, seat, holder + 1)) if holder + 1 < deal.players else 0
@@ -187,15 +201,13 @@ def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
         size, stock = stock if holder == STOCK else size, stock - size
         for reading in range(READINGS):
             sizes[reading * HOLDERS + holder] = size
+            lessened[reading * HOLDERS + holder] = size * PASSED_UP_ODDS[reading]
     for kind in range(_KINDS):
-        for reading in range(READINGS):
-            members = beliefs.unseen
-            for other in range(OPPONENTS):
-                passed_up = beliefs.passed_up[reading, other]
-                members &= passed_up if kind >> other & 1 else ~passed_up
-            for holder in range(HOLDERS):
-                chances[kind, reading, holder] = sizes[holder] * _ODDS[kind, reading, holder]
-                counts[kind * _LANES + reading * HOLDERS + holder] = count(members)
+        at = kind * _LANES
+        passed = lanes.load(_PASSED, at) * lanes.load(lessened, 0)
+        lanes.store(passed + lanes.load(_NOT_PASSED, at) * lanes.load(sizes, 0), chances, at)
+        members = _members(beliefs, SENSIBLE, kind), _members(beliefs, GREEDY, kind)
+        lanes.store(_by_reading(lanes.spread(members[0]), lanes.spread(members[1])), counts, at)
     tiny, scales = lanes.spread(1e-12), lanes.spread(1)
     for _ in range(_FITTING_ROUNDS + 1):
         held = tiny
@@ -219,6 +231,12 @@ def _conclude(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
             beliefs.passed_up[reading, other] = notes.passed_up[reading, mover]
             beliefs.surprises[reading, other] = notes.surprises[reading, mover]
     _fit_chances(deal, seat, beliefs)
+    lanes.store(lanes.spread(0), beliefs.chances, _ALL_LANES)
+    for reading in range(READINGS):
+        first, second, third = beliefs.passed_up[reading]
+        unknown = beliefs.unseen
+        bits = first & unknown, second & unknown, third & unknown, ~unknown
+        write_bits(bits, beliefs.kinds[reading])
 
 
 @compiled
@@ -240,17 +258,7 @@ def infer_on(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
 
 
 @compiled(inline=True)
-def _kind_of(beliefs: Beliefs, reading: int, card: Card) -> int:
-    kind = 0
-    for other in range(OPPONENTS):
-        kind |= (beliefs.passed_up[reading, other] >> card & 1) << other
-    return kind
-
-
-@compiled(inline=True)
 def chances_of(beliefs: Beliefs, card: Card) -> lanes.Lanes:
-    """The chance that each holder has an unseen card: under one reading, then under the other."""
-    sensible = lanes.load(beliefs.chances, _kind_of(beliefs, SENSIBLE, card) * _LANES)
-    return _by_reading(
-        sensible, lanes.load(beliefs.chances, _kind_of(beliefs, GREEDY, card) * _LANES)
-    )
+    """The chance that each holder has a card: under one reading, then under the other."""
+    sensible = lanes.load(beliefs.chances, beliefs.kinds[SENSIBLE, card] * _LANES)
+    return _by_reading(sensible, lanes.load(beliefs.chances, beliefs.kinds[GREEDY, card] * _LANES))

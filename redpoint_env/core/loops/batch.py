@@ -65,7 +65,7 @@ def slots_to_cards(menus: np.ndarray, actions: np.ndarray) -> None:
 def _clear(by_seat: np.ndarray, start: int, stop: int) -> None:
     flat = array_at(np.int64(by_seat.ctypes.data), by_seat.size, np.float32)
     for index in range(start * by_seat.shape[1], stop * by_seat.shape[1]):
-        flat[np.uint64(index)] = 0
+        flat[index] = 0
 
 
 @compiled(inline=True)

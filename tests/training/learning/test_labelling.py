@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from redpoint_agents import make
-from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
+from redpoint_env import FEATURE_NAMES, BatchEnv
+from redpoint_training import TrainConfig
 from redpoint_training.learning.methods.labelling import Lesson, _label_play, make_examples
 
 CARD = FEATURE_NAMES.index("card")
 
 
 def lesson(positions, opponents, rollouts):
-    return Lesson(positions, Rules(), {(opponents,): 1}, None, rollouts, 0, False)
+    return Lesson(positions, TrainConfig(rollouts=rollouts), {(opponents,): 1}, None)
 
 
 def test_a_label_is_the_mean_score_of_playing_on_from_that_card():

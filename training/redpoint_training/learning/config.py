@@ -44,12 +44,14 @@ _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 # What a setting left as None comes to. One that a method does not list is not for that method.
 _BY_METHOD: dict[str, dict[str, Any]] = {
     EXPERT_ITERATION: {
-        "steps": 1_500_000,
+        "steps": 800_000,
         "opponents": "greedy",
-        "width": 128,
+        "width": 64,
         "blocks": 1,
-        "learning_rate": 0.02,
-        "rollouts": 12,
+        "learning_rate": 0.03,
+        "batch_size": 512,
+        "rollouts": 14,
+        "replays": 2,
         "learned_rollouts": 1,
         "network_rollouts": False,
         "cards": 3,
@@ -61,6 +63,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,
+        "batch_size": 1024,
         "encoding": CARDS,
         "network": "card",
         "reward": "luck_cancelled",
@@ -72,6 +75,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 2,
         "learning_rate": 0.03,
+        "batch_size": 1024,
         "entropy": 0.25,
     },
 }
@@ -117,10 +121,11 @@ class TrainConfig:
     blocks: Any = _setting(None, int, "layers that see the other cards as context", le=16)
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
-    batch_size: int = _setting(1024, int, "positions in each update", ge=2, le=1 << 16)
+    batch_size: Any = _setting(None, int, "positions in each update", ge=2, le=1 << 16)
     rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
+    replays: Any = _setting(None, int, "more passes over recent labels, for each new one", le=100)
     cards: Any = _setting(None, int, "the most cards to roll out in a position", ge=2)
     exploring: Any = _setting(None, float, "the share of deals that start against the grain", le=1)
     encoding: Any = _setting(

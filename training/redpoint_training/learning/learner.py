@@ -2,14 +2,14 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from redpoint_agents.stored.weights import Weights
+from redpoint_agents.stored.weights import Tensors, Weights
 from redpoint_env.util.checks import shown
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix
@@ -74,10 +74,11 @@ class Round:
 
 
 class Learner(ABC):
-    """Between rounds, `module` and `optimizer` hold all of its state."""
+    """Between rounds, `module`, `optimizer` and `memory` hold all of its state."""
 
     module: torch.nn.Module
     optimizer: torch.optim.Optimizer
+    memory: Sequence[Tensors] = ()  # Data that it will learn from again.
 
     @abstractmethod
     def train(self, round_: Round) -> dict[str, float]:

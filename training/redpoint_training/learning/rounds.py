@@ -99,6 +99,8 @@ def run_rounds(
             log.add_scalar("strength/mean", result.mean, steps)
             log.add_scalar("strength/ci95", result.ci95, steps)
             log.flush()
+            if index + 1 == config.rounds:
+                learner.memory = ()
             save_state(folder.state, learner, league, history)
             folder.report(history, config)
             bar.set_postfix_str(f"strength {estimate_of(result)}", refresh=False)

@@ -24,8 +24,10 @@ def save_state(path: Path, learner: Learner, league: League, history: list[Check
     for index, state in learner.optimizer.state_dict()["state"].items():
         values |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
     tensors = {name: value.cpu().contiguous().numpy() for name, value in values.items()}
-    for index, snapshot in enumerate(league.pool):
-        tensors |= {f"pool/{index}/{name}": value for name, value in snapshot.tensors.items()}
+    pool = [snapshot.tensors for snapshot in league.pool]
+    for folder, entries in (("pool", pool), ("memory", learner.memory)):
+        for index, entry in enumerate(entries):
+            tensors |= {f"{folder}/{index}/{name}": value for name, value in entry.items()}
     save_tensors(path, tensors, STATE, history=list(map(asdict, history)))
 
 
@@ -38,6 +40,7 @@ def load_state(path: Path, learner: Learner, league: League) -> list[Checkpoint]
     try:
         learner.module.load_state_dict(_in_torch(_under(tensors, "module")))
         learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
+        learner.memory = _numbered(tensors, "memory")
         if (latest := learner.weights()) is not None:
             league.pool = [replace(latest, tensors=each) for each in _numbered(tensors, "pool")]
         return [Checkpoint(**checkpoint) for checkpoint in description["history"]]

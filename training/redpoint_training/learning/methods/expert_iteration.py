@@ -16,6 +16,7 @@ from redpoint_training.networks import CardNetwork
 from redpoint_training.parallel.workers import Workers
 
 _LESSON_POSITIONS = 8192
+_REMEMBERED = 16  # Replays are drawn from so many of the latest lessons.
 _POINTS_A_UNIT = 10.0  # The loss is taken in these, which keeps gradients near one.
 
 
@@ -49,14 +50,19 @@ class ExpertIteration(Learner):
             learner=NetworkAgent(self.weights(), "learner") if is_trained else None,
         )
         seeds = (branch(round_.seed, n) for n in itertools.islice(itertools.count(), count))
-        errors = []
+        rng, errors = np.random.default_rng(round_.seed), []
         for examples in self._workers.map(partial(make_examples, lesson), seeds):
-            errors += self._learn(examples, round_)
+            self.memory = (
+                [*self.memory, examples._asdict()][-_REMEMBERED:] if config.replays else []
+            )
+            errors += self._learn(examples, round_, is_new=True)
+            for again in rng.integers(len(self.memory) or 1, size=config.replays):
+                self._learn(Examples(**self.memory[again]), round_, is_new=False)
             if quota is None and round_.share_done == 1:
                 break
         return {"label_error": float(np.sqrt(np.mean(errors))) * _POINTS_A_UNIT}
 
-    def _learn(self, examples: Examples, round_: Round) -> list[float]:
+    def _learn(self, examples: Examples, round_: Round, is_new: bool) -> list[float]:
         """One pass. Only the differences within a position count, so errors are centred there."""
         features, labels, counts = (torch.tensor(part, device=self._device) for part in examples)
         batches, first, losses = max(round(len(counts) / self._config.batch_size), 1), 0, []
@@ -70,5 +76,5 @@ class ExpertIteration(Learner):
             loss = (errors - (means / owners.bincount())[owners]).square().mean()
             round_.descend(self.optimizer, loss)
             losses.append(loss.item())
-            round_.count(len(sizes))
+            round_.count(len(sizes) * is_new)
         return losses

@@ -44,10 +44,10 @@ _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 # What a setting left as None comes to. One that a method does not list is not for that method.
 _BY_METHOD: dict[str, dict[str, Any]] = {
     EXPERT_ITERATION: {
-        "steps": 800_000,
+        "steps": 700_000,
         "opponents": "greedy",
         "width": 64,
-        "blocks": 1,
+        "blocks": 2,
         "learning_rate": 0.03,
         "batch_size": 512,
         "rollouts": 14,
@@ -135,7 +135,7 @@ class TrainConfig:
     reward: Any = _setting(None, REWARDS, "what PPO is paid")
     entropy: Any = _setting(None, float, "the entropy bonus; in self-play it falls to zero", le=10)
     eval_opponent: Any = _setting("greedy", object, "whom checkpoints and the result are scored on")
-    validation_deals: int = _setting(4000, int, "deals that choose the best checkpoint", ge=2)
+    validation_deals: int = _setting(1000, int, "deals that choose the best checkpoint", ge=2)
     eval_deals: int = _setting(10_000, int, "other deals, for the final score", ge=2)
     device: str = _setting("cpu", str, "cpu, auto, cuda, cuda:1 or mps")
 

@@ -18,10 +18,14 @@ class Checkpoint:
 
 
 def best_of(history: list[Checkpoint], config: TrainConfig) -> Checkpoint:
-    """The strongest, and of equals the latest. Self-play lets no bot choose, and keeps its last."""
+    """The latest that is not clearly behind another. Self-play lets no bot choose.
+
+    Rounds near the end differ by less than the luck of the deals, and the later has learned more.
+    """
     if config.method == SELF_PLAY:
         return history[-1]
-    return max(history, key=lambda checkpoint: (checkpoint.mean, checkpoint.round))
+    strongest = max(history, key=lambda checkpoint: checkpoint.mean)
+    return [each for each in history if each.mean >= strongest.mean - strongest.ci95][-1]
 
 
 def picture_of(history: list[Checkpoint], config: TrainConfig) -> bytes:

@@ -56,13 +56,12 @@ class Round:
     def learning_rate(self) -> float:
         return float(self.config.learning_rate * (1 - self.share_of_run))
 
-    def descend(self, optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
-        """Take one step down a loss, at the learning rate that is due."""
+    def descend(self, optimizer: torch.optim.Optimizer) -> None:
+        """Take one step down the gradients, at the learning rate that is due, and clear them."""
         for group in optimizer.param_groups:
             group["lr"] = self.learning_rate
-        optimizer.zero_grad()
-        loss.backward()
         optimizer.step()
+        optimizer.zero_grad()
 
     def count(self, steps: int) -> None:
         self.steps += steps

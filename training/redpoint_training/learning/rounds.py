@@ -56,7 +56,7 @@ def _make_learner(config: TrainConfig, start: Weights | None, workers: Workers) 
 
         return PpoLearner(config, start, device)
     if config.method == SELF_PLAY:
-        return SelfPlay(config, start, device)
+        return SelfPlay(config, start, device, workers.threads)
     return ExpertIteration(config, start, device, workers)
 
 

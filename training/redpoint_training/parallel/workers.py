@@ -53,6 +53,7 @@ class Workers:
         self._limit = checked_workers(workers, ray)
         self._count = thread_count(self._limit)
         self._ray, self._processes = ray, flag("processes", processes)
+        self.threads = 1 if processes else self._count  # For work that must stay in this process.
         self._pool: _Pool | None = None
         self._is_open = False
 

@@ -74,7 +74,8 @@ class ExpertIteration(Learner):
             errors, owners = (scores[:, 0] - labels[rows] / _POINTS_A_UNIT)[tried], owners[tried]
             means = torch.zeros_like(sizes, dtype=errors.dtype).index_add(0, owners, errors)
             loss = (errors - (means / owners.bincount())[owners]).square().mean()
-            round_.descend(self.optimizer, loss)
+            loss.backward()
+            round_.descend(self.optimizer)
             losses.append(loss.item())
             round_.count(len(sizes) * is_new)
         return losses

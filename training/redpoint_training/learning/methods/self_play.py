@@ -14,6 +14,7 @@ from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import Weights
 from redpoint_env import Games
 from redpoint_env.seats.playing import play_out
+from redpoint_env.util.threads import in_slices
 from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
@@ -24,12 +25,15 @@ from redpoint_training.networks import ILLEGAL_LOGIT, RankNetwork
 POINTS_A_UNIT = 20.0  # Values are in these, which keeps gradients near one.
 LAMBDA = 0.5  # How much of a return comes from later play, and not from the critic.
 VALUE_WEIGHT = 0.5
+SHARE = 512  # The turns that a thread takes on at once.
 COPIES = 4  # How many times each deal is played.
 
 
 class SelfPlay(Learner):
-    def __init__(self, config: TrainConfig, start: Weights | None, device: torch.device) -> None:
-        self._config, self._device = config, device
+    def __init__(
+        self, config: TrainConfig, start: Weights | None, device: torch.device, threads: int
+    ) -> None:
+        self._config, self._device, self._threads = config, device, threads
         self.network = RankNetwork(config.width, config.blocks, config.rules)
         self.critic = nn.Linear(config.width, 1)
         if start is not None:
@@ -46,14 +50,34 @@ class SelfPlay(Learner):
         rng, figures = np.random.default_rng(round_.seed), []
         with supervised(round_.seed, players_in(round_.opponents)):
             while turns := round_.wanted(self._config.batch_size):
-                played = self._play(turns, round_.opponents, int(rng.integers(1 << 63)))
-                figures.append(self._learn(played, round_))
-                round_.count(len(played.counts))
+                seeds = rng.integers(1 << 63, size=max(turns // SHARE, 1)).tolist()
+                figures += self._update(turns // len(seeds), seeds, round_)
         return dict(zip(("entropy", "value_error"), np.mean(figures, axis=0), strict=True))
 
-    def _play(self, turns: int, opponents: Mix, seed: int) -> Played:
+    def _update(self, turns: int, seeds: list[int], round_: Round) -> list[tuple[float, float]]:
+        """Threads each play a share and find its gradients, which are added up in a fixed order."""
+        learner = NetworkAgent(self.weights(), "self", temperature=1)
+        weights = list(self.module.parameters())
+        shares: list[Any] = [None] * len(seeds)
+
+        def work(start: int, stop: int) -> None:
+            for index in range(start, stop):
+                played = self._play(learner, turns, round_.opponents, seeds[index])
+                loss, figures = self._loss(played, round_)
+                gradients = torch.autograd.grad(loss / len(seeds), weights)
+                shares[index] = gradients, figures, len(played.counts)
+
+        in_slices(work, len(seeds), self._threads)
+        gradients, figures, steps = zip(*shares, strict=True)
+        for weight, first, *others in zip(weights, *gradients, strict=True):
+            weight.grad = sum(others, first)
+        round_.descend(self.optimizer)
+        round_.count(sum(steps))
+        return list(figures)
+
+    def _play(self, learner: NetworkAgent, turns: int, opponents: Mix, seed: int) -> Played:
         """About so many turns of the learner: in every seat, or in one against its opponents."""
-        rules, learner = self._config.rules, NetworkAgent(self.weights(), "self", temperature=1)
+        rules = self._config.rules
         turns_a_game = rules.hand_size * (1 if opponents else rules.players)
         deals = np.arange(max(turns // (turns_a_game * COPIES), 1)).repeat(COPIES)
         games, seats = Games.dealt(deals[-1] + 1, seed, rules)[deals], deals % rules.players
@@ -61,7 +85,8 @@ class SelfPlay(Learner):
         play_out(games, tables or learner, seed, seats)
         return replay(games.raw, seats if opponents else np.full(len(games), EVERY_SEAT))
 
-    def _learn(self, played: Played, round_: Round) -> tuple[float, float]:
+    def _loss(self, played: Played, round_: Round) -> tuple[Tensor, tuple[float, float]]:
+        """With the entropy and the critic's error, for the log."""
         rows, counts = self._tensor(played.rows), self._tensor(played.counts)
         owners = torch.repeat_interleave(counts)
         units = self.network.units(rows, owners, counts)
@@ -86,8 +111,7 @@ class SelfPlay(Learner):
         bonus = self._config.entropy * (1 - round_.share_of_run) * entropy
         value_loss = errors.square().mean()
         loss = VALUE_WEIGHT * value_loss - (advantages * chosen).mean() - bonus
-        round_.descend(self.optimizer, loss)
-        return entropy.item(), value_loss.item() ** 0.5 * POINTS_A_UNIT
+        return loss, (entropy.item(), value_loss.item() ** 0.5 * POINTS_A_UNIT)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self._device)

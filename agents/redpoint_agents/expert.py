@@ -17,8 +17,8 @@ from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import shown, whole_number
 
 NETWORKS = Path(__file__).with_name("networks")
-VERSION = 1  # Stored results say which `expert` made them. Raise it whenever its play changes.
-WORLDS = 1024
+VERSION = 2  # Stored results say which `expert` made them. Raise it whenever its play changes.
+WORLDS, FIRST_WORLDS = 1536, 1024
 _BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
 
 
@@ -89,6 +89,6 @@ class Expert(NetworkAgent):
         return type(self), (self._worlds,), kept
 
 
-def expert_v0(worlds: int = WORLDS) -> NetworkAgent:
+def expert_v0(worlds: int = FIRST_WORLDS) -> NetworkAgent:
     """The four-player network at every table, with a search against any opponent."""
-    return NetworkAgent(_weights("v0"), "expert_v0", worlds, WORLDS)
+    return NetworkAgent(_weights("v0"), "expert_v0", worlds, FIRST_WORLDS)

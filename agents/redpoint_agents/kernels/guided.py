@@ -5,6 +5,8 @@ two estimates of their difference are weighted by their precision, and a rival i
 as its place is clear.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from redpoint_agents.kernels.counter import USUAL_WEIGHTS, count_cards
@@ -25,15 +27,19 @@ from redpoint_env.core.rules.settlement import score
 from redpoint_env.core.rules.state import DEAL, PLAY, Deal
 from redpoint_env.core.rules.turn import act, legal_cards
 
-# Before the first turn, the network errs least and rollouts cost most. With two players `expert`
-# waits longer, and `expert_v0` does not.
-FIRST_TURN, FIRST_TURN_FOR_TWO = 8, 12
-ROUND_WORLDS = 16  # The first of each round also credits the network's own later play.
-CLEAR = 2.6  # A place is clear at this many standard errors.
-# Variances of the difference between two cards, in points squared.
-NETWORK_ERROR = 1.6
-ROUND_NOISE = 30.0  # A first guess, which the rounds then outweigh.
-MODEL_ERROR = (4.0, 0.01)  # By reading: what no number of rollouts removes.
+
+class Tuning(NamedTuple):
+    first_turn: int  # Before it, the network plays alone.
+    round_worlds: int  # The first of each round also credits the network's own later play.
+    credits_targets: bool  # Or only its choices of a card from the hand.
+    clear: float  # A place is clear at this many standard errors.
+    # These are variances of the difference between two cards, in points squared.
+    network_error: float
+    world_noise: float = 480.0  # A first guess, which the rounds then outweigh.
+
+
+USUAL = Tuning(8, 16, False, 2.6, 1.6)  # `expert_v0` searches by it, so it may not change.
+MODEL_ERROR = (4.0, 0.01)  # By reading: the variance that no number of rollouts removes.
 
 
 class Rival:
@@ -60,14 +66,20 @@ def read_table(view: Deal, beliefs: Beliefs) -> int:
 
 @compiled(inline=True)
 def _rollout_choice(
-    deal: Deal, seat: int, reading: int, network: int, mind: Mind, credit: np.ndarray
+    deal: Deal,
+    seat: int,
+    reading: int,
+    network: int,
+    mind: Mind,
+    credit: np.ndarray,
+    tuning: Tuning,
 ) -> Card:
     """`counter` plays for opponents who are not greedy. `credit` adds up the network's edge."""
     is_own = deal.player == seat
     card = (
         greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind, USUAL_WEIGHTS)
     )
-    if network and is_own and deal.phase == PLAY:
+    if network and is_own and (deal.phase == PLAY or tuning.credits_targets):
         credit[0] += advantage_over(deal, network, card)
     return card
 
@@ -76,49 +88,58 @@ _roll_out = play_out_by(_rollout_choice)
 
 
 @compiled
-def _rollout(world: Deal, card: Card, reading: int, network: int) -> float:
+def _rollout(world: Deal, card: Card, reading: int, network: int, tuning: Tuning) -> float:
     """The mover's score after a card."""
     deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], scratch(1, np.float64)
     copy_record(world, deal)
     act(deal, card)
     credit[0] = 0
-    _roll_out(deal, world.player, reading, network, mind, credit)
-    return score(deal, world.player) + ROUND_WORLDS * credit[0]
+    _roll_out(deal, world.player, reading, network, mind, credit, tuning)
+    return score(deal, world.player) + tuning.round_worlds * credit[0]
 
 
 @compiled
 def _play_round(
-    view: Deal, sampler: Sampler, reading: int, cards: Cards, mind: Mind, means: np.ndarray
+    view: Deal,
+    sampler: Sampler,
+    reading: int,
+    cards: Cards,
+    mind: Mind,
+    means: np.ndarray,
+    tuning: Tuning,
 ) -> None:
     world = scratch(1, DEAL)[0]
     for card in range(DECK_SIZE):
         means[card] = 0
-    for index in range(ROUND_WORLDS):
+    for index in range(tuning.round_worlds):
         draw_world(view, sampler, mind, world)
         network = 0 if index else mind.settings
         for card in each(cards):
-            means[card] += _rollout(world, card, reading, network) / ROUND_WORLDS
+            means[card] += _rollout(world, card, reading, network, tuning) / tuning.round_worlds
 
 
 @compiled
-def _updated(rival: Rival, difference: float, rounds: int, reading: int) -> float:
+def _updated(rival: Rival, difference: float, rounds: int, reading: int, tuning: Tuning) -> float:
     """Take in one more round, and return how far the rival now seems ahead of the favourite."""
     rival.total += difference
     rival.squares += difference * difference
     mean = rival.total / rounds
-    noise = (ROUND_NOISE + rival.squares - mean * rival.total) / rounds**2 + MODEL_ERROR[reading]
-    weight = NETWORK_ERROR / (NETWORK_ERROR + noise)
+    squares = tuning.world_noise / tuning.round_worlds + rival.squares - mean * rival.total
+    noise = squares / rounds**2 + MODEL_ERROR[reading]
+    weight = tuning.network_error / (tuning.network_error + noise)
     rival.error = np.sqrt(weight * noise)
     return rival.prior + weight * (mean - rival.prior)
 
 
 @compiled
-def _still_close(cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind) -> Cards:
+def _still_close(
+    cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind, clear: float
+) -> Cards:
     """Those of the rivals that could yet take the lead, or lose it."""
     close, field = NO_CARDS, cards | only(favourite)
     for card in each(cards):
         gap = mind.values[card] - mind.values[best_valued(field ^ only(card), mind)]
-        if abs(gap) < CLEAR * rivals[card].error:
+        if abs(gap) < clear * rivals[card].error:
             close |= only(card)
     return close
 
@@ -133,7 +154,7 @@ def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
 
 
 @compiled
-def search_guided(view: Deal, mind: Mind) -> Card:
+def search_by(view: Deal, mind: Mind, tuning: Tuning) -> Card:
     legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
     score_cards(view, mind.settings, mind)
     favourite = _first_twin(view, legal, best_valued(legal, mind))
@@ -142,23 +163,30 @@ def search_guided(view: Deal, mind: Mind) -> Card:
         others |= (_first_twin(view, legal, card) == card) << card
         rivals[card].prior = mind.values[card] - mind.values[favourite]
         rivals[card].total = rivals[card].squares = 0.0
-        rivals[card].error = np.sqrt(NETWORK_ERROR)
-    live = _still_close(others, favourite, rivals, mind)
-    if live and view.turn >= FIRST_TURN:
+        rivals[card].error = np.sqrt(tuning.network_error)
+    live = _still_close(others, favourite, rivals, mind, tuning.clear)
+    if live and view.turn >= tuning.first_turn:
         sampler, means = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
         beliefs, rounds = scratch(1, BELIEFS)[0], 0
         reading = read_table(view, beliefs)
         prepare_sampler(view, sampler)
         discount_cards(view, sampler, beliefs.passed_up[reading], SEARCH_ODDS[reading])
         # Against opponents whom rollouts model less well, they are soon as good as they will get.
-        most = min(worlds / ROUND_WORLDS, ROUND_NOISE / MODEL_ERROR[reading])
+        most = min(worlds, tuning.world_noise / MODEL_ERROR[reading]) / tuning.round_worlds
         while live and rounds < most:
-            _play_round(view, sampler, reading, live | only(favourite), mind, means)
+            _play_round(view, sampler, reading, live | only(favourite), mind, means, tuning)
             rounds += 1
             for card in each(live):
-                lead = _updated(rivals[card], means[card] - means[favourite], rounds, reading)
+                lead = _updated(
+                    rivals[card], means[card] - means[favourite], rounds, reading, tuning
+                )
                 mind.values[card] = mind.values[favourite] + lead
-            live &= _still_close(others, favourite, rivals, mind)
+            live &= _still_close(others, favourite, rivals, mind, tuning.clear)
     for card in each(legal):
         mind.values[card] = mind.values[_first_twin(view, legal, card)]
     return best_valued(legal, mind)
+
+
+@compiled
+def search_guided(view: Deal, mind: Mind) -> Card:
+    return search_by(view, mind, USUAL)

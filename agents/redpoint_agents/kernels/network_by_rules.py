@@ -2,16 +2,21 @@
 
 import numpy as np
 
-from redpoint_agents.kernels.guided import FIRST_TURN_FOR_TWO, read_table, search_guided
+from redpoint_agents.kernels.guided import Tuning, read_table, search_by
 from redpoint_agents.kernels.network import follow_network
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, scratch
 from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY
 from redpoint_env.core.policies.signature import Mind
 from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS, Card
+from redpoint_env.core.rules.settlement import has_no_points
 from redpoint_env.core.rules.state import OPTIONAL, Deal
 
 TABLES = 2 * (MAX_PLAYERS - MIN_PLAYERS + 1)
+# These gained most within a millisecond. Early, the network errs least and rollouts cost most.
+_EARLY = tuple(Tuning(first_turn, 48, True, 1.0, 0.25) for first_turn in (4, 3, 0))  # By players.
+_LATE = Tuning(12, 48, True, 1.7, 0.6)
+_BONUS = Tuning(12, 8, True, 2.0, 100.0, 6000.0)  # Where it is at stake, both are far less sure.
 
 
 @compiled(inline=True)
@@ -33,9 +38,14 @@ def follow_tables_network(view: Deal, mind: Mind) -> Card:
 
 @compiled
 def search_while_greedy(view: Deal, mind: Mind) -> Card:
-    """Rollouts model no other opponent well enough to be worth their time."""
+    """Rollouts model no other opponent well enough, unless the seat's own bonus is at stake."""
     _sit_down(view, mind)
-    is_too_early = view.players == MIN_PLAYERS and view.turn < FIRST_TURN_FOR_TWO
-    if is_too_early or read_table(view, scratch(1, BELIEFS)[0]) != GREEDY:
+    is_greedy = read_table(view, scratch(1, BELIEFS)[0]) == GREEDY
+    if view.no_points_bonus and view.turn >= _BONUS.first_turn:
+        for seat in range(view.players):
+            if has_no_points(view, seat) and (is_greedy or seat == view.player):
+                return search_by(view, mind, _BONUS)
+    if not is_greedy:
         return follow_network(view, mind)
-    return search_guided(view, mind)
+    is_late = view.turn >= _LATE.first_turn
+    return search_by(view, mind, _LATE if is_late else _EARLY[view.players - MIN_PLAYERS])

@@ -34,7 +34,9 @@ def mean_score(view, lineup, seat):
 def test_a_seat_goes_for_the_bonus_where_that_pays():
     view = parse_position(OPENING)
     best = analyze(view, worlds=1500).cards[0]
-    assert best.value - best.ci95 > mean_score(view, [NETWORK, *[COUNTER] * 3], 0) + 5
+    without = mean_score(view, [COUNTER], 0)
+    assert best.value - best.ci95 > without + 5
+    assert mean_score(view, [NETWORK, *[COUNTER] * 3], 0) > without + 5
 
 
 def test_nobody_goes_for_a_bonus_that_the_rules_lack_or_that_is_out_of_reach():

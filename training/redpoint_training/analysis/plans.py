@@ -1,12 +1,12 @@
 """Who plays on for each seat when the judge tries a card.
 
-No agent here goes for the no-points bonus by itself. So a seat that has no points yet is tried
+Only the network goes for the no-points bonus by itself, and it may misjudge it. So a seat that has no points yet is tried
 both ways, and plays the way that pays. The trials' worlds depend on the position alone, so that
 hints, analyses and reviews all estimate the same values.
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from redpoint_training.results.statistics import Moments
 
 NETWORK, COUNTER, GREEDY = Expert(0), Counter(), Greedy()
 _TRIAL_WORLDS = (128, 4096)  # The second only if the first leave doubt.
-_FEW_CARDS = 3  # With no more in hand, the network is quick enough for trials.
 
 
 class _NoPoints(CompiledAgent):
@@ -55,12 +54,9 @@ def _usual_lineup(view: View) -> tuple[CompiledAgent, ...]:
 def _best_after(view: View, card: Card, own: CompiledAgent) -> CompiledAgent:
     if not _may_earn_bonus(view, view.seat):
         return own
-    better = partial(_better, view, card, _usual_lineup(view), view.seat)
-    if own is not COUNTER and view.rules.capture == "optional" and len(view.hand) <= _FEW_CARDS:
-        own = better(own, COUNTER)  # Without points, the network may decline the wrong capture.
-    if own is COUNTER:
-        return better(COUNTER, _going_for_it(COUNTER))
-    return own if _best_after(view, card, COUNTER) is COUNTER else _going_for_it(own)
+    if own is not COUNTER and _best_after(view, card, COUNTER) is COUNTER:
+        return own  # Its trials are slow, so they are held only where `counter`'s show promise.
+    return _better(view, card, _usual_lineup(view), view.seat, own, _going_for_it(own))
 
 
 def _may_earn_bonus(view: View, seat: int) -> bool:

@@ -1,6 +1,7 @@
 """Checks the judge and `expert`'s beliefs on real games: the figures in docs/analysis.md."""
 
 import argparse
+import sys
 import time
 from collections.abc import Iterator
 from itertools import count, islice
@@ -52,9 +53,12 @@ def hints(size: int) -> None:
             began = time.process_time()
             values = Judge().values(view)
             seconds.append(time.process_time() - began)
-            cards = {each.card: each for each in analyze(view, progress=False).cards}
+            analysis = analyze(view, progress=False)
+            cards = {each.card: each for each in analysis.cards}
             hinted = cards[max(values, key=values.__getitem__)]
             behind.append(hinted.gap)
+            if hinted.gap > 2:
+                print(f"{hinted} in {analysis.position}", file=sys.stderr, flush=True)
             agree.append(hinted.gap <= hinted.gap_ci95 + 1e-9)
         figures = f"{np.mean(behind):.3f} | {max(behind):.2f} | {np.mean(agree):.1%}"
         times = f"{1000 * np.mean(seconds):.0f}, {1000 * max(seconds):.0f}"

@@ -7,18 +7,15 @@ from redpoint_env.core.encodings import features, menu
 from redpoint_env.util.files import write_atomically
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "observations.md"
-TABLES = {"menu": menu.ROW, "situation": menu.SITUATION, "features": features.COLUMNS}
+TABLES = {"menu": menu.ROW, "situation": menu.SITUATION, "features": features.ALIKE}
 
 
 def filled(page: str) -> str:
     """The page, with a fresh table after each mark."""
 
     def table(mark: re.Match[str]) -> str:
-        rows = (
-            f"| {index} | `{column.name}` | {column.scale:g} | {column.meaning} |\n"
-            for index, column in enumerate(TABLES[mark[2]])
-        )
-        return f"{mark[1]}| | column | scale | meaning |\n|---|---|---|---|\n{''.join(rows)}"
+        rows = (f"| `{c.name}` | {c.scale:g} | {c.meaning} |\n" for c in TABLES[mark[2]])
+        return f"{mark[1]}| column | scale | meaning |\n|---|---|---|\n{''.join(rows)}"
 
     return re.sub(r"(<!-- scripts/observation_tables.py: (\w+) -->\n)(?:\|.*\n)*", table, page)
 

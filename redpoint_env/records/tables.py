@@ -21,6 +21,10 @@ _NAMES = [card.name for card in DECK]
 def games_table(source: RecordSource) -> "pd.DataFrame":
     """A pandas table with a row for each seat of each game, and its settlement itemised.
 
+    The columns are `game`, `seat`, `order` (0 for the leader), `player` and `rules`; the pile's
+    `points`; `over_base`, `double_red_five` and `no_points`, which add up to the `score`; and the
+    record's `given` and `practice`.
+
     Args:
         source: A file of records, one `Record`, or several.
 
@@ -43,6 +47,10 @@ def games_table(source: RecordSource) -> "pd.DataFrame":
 
 def decisions_table(source: RecordSource) -> "pd.DataFrame":
     """A pandas table with a row for each action that a player chose, from its seat's side.
+
+    `game`, `seat`, `order`, `player` and the final `score` are as in `games_table`. `turn` and
+    `kind` say when it was. `action` is the card named, with its `gain`, and `pending` any card that
+    awaited a target. `points`, `hand`, `table`, `legal` and the number of `choices` are from before.
 
     Args:
         source: A file of records, one `Record`, or several.

@@ -101,7 +101,6 @@ def test_expert_plays_under_any_rules_without_a_notice():
     with warnings.catch_warnings(action="error"):
         for rules in EACH_RULE:
             evaluate("expert:worlds=0", deals=1, rules=rules)
-    assert evaluate("expert:worlds=0", "expert_v0:worlds=0", 50).mean == 0
 
 
 @pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
@@ -109,3 +108,17 @@ def test_expert_plays_under_any_rules_without_a_notice():
 def test_expert_beats_the_first_one_at_another_table(rules):
     result = evaluate("expert:worlds=0", "expert_v0:worlds=0", 1500, rules=rules)
     assert result.mean > result.ci95
+
+
+def test_the_network_earns_the_bonus_where_captures_are_optional():
+    result = evaluate("expert:worlds=0", deals=4000, rules="capture=optional")
+    assert result.no_points_rate > 0.01
+    assert result.mean - result.ci95 > 4.1
+
+
+def test_expert_passes_up_the_red_fives_for_the_bonus():
+    view = parse_position(
+        "hand 5H QS / start AH 3D 4H 7S / moves 3S 2C, 6S 8H, 7C 7D, KC 2S, 2D 10H, 10D 4S, 3C AS, "
+        "6H 9DxAS, 4D 3H, 9S 4C, 10S 7H, 6Dx4D QH, 10C JH, JC 5D, QD 8Cx2D, 8D 9H"
+    )
+    assert EXPERT.act(view).name == "QS"

@@ -48,6 +48,17 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):
     assert len(list(package.glob("__pycache__/bot.*.nbc"))) == 1, "stale code is cleared away"
 
 
+def test_a_callee_is_not_compiled_again_for_a_new_caller_and_can_be_called_itself(package):
+    python(ASK, package.parent)
+    (stored,) = package.glob("deep/__pycache__/rule.*.nbc")
+    before = stored.stat().st_mtime_ns
+    bot = package / "bot.py"
+    bot.write_text(bot.read_text().replace("return rule()", "return 5 + rule()"))
+    printed = python(f"{ASK}; from toy.bot import rule; print(rule())", package.parent)
+    assert printed.split() == ["6", "compiled", "1"]
+    assert stored.stat().st_mtime_ns == before
+
+
 def test_it_runs_where_nothing_is_writable(package):
     """A file stands where each cache folder would be made, which stops even root."""
     blocked = package / "__pycache__"

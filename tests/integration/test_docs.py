@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from redpoint_env import FEATURE_NAMES
 from redpoint_training import cli
 
 ROOT = Path(__file__).parents[2]
@@ -123,3 +124,5 @@ def test_the_tables_of_columns_are_those_of_the_code():
     page = script["PAGE"].read_text("utf-8")
     assert script["filled"](page) == page
     assert all(f"`{c.name}`" in page for columns in script["TABLES"].values() for c in columns)
+    words = set(re.findall(r"[a-z\d]+", " ".join(re.findall("`(.*?)`", page))))
+    assert {word for name in FEATURE_NAMES for word in name.split("_")} <= words

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from ray_cluster import ray_cluster
+from redpoint_agents.expert import NETWORKS
+from redpoint_agents.stored.weights import Weights
 from redpoint_training import train
 
 
@@ -41,3 +43,13 @@ def test_expert_iteration_on_ray_makes_the_same_policy(tmp_path):
         tmp_path / run / "checkpoints/round-0002.safetensors" for run in ("local", "ray")
     )
     assert local.read_bytes() == remote.read_bytes()
+
+
+def test_the_experts_recipe_runs_in_miniature(tmp_path):
+    script = Path(__file__).parents[2] / "scripts/make_expert.sh"
+    subprocess.run([script, "--miniature", "--runs", tmp_path], check=True)
+    for shipped in NETWORKS.glob("players-*"):
+        made = tmp_path / shipped.name
+        assert Weights.load(made).rules == Weights.load(shipped).rules
+        assert made.stat().st_size == shipped.stat().st_size
+        assert made.read_bytes() != shipped.read_bytes()

@@ -61,34 +61,32 @@ _PERCENT = 100
 _HALVES = 2  # Expected points are counted in halves.
 
 COLUMNS: list[Column] = []  # Each scale is a typical size, for a network to divide by.
+ALIKE: list[Column] = []  # For the docs: one for all that differ only in their prefixes.
+
+# Each kind of prefix, by the word that stands for it in the docs.
+_PREFIXES = {
+    "RANK": ("own", "match"),
+    "PLACE": ("hand", "table", "unseen", "peek"),
+    "STYLE": ("sensible", "greedy"),
+    "HOLDER": ("next1", "next2", "next3", "stock"),
+    "OPPONENT": ("next1", "next2", "next3"),
+    "PLAYER": ("self", "next1", "next2", "next3"),
+    "ORDER": ("order0", "order1", "order2", "order3"),
+}
 
 
-def _columns(*groups: dict[str, str], **endings: tuple[float, str]) -> int:
-    """Add a column for each choice of a prefix from each group and an ending; return the first.
-
-    A group maps each prefix to the words that stand for it in an ending's meaning.
-    """
-    start = len(COLUMNS)
-    for choice in product(*(group.items() for group in groups)):
-        for ending, (scale, meaning) in endings.items():
-            name = "".join(prefix for prefix, _ in choice) + ending
-            COLUMNS.append(Column(name, scale, meaning.format(*(words for _, words in choice))))
+def _columns(*kinds: str, **endings: tuple[float, str]) -> int:
+    """Add a column for each choice of a prefix of each kind and an ending; return the first."""
+    start, every = len(COLUMNS), list(product(*(_PREFIXES[kind] for kind in kinds)))
+    for columns, choices in ((COLUMNS, every), (ALIKE, [kinds])):
+        for prefixes, (ending, facts) in product(choices, endings.items()):
+            columns.append(Column("_".join(filter(None, (*prefixes, ending))), *facts))
     return start
 
 
 def _column(name: str, scale: float, meaning: str) -> int:
     return _columns(**{name: (scale, meaning)})
 
-
-_SIDES = {"own_": "the moving card's rank", "match_": "the rank that it matches"}
-_PLACES = {
-    "hand_": "left in hand",
-    "table_": "on the table",
-    "unseen_": "unseen",
-    "peek_": "peeked",
-}
-_READINGS = {"sensible_": "sensible", "greedy_": "greedy"}
-_OPPONENTS = {f"next{places}_": f"opponent {places}" for places in (1, 2, 3)}
 
 CARD = _column("card", 52, "the legal card's number plus 1; 0 marks a row without a card")
 CARD_POINTS = _column("points", 10, "its points")
@@ -102,39 +100,33 @@ ACE_OR_NINE = _column("ace_or_nine", 1, "1 if the moving card is an ace or a 9")
 TABLE_COUNT = _column("table_count", 4, "how many cards the table holds afterwards")
 TABLE_POINTS = _column("table_points", 30, "their points")
 PLACES = _columns(
-    _SIDES,
-    _PLACES,
-    count=(1.5, "how many cards of {0} are {1}"),
-    points=(20, "the points of the cards of {0} that are {1}"),
-    best=(15, "the points of the best card of {0} that is {1}"),
+    "RANK",
+    "PLACE",
+    count=(1.5, "how many cards of that rank are there"),
+    points=(20, "their points"),
+    best=(15, "the best one's points"),
 )
 HOLDINGS = _columns(
-    _SIDES,
-    _READINGS,
-    _OPPONENTS | {"stock_": "a third of the stock"},
-    expected=(60, "100 × the cards of {0} expected in {2}, if opponents are {1}"),
-    expected_points=(20, "2 × the points of {0} expected in {2}, if opponents are {1}"),
+    "RANK",
+    "STYLE",
+    "HOLDER",
+    expected=(60, "100 × the cards of that rank expected there"),
+    expected_points=(20, "2 × their points"),
 )
 THREATS = _columns(
-    _READINGS,
-    _OPPONENTS,
-    other_gain=(20, "2 × the expected total gain of {1}'s cards of other ranks, if {0}"),
+    "STYLE", "OPPONENT", other_gain=(20, "2 × the expected total gain of its cards of other ranks")
 )
 # The columns from here on are the same in every row.
 CHOOSING_TARGET = _column("choosing_target", 1, "1 if a card awaits its target")
 TURN = _column("turn", 12, "turns completed")
 HAND_COUNT = _column("hand_count", 3, "cards in hand")
 LAST_CARDS = _column("last_two_cards", 1, "1 if the hand holds two cards or fewer")
-ORDER = _columns(
-    {f"order{n}": str(n) for n in range(4)}, **{"": (1, "1 if the seat's order is {0}")}
-)
-NO_POINTS = _columns({"self_": "the seat"} | _OPPONENTS, no_points=(1, "1 if {0} has no points"))
+ORDER = _columns("ORDER", **{"": (1, "1 if that is the seat's order")})
+NO_POINTS = _columns("PLAYER", no_points=(1, "1 if it has no points"))
 RED_FIVES_LEFT = _column("red_fives_left", 2, "red fives that are in no pile")
 UNSEEN_POINTS = _column("unseen_points_halved", 40, "half the points of the unseen cards")
 SURPRISES = _columns(
-    _READINGS,
-    _OPPONENTS,
-    surprises=(1, "cards that {1} has played and, if {0}, should not have held"),
+    "STYLE", "OPPONENT", surprises=(1, "cards that it has played and should not have held")
 )
 WIDTH = len(COLUMNS)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from redpoint_agents import make
-from redpoint_env import FEATURE_NAMES, BatchEnv
+from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
 from redpoint_training import TrainConfig
 from redpoint_training.learning.methods.labelling import Lesson, _label_play, make_examples
 
@@ -49,3 +50,40 @@ def test_shuffling_keeps_each_position_whole(opponents):
     played, shuffled = positions(_label_play(plan, 0)), positions(make_examples(plan, 0))
     assert played != shuffled
     assert sorted(played) == sorted(shuffled)
+
+
+def by_expert(positions, **settings):
+    config = TrainConfig(rollouts=1, **settings)
+    learner = NetworkAgent(make("expert").weights_for(config.rules), "learner")
+    return make_examples(Lesson(positions, config, {("greedy",): 1}, learner), 0)
+
+
+def column(examples, name):
+    return examples.features[:, FEATURE_NAMES.index(name)]
+
+
+@pytest.mark.parametrize("cards", [2, 3, 12])
+def test_only_so_many_cards_are_tried_and_mostly_the_better_ones(cards):
+    examples = by_expert(512, cards=cards)
+    tried, firsts = np.isfinite(examples.labels), np.cumsum(examples.counts) - examples.counts
+    assert (np.add.reduceat(tried, firsts) == np.minimum(examples.counts, cards)).all()
+    shortfall = column(examples, "shortfall")
+    assert tried.all() or shortfall[tried].mean() < 0.6 * shortfall[~tried].mean()
+
+
+def test_exploring_meets_more_late_positions_without_points():
+    def met(exploring):
+        examples = by_expert(4096, exploring=exploring, learned_rollouts=0)
+        return (column(examples, "self_no_points") & (column(examples, "turn") >= 12)).sum()
+
+    assert met(1.0) > 3 * met(0.0) > 0
+
+
+def test_a_label_credits_the_networks_later_choice_to_lay_a_match_down():
+    """Only that choice earns the bonus, which `greedy` gives up in the rollout itself."""
+    rules = Rules(capture="optional")
+    credited, plain = (by_expert(4096, rules=rules, learned_rollouts=n) for n in (1, 0))
+    playing = np.isfinite(plain.labels) & (column(plain, "choosing_target") == 0)
+    last_card = playing & (column(plain, "hand_count") == 2) & (column(plain, "turn") >= 16)
+    credit = (credited.labels - plain.labels)[last_card & (column(plain, "self_no_points") == 1)]
+    assert credit.max() > 50

@@ -69,3 +69,10 @@ def test_it_goes_on_from_its_own_kind_of_policy_only(tmp_path, no_plots):
         train(tmp_path / "third", start_from="expert", **small)
     with pytest.raises(ValueError, match="start_from reads ranks"):
         train(tmp_path / "third", start_from=first)
+
+
+def test_a_seed_repeats_on_any_number_of_threads(tmp_path, no_plots):
+    small = {"steps": 6000, "rounds": 1, "batch_size": 1536, "validation_deals": 2, "eval_deals": 2}
+    for workers in (1, 2, 3):
+        train(tmp_path / str(workers), small, method="self_play", workers=workers)
+    assert len({(run / "best.safetensors").read_bytes() for run in tmp_path.iterdir()}) == 1

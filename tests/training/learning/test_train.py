@@ -18,9 +18,10 @@ from processes import python
 from redpoint_agents import make
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Rules, __version__
-from redpoint_training import cli, evaluate, exploit, train
+from redpoint_training import TrainConfig, cli, evaluate, exploit, train
 from redpoint_training.learning import rounds
 from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.history import Checkpoint, best_of
 
 SMALL = {"steps": 1500, "rounds": 3, "width": 16, "batch_size": 64}
 SMALL |= {"validation_deals": 20, "eval_deals": 20, "progress": False, "workers": 1}
@@ -49,7 +50,7 @@ def test_a_short_run_beats_greedy(tmp_path, no_plots, settings, least):
 
 
 def test_a_run_is_a_folder_that_names_its_best_policy(finished):
-    folder, best = finished.folder, max(finished.history, key=lambda c: (c.mean, c.round))
+    folder, best = finished.folder, best_of(finished.history, finished.config)
     assert (folder / "best.safetensors").read_bytes() == checkpoints(folder)[best.file]
     assert json.loads((folder / "versions.json").read_text())["torch"].startswith(
         torch.__version__[:4]
@@ -64,6 +65,16 @@ def test_a_run_is_a_folder_that_names_its_best_policy(finished):
     assert evaluate(finished, deals=20).mean == finished.evaluation.mean
 
 
+@pytest.mark.parametrize(("means", "kept"), [((3, 3.2, 3), 3), ((3, 3.2, 2), 2), ((3, 1, 2), 1)])
+def test_the_latest_round_is_kept_unless_it_is_clearly_behind(means, kept):
+    history = [Checkpoint(n, 0, 0, mean, 0.3, "") for n, mean in enumerate(means, 1)]
+    assert best_of(history, TrainConfig()).round == kept
+
+
+def test_a_finished_run_keeps_none_of_its_labels(finished):
+    assert b"memory/" not in (finished.folder / "state.safetensors").read_bytes()
+
+
 def test_a_run_can_be_an_opponent(finished):
     by_path = evaluate("greedy", str(finished.folder), 20).mean
     assert evaluate("greedy", finished, 20).mean == by_path
@@ -71,7 +82,7 @@ def test_a_run_can_be_an_opponent(finished):
 
 
 def test_checkpoints_are_chosen_on_other_deals_than_the_final_score(finished):
-    best = max(checkpoint.mean for checkpoint in finished.history)
+    best = best_of(finished.history, finished.config).mean
     assert evaluate(finished.folder, deals=20, stream="validation").mean == pytest.approx(
         best, 1e-3
     )
@@ -269,14 +280,13 @@ def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
         train("run", resume=True, **moved)
 
 
-def test_a_run_against_an_earlier_expert_goes_on_and_says_so(tmp_path, no_plots, monkeypatch):
+def test_a_run_against_an_earlier_expert_goes_on_and_says_so(tmp_path, no_plots):
     train(tmp_path, eval_opponent="expert:worlds=0", **SMALL | {"steps": 20, "rounds": 1})
     agents = json.loads((tmp_path / "agents.json").read_text())["agents"]
     first = [
         {key: each[key] for key in ("name", "spec", "cheats", "fingerprint")} for each in agents
     ]
     (tmp_path / "agents.json").write_text(json.dumps({"format_version": 1, "agents": first}))
-    monkeypatch.setattr("redpoint_agents.expert.VERSION", 2)
     with pytest.warns(UserWarning, match="'expert:worlds=0' has changed"):
         train(tmp_path, resume=True, progress=False)
 

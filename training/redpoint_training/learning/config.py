@@ -116,18 +116,24 @@ class TrainConfig:
     pool_size: int = _setting(
         5, int, "recent snapshots that play as the opponent 'self'", ge=1, le=100
     )
-    start_from: Any = _setting(None, object, "a policy to start from, which fixes the network")
+    start_from: Any = _setting(
+        None, object, "a policy to start from, such as expert; it fixes the size"
+    )
     width: Any = _setting(None, int, "units in each layer", ge=1, le=MAX_WIDTH)
     blocks: Any = _setting(None, int, "layers that see the other cards as context", le=16)
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
-    batch_size: Any = _setting(None, int, "positions in each update", ge=2, le=1 << 16)
+    batch_size: Any = _setting(
+        None, int, "positions in each update; in self-play, turns", ge=2, le=1 << 16
+    )
     rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
     replays: Any = _setting(None, int, "more passes over recent labels, for each new one", le=100)
     cards: Any = _setting(None, int, "the most cards to roll out in a position", ge=2)
-    exploring: Any = _setting(None, float, "the share of deals that start against the grain", le=1)
+    exploring: Any = _setting(
+        None, float, "the share of deals opened with greedy's worst cards", le=1
+    )
     encoding: Any = _setting(
         None, tuple(ENCODERS), "what PPO observes; a menu takes the flat network"
     )

@@ -9,4 +9,6 @@ from set_up import ROOT, hand_over, set_up
 if __name__ == "__main__":
     set_up("test")
     os.chdir(ROOT)
-    hand_over("python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:])
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes have a core each.
+    shared = "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"
+    hand_over("python", "-m", "pytest", *shared, *sys.argv[1:])

@@ -50,7 +50,7 @@ def decisions_table(source: RecordSource) -> "pd.DataFrame":
 
     `game`, `seat`, `order`, `player` and the final `score` are as in `games_table`. `turn` and
     `kind` say when it was. `action` is the card named, with its `gain`, and `pending` any card that
-    awaited a target. `points`, `hand`, `table`, `legal` and the number of `choices` are from before.
+    awaited a target. `points`, `hand`, `table`, `legal` and how many `choices` are from before.
 
     Args:
         source: A file of records, one `Record`, or several.

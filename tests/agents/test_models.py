@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import (
     VecNormalize,
 )
 
-from processes import python
+from processes import python_with_torch
 from redpoint_agents import CheckpointError, OtherRulesWarning, make
 from redpoint_env import Game, Rules
 from redpoint_training import RedPointVecEnv, evaluate
@@ -287,4 +287,4 @@ def test_a_new_process_opens_old_files_and_models_with_the_working_folders_modul
         del sys.modules["my_layers"], sys.path[0]  # As the command starts.
         print(cli.main(["eval", "own.zip", "--deals", "2", "--workers", "1", "--json"]))
     """
-    assert python(code, tmp_path).endswith("}\n0")
+    assert python_with_torch(code, tmp_path).endswith("}\n0")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import release_pins as pins
-from processes import python
+from processes import python_with_torch
 from redpoint_training import tournament, train
 from redpoint_training.arena import repeat_tournament
 from redpoint_training.learning.config import read_settings
@@ -21,7 +21,11 @@ PATHS = f"import sys; sys.path[:0] = {[str(HERE), str(HERE.parent)]}\n"
 
 def opened(folder, *names):
     """How many checks of opening.py passed in a new process. None may fail."""
-    return len(python(f"{PATHS}import opening; exit(opening.main(*{names}))", folder).splitlines())
+    return len(
+        python_with_torch(
+            f"{PATHS}import opening; exit(opening.main(*{names}))", folder
+        ).splitlines()
+    )
 
 
 @pytest.mark.parametrize(("release", "checks"), [(FIRST, 12), (SECOND, 20)], ids=["1st", "2nd"])
@@ -31,7 +35,9 @@ def test_every_file_of_a_release_opens(release, checks, tmp_path):
 
 
 def test_every_file_that_is_written_today_opens(tmp_path):
-    python(f"{PATHS}from release_pins import *; write_files(); save(file_pins())", tmp_path)
+    python_with_torch(
+        f"{PATHS}from release_pins import *; write_files(); save(file_pins())", tmp_path
+    )
     assert opened(tmp_path) == 20
 
 
@@ -57,7 +63,7 @@ def test_stable_baselines_alone_loads_the_first_releases_models_with_their_optim
             optimizer = MaskablePPO.load(path).policy.optimizer
             print(type(optimizer).__name__, bool(optimizer.state))
     """
-    assert python(code, FIRST).splitlines() == ["Muon True"] * 2
+    assert python_with_torch(code, FIRST).splitlines() == ["Muon True"] * 2
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """A saved Stable-Baselines3 model opens in another process."""
 
-from processes import python
+from processes import python_with_torch
 
 SAVE = """
 from sb3_contrib import MaskablePPO
@@ -22,6 +22,6 @@ for path in ("ranks.zip", "own.zip", "menu/best.zip"):
 
 
 def test_a_saved_model_names_our_classes_and_holds_no_copy_of_them(tmp_path):
-    python(SAVE, tmp_path)
+    python_with_torch(SAVE, tmp_path)
     classes = ["RankPolicy", "Adam", "CardPolicy", "Adam", "MaskableActorCriticPolicy", "Muon"]
-    assert python(LOAD, tmp_path).splitlines() == [f"{name} True" for name in classes]
+    assert python_with_torch(LOAD, tmp_path).splitlines() == [f"{name} True" for name in classes]

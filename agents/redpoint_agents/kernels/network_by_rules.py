@@ -14,7 +14,7 @@ from redpoint_env.core.rules.state import OPTIONAL, Deal
 
 TABLES = 2 * (MAX_PLAYERS - MIN_PLAYERS + 1)
 # These gained most within a millisecond. Early, the network errs least and rollouts cost most.
-_EARLY = tuple(Tuning(first_turn, 48, True, 1.0, 0.25) for first_turn in (4, 3, 0))  # By players.
+_EARLY = tuple(Tuning(first_turn, 48, True, 1.0, 0.25) for first_turn in (5, 3, 0))  # By players.
 _LATE = Tuning(12, 48, True, 1.7, 0.6)
 _BONUS = Tuning(12, 8, True, 2.0, 100.0, 6000.0)  # Where it is at stake, both are far less sure.
 

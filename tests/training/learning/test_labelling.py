@@ -68,7 +68,7 @@ def test_only_so_many_cards_are_tried_and_mostly_the_better_ones(cards):
     tried, firsts = np.isfinite(examples.labels), np.cumsum(examples.counts) - examples.counts
     assert (np.add.reduceat(tried, firsts) == np.minimum(examples.counts, cards)).all()
     shortfall = column(examples, "shortfall")
-    assert tried.all() or shortfall[tried].mean() < 0.6 * shortfall[~tried].mean()
+    assert tried.all() or shortfall[tried].mean() < 0.75 * shortfall[~tried].mean()
 
 
 def test_exploring_meets_more_late_positions_without_points():

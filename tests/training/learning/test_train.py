@@ -4,8 +4,6 @@ import csv
 import json
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from unittest import mock
 
@@ -14,7 +12,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from arena_bots import Fickle
-from processes import python
+from processes import python_with_torch
 from redpoint_agents import make
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Rules, __version__
@@ -138,11 +136,11 @@ def test_an_interrupted_run_resumes_as_if_it_had_never_stopped(
 def test_a_run_killed_at_any_of_its_writes_resumes_to_the_same_end(finished, tmp_path, no_plots):
     """One child is forked for each write, and kills itself with that write half done."""
     program = """
-import itertools, os, pathlib, signal, sys
+import itertools, os, signal
 from redpoint_training import train
 from redpoint_training.learning import curve
 curve.plot_curves = lambda *_: b""
-def run(name): train(f"{sys.argv[2]}/{name}", sys.argv[1], progress=False, workers=1)
+def run(name): train(str(name), CONFIG, progress=False, workers=1)
 run("warm")
 for fatal in range(8):
     if os.fork() == 0:
@@ -153,7 +151,7 @@ for fatal in range(8):
     assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGKILL
 """
     config = finished.folder / "config.toml"
-    subprocess.run([sys.executable, "-c", program, config, tmp_path], check=True)
+    python_with_torch(f"CONFIG = {str(config)!r}{program}", tmp_path)
     with pytest.warns(UserWarning, match="no run to resume"):
         train(tmp_path / "0", config, resume=True, progress=False, workers=1)
     for folder in (tmp_path / str(fatal) for fatal in range(8)):
@@ -266,7 +264,7 @@ def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
     tiny = SMALL | {"steps": 20, "rounds": 1, "opponents": {"my_bot.py:Mine | self | greedy": 1}}
     first = train("~/run", eval_opponent="my_bot.py", **tiny)
     resume = "import redpoint_training as r; print(r.train('run', resume=True).evaluation.mean)"
-    assert float(python(resume, tmp_path)) == first.evaluation.mean
+    assert float(python_with_torch(resume, tmp_path)) == first.evaluation.mean
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "work").rename("moved")

@@ -12,7 +12,7 @@ from pettingzoo.utils import wrappers
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecNormalize
 
-from processes import python
+from processes import python_with_torch
 from redpoint_env import BatchEnv, redpoint_v0, redpoint_v1
 from redpoint_training import ArenaCallback, RedPointVecEnv, SelfPlayPPO, evaluate
 
@@ -219,7 +219,7 @@ print(model.policy.action_net.bias.tolist())
 print(model.learn(16, reset_num_timesteps=False).num_timesteps, "redpoint_training" in sys.modules)
 """
     expected = [str(model.policy.action_net.bias.tolist()), "48 False"]
-    assert python(script, tmp_path).splitlines() == expected
+    assert python_with_torch(script, tmp_path).splitlines() == expected
 
 
 class Blind(wrappers.BaseWrapper):

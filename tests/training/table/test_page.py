@@ -79,10 +79,10 @@ def test_the_command_shows_the_chosen_game_with_the_judges_values(games, out, ca
     steps = asking(story["frames"])
     assert [step["chosen"] for step in steps] == list(recorded(2).actions)
     assert story["adviser"] == {"name": "expert", "cheats": False, "judge": True}
-    for move in review(games, progress=False).moves:
-        step = asking(Page(replay(games, out, game=move.game)).story["frames"])[
-            len(move.view.actions)
-        ]
+    moves = review(recorded(2), progress=False).moves
+    assert moves
+    for move in moves:
+        step = steps[len(move.view.actions)]
         assert (step["chosen"], step["differs"]) == (move.played, True)
         assert dict(step["values"])[move.better] == 0
 

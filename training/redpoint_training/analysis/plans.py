@@ -1,8 +1,8 @@
 """Who plays on for each seat when the judge tries a card.
 
-Only the network goes for the no-points bonus by itself, and it may misjudge it. So a seat that has no points yet is tried
-both ways, and plays the way that pays. The trials' worlds depend on the position alone, so that
-hints, analyses and reviews all estimate the same values.
+Only the network goes for the no-points bonus by itself, and it may misjudge it. So a seat that has
+no points yet is tried both ways, and plays the way that pays. The trials' worlds depend on the
+position alone, so that hints, analyses and reviews all estimate the same values.
 """
 
 from collections.abc import Sequence

@@ -56,15 +56,24 @@ def recorded(rules=None, names=None):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(downloads):
     firefox, chromium = os.environ.get("FIREFOX"), os.environ.get("CHROMIUM")
     if not (path := firefox or chromium or shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH; install it, or set CHROMIUM")
     with playwright.sync_playwright() as driver:
+        where = {"executable_path": path, "downloads_path": downloads}
         if firefox:
-            browser = driver.firefox.launch(channel="moz-firefox", executable_path=path)
+            saving = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
+            browser = driver.firefox.launch(
+                channel="moz-firefox", firefox_user_prefs=saving, **where
+            )
         else:
-            browser = driver.chromium.launch(executable_path=path, args=FLAGS)
+            browser = driver.chromium.launch(args=FLAGS, **where)
         yield browser
         browser.close()
 
@@ -297,12 +306,19 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
             assert set(frame["hands"][1]) <= {None}
 
 
+def tap(control):
+    if not os.environ.get("FIREFOX"):
+        return control.tap()
+    control.dispatch_event("pointerdown", {"pointerType": "touch"})  # Its driver sends no touches.
+    return control.dispatch_event("click")
+
+
 def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
     room, address = serve()
     page, view = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW"), room.sitting.view
     assert "抽牌決定頭家" in page.inner_text(".log")
     card = next(card for card in view.legal_actions if view.matches(card))
-    page.tap(f"button[data-card='{card}']")
+    tap(page.locator(f"button[data-card='{card}']"))
     assert (tuple(sorted(cards(page, ".table .lit"))), room.sitting.view) == (
         view.matches(card),
         view,
@@ -312,7 +328,7 @@ def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
         const note = () => (window.hasFlown ||= Boolean(felt.querySelector(".ghost")));
         new MutationObserver(note).observe(felt, { childList: true });
     }""")
-    page.locator(".table .lit").first.tap()
+    tap(page.locator(".table .lit").first)
     page.locator(f".near [data-card='{card}']").wait_for(state="detached")
     assert (card in room.sitting.view.piles[0], page.evaluate("window.hasFlown")) == (True, True)
 
@@ -466,7 +482,7 @@ def test_a_review_whose_request_is_lost_is_asked_for_again(serve, visit):
     page.wait_for_selector(".split")
 
 
-def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, tmp_path):
+def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downloads, tmp_path):
     room, address = serve()
     page = visit(address)
     click(page, "New game")
@@ -485,9 +501,16 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, tmp_p
     (record,) = room.finished
     assert (str(record.rules), record.players[2]) == ("players=3,black_aces=none", "random")
     click(page, "Menu")
-    with page.expect_download() as download:
-        click(page, "Download my games")
-    assert list(read_records(download.value.path())) == [record]
+    click(page, "Download my games")
+    for _ in range(PATIENCE // 100):  # Firefox's driver does not report this download.
+        page.wait_for_timeout(100)
+        if saved := [
+            each
+            for each in downloads.iterdir()
+            if each.suffix in ("", ".jsonl") and each.stat().st_size
+        ]:
+            break
+    assert [list(read_records(each)) for each in saved] == [[record]]
     file = save(tmp_path / "games", [record, recorded(), record])
     file.write_bytes(file.read_bytes()[:-50])
     page.get_by_label("Open a record").set_input_files(file)

@@ -1,4 +1,21 @@
-"""Measure this package beside PettingZoo, OpenSpiel, RLCard and Pgx. See docs/speed.md."""
+"""Measure this package beside PettingZoo, OpenSpiel, RLCard and Pgx, for docs/speed.md.
+
+It wants an idle machine, and `pip install -r benchmarks/requirements.txt`.
+
+- A step is one decision: make the observation and the mask, draw a random legal action, and take
+  it. Dealing and resets cost time and count as no step. With opponents, only the learner's
+  decisions count. The luck-cancelled row plays `counter`'s cards.
+- The rows take turns, 30 of 0.05 s each, in processes of their own, and a row's fastest counts.
+- Batches of 1,024 to 65,536 are tried, and the fastest counts, for Pgx too. `BatchEnv` uses `out=`.
+  Pgx runs `jit(vmap(step))` with `auto_reset` and the random choice compiled in, with and without
+  `lax.scan`.
+- OpenSpiel's `rl_environment` takes the tensor as a list. An observer that overwrites one array is
+  much faster, and is timed without the copy that storing it would need. Our single environments
+  return new arrays. PettingZoo's games run without their checking wrappers.
+- Playouts deal, play at random and score. A game of `hearts` has up to 64 decisions, ours about 30.
+- Memory is the peak that `tracemalloc` sees, less the output arrays. The vector environments keep
+  each row's last deal too, which doubles it.
+"""
 
 import argparse
 import importlib.util
@@ -16,7 +33,7 @@ import speed_ours as ours
 import speed_peers as peers
 import startup
 from speed_loops import Clock, Loops, Speed, prepare, take_turn
-from speed_report import Results, markdown, write_docs
+from speed_report import Results, markdown, rates, write_docs
 
 from redpoint_env.util.threads import available_cores
 
@@ -97,7 +114,9 @@ def measure(short: bool, clock: Clock) -> Results:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--short", action="store_true", help="rough figures, from two turns")
     parser.add_argument(
         "--cpu-time", action="store_true", help="for a busy machine; leaves out two threads"
@@ -108,7 +127,7 @@ def main() -> None:
         parser.error(f"no {', '.join(missing)}; run pip install -r benchmarks/requirements.txt")
     results = measure(options.short, time.process_time if options.cpu_time else time.perf_counter)
     text = markdown(results, " ".join(["python benchmarks/speed.py", *sys.argv[1:]]))
-    print(text)
+    print(rates(results.speeds), text, sep="\n\n")
     if options.write:
         write_docs(results, text)
 

@@ -85,7 +85,7 @@ def _processor() -> str:
     return named[1] if named else platform.machine()
 
 
-def _rates(speeds: dict[str, Speed]) -> str:
+def rates(speeds: dict[str, Speed]) -> str:
     rows = [
         (*row, speed.observation, f"{speed.batch:,}", f"{_rounded(speed.rate)} {unit}")
         for (_, unit), group in ROWS.items()
@@ -118,7 +118,6 @@ def markdown(results: Results, command: str) -> str:
     )
     paragraphs = (
         _ratios(results.speeds),
-        _rates(results.speeds),
         "\n".join(facts),
         f"Measured by `{command}` on {available_cores()} cores of {_processor()}, with Python "
         f"{platform.python_version()}, {versions}.",

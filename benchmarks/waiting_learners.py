@@ -1,7 +1,8 @@
 """Print how many decisions a second one learner learns from, on the raw cards.
 
 All have three layers of 64 and take one pass over their data. A peer is tried on one thread and on
-all, and its faster counts.
+all, and its faster counts. PufferLib 3.0.0 is measured if it is installed. Its trainer alone
+builds with NO_OCEAN=1, once `c_extension_paths = []` is added to its setup.py.
 """
 
 import configparser

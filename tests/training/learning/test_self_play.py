@@ -8,7 +8,7 @@ from redpoint_env import Games
 from redpoint_env.seats.playing import play_out
 from redpoint_training import evaluate, train
 from redpoint_training.learning.methods import self_play
-from redpoint_training.learning.methods.kernels import EVERY_SEAT, replay
+from redpoint_training.learning.methods.kernels import EVERY_SEAT, explore, replay
 
 SMALL = {"method": "self_play", "validation_deals": 10, "progress": False, "workers": 1}
 
@@ -76,3 +76,15 @@ def test_a_seed_repeats_on_any_number_of_threads(tmp_path, no_plots):
     for workers in (1, 2, 3):
         train(tmp_path / str(workers), small, method="self_play", workers=workers)
     assert len({(run / "best.safetensors").read_bytes() for run in tmp_path.iterdir()}) == 1
+
+
+def test_the_turns_in_which_it_explored_are_not_learned_from():
+    games, seats = Games.dealt(200, 0, "capture=optional"), np.arange(200) % 4
+    explore(games.raw, seats, 0.5)
+    turns = games.raw["turn"].copy()
+    assert 0.35 < (turns > 0).mean() < 0.6
+    late = np.flatnonzero(turns > 8).tolist()
+    points = np.array([np.roll(games[row].points, -seats[row]) for row in late]).mean(axis=0)
+    assert points[0] < 0.7 * points[1:].min()
+    is_own = replay(play_out(games, "random", 0, 0).raw, np.full(200, EVERY_SEAT)).scores[2]
+    assert (is_own.reshape(200, 24) == (np.arange(24) >= turns[:, None])).all()

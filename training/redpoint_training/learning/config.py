@@ -77,6 +77,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "learning_rate": 0.03,
         "batch_size": 1024,
         "entropy": 0.25,
+        "exploring": 0.0,
     },
 }
 _FOR_THE_MENU = {"network": "flat"}
@@ -131,9 +132,7 @@ class TrainConfig:
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
     replays: Any = _setting(None, int, "more passes over recent labels, for each new one", le=100)
     cards: Any = _setting(None, int, "the most cards to roll out in a position", ge=2)
-    exploring: Any = _setting(
-        None, float, "the share of deals opened with greedy's worst cards", le=1
-    )
+    exploring: Any = _setting(None, float, "the share of deals that start by taking least", le=1)
     encoding: Any = _setting(
         None, tuple(ENCODERS), "what PPO observes; a menu takes the flat network"
     )

@@ -35,7 +35,7 @@ from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, Cards, only
 from redpoint_env.core.rules.generator import any_of, below, fraction
 from redpoint_env.core.rules.settlement import has_no_points, score, score_so_far
-from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal, moment
 from redpoint_env.core.rules.turn import act, legal_cards
 
 
@@ -143,21 +143,42 @@ def _label(
 
 
 @compiled
-def _learners_card(deal: Deal, lesson: Lesson, mind: Mind) -> Card:
-    """In a share of deals it explores: up to some turn, it plays what `greedy` likes least.
+def _explores_until(deal: Deal, share: float) -> int:
+    """In a share of deals, the learner takes as little as it can up to some turn.
 
-    That leads to where no rollout goes, and so to plans that take several moves to pay.
+    That leads to where good play seldom goes, and so to plans that take several moves to pay.
     """
-    legal, dice = legal_cards(deal), scratch(1, MIND)[0]
+    dice = scratch(1, MIND)[0]
     dice.rng = deal.rng
+    return below(dice, TURNS) if fraction(dice) < share else 0
+
+
+@compiled
+def _least_gainful(deal: Deal, mind: Mind) -> Card:
+    for card in each(legal_cards(deal)):
+        mind.values[card] = fraction(mind) - gain_of(appeal(deal, card))
+    return best_valued(legal_cards(deal), mind)
+
+
+@compiled
+def _learners_card(deal: Deal, lesson: Lesson, mind: Mind) -> Card:
     if fraction(mind) < _SLIPS:
-        return any_of(mind, legal)
-    if fraction(dice) < lesson.exploring and deal.turn < below(dice, TURNS):
-        for card in each(legal):
-            mind.values[card] = fraction(mind) - gain_of(appeal(deal, card))
-    elif not lesson.network:
-        return greediest(deal)
-    return best_valued(legal, mind)
+        return any_of(mind, legal_cards(deal))
+    if deal.turn < _explores_until(deal, lesson.exploring):
+        return _least_gainful(deal, mind)
+    return best_valued(legal_cards(deal), mind) if lesson.network else greediest(deal)
+
+
+@compiled
+def explore(deals: np.ndarray, seats: np.ndarray, share: float) -> None:
+    """Play the start of the deals in which a seat explores, with `greedy` in the others."""
+    mind = scratch(1, MIND)[0]
+    for row in range(len(deals)):
+        deal = deals[row]
+        mind.rng, until = ~deal.rng, _explores_until(deal, share)
+        while deal.turn < until:
+            act(deal, _least_gainful(deal, mind) if deal.player == seats[row] else greediest(deal))
+        deal.taken_up = moment(deal)
 
 
 @compiled
@@ -214,18 +235,19 @@ class Played(NamedTuple):
     chosen: np.ndarray  # which of them was taken,
     turns: np.ndarray  # which of the learner's turns it is in,
     starts_turn: np.ndarray  # and whether it is the first of that turn.
-    scores: np.ndarray  # The mover's so far, and at the end: by game, the seat's turn and seat.
+    # By game, the seat's turn and seat: its score so far and at the end, and 0 if it was exploring.
+    scores: np.ndarray
 
 
 def replay(deals: np.ndarray, seats: np.ndarray) -> Played:
     """Go through finished deals again, from the side of one seat in each, or of EVERY_SEAT."""
     players = int(deals[0]["players"])
     shape = len(deals), TURNS // players, players if seats[0] == EVERY_SEAT else 1
-    scores = np.empty((2, *shape), np.float32)
+    scores = np.empty((3, *shape), np.float32)
     most = _MOST_DECISIONS_A_TURN * scores[0].size
     rows = np.empty((most * MAX_LEGAL, RANK_INPUTS), np.int8)
     decisions = np.empty((4, most), np.int64)
-    made = _replay(deals, seats, rows.reshape(-1), decisions, scores.reshape(2, -1))
+    made = _replay(deals, seats, rows.reshape(-1), decisions, scores.reshape(3, -1))
     counts, chosen, turns, phases = decisions[:, :made]
     return Played(rows[: counts.sum()], counts, chosen, turns, phases == PLAY, scores)
 
@@ -245,6 +267,7 @@ def _replay(
                     turn += 1
                     scores[0, turn] = score_so_far(position, seat)
                     scores[1, turn] = score(deal, seat)
+                    scores[2, turn] = moment(position) >= deal.taken_up
                 facts[0, made] = write_ranks(position, rows)
                 facts[1, made] = count(legal_cards(position) & (only(card) - 1))
                 facts[2, made], facts[3, made] = turn, position.phase

@@ -19,7 +19,7 @@ from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
-from redpoint_training.learning.methods.kernels import EVERY_SEAT, Played, replay
+from redpoint_training.learning.methods.kernels import EVERY_SEAT, Played, explore, replay
 from redpoint_training.networks import ILLEGAL_LOGIT, RankNetwork
 
 POINTS_A_UNIT = 20.0  # Values are in these, which keeps gradients near one.
@@ -81,6 +81,7 @@ class SelfPlay(Learner):
         turns_a_game = rules.hand_size * (1 if opponents else rules.players)
         deals = np.arange(max(turns // (turns_a_game * COPIES), 1)).repeat(COPIES)
         games, seats = Games.dealt(deals[-1] + 1, seed, rules)[deals], deals % rules.players
+        explore(games.raw, seats, self._config.exploring)
         tables = {(learner, *table): weight for table, weight in opponents.items()}
         play_out(games, tables or learner, seed, seats)
         return replay(games.raw, seats if opponents else np.full(len(games), EVERY_SEAT))
@@ -102,9 +103,9 @@ class SelfPlay(Learner):
         # What the mover has yet to win at the start of a turn is a sum over its cards.
         by_decision = units.new_zeros(len(counts)).index_add(0, owners, self.critic(units)[:, 0])
         to_come = by_decision[self._tensor(played.starts_turn)]
-        so_far, final = played.scores / POINTS_A_UNIT
+        (so_far, final), is_own = played.scores[:2] / POINTS_A_UNIT, self._tensor(played.scores[2])
         values = self._tensor(so_far) + to_come.view(so_far.shape)
-        errors = self._tensor(returns(values.numpy(force=True), final)) - values
+        errors = is_own * (self._tensor(returns(values.numpy(force=True), final)) - values)
 
         # A turn's play and its targets are credited together.
         advantages = beyond_luck(errors.detach()).flatten()[self._tensor(played.turns)]

@@ -42,10 +42,10 @@ def positions(rules: str, is_pointless: bool) -> Iterator[View]:
             yield views[rng.integers(len(views))]
 
 
-def hints(size: int) -> None:
+def hints(size: int, tables: tuple[str, ...] = ("default", "capture=optional")) -> None:
     """How far the hinted card is behind the best, by an analysis of every card in 10,000 worlds."""
     print("| rules | positions | mean behind | most | within its interval | ms: mean, most |")
-    for rules in ("default", "capture=optional"):
+    for rules in tables:
         behind, agree, seconds = [], [], []
         for view in (
             v for kind in (False, True) for v in islice(positions(rules, kind), size // 2)

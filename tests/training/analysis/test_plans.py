@@ -63,3 +63,12 @@ def test_a_card_is_not_blamed_for_a_capture_that_the_network_would_decline():
         "5Hx5D 8C, 2D QC, 3S 7D, 8Sx2D JS, QD 9H / peek AC / leader 2 / rules capture=optional"
     )
     assert Judge().act(view) == analyze(view, worlds=2000).best == Card("9C")
+
+
+def test_a_hint_keeps_a_card_whose_way_to_the_bonus_only_the_network_finds():
+    view = parse_position(
+        "hand 6D 7D / start 3D 6S 8S 9C / moves 10S 3H, 7Hx3H 9H, 7Cx3D ASx9H, 7S JS, JDxJS 6C, "
+        "2Cx8S KS, 10Dx10S 2H, 5S 10C, 8Hx2H AD, 4Cx6S 5D, 4Hx6C 4S, 5C AH, 9SxAH JH, JCxJH 2D, "
+        "5Hx5C QS, 6H / peek 3C / leader 3 / rules capture=optional"
+    )
+    assert Judge().act(view) == analyze(view, worlds=2000).best == Card("6H")

@@ -11,7 +11,7 @@ from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key
 from redpoint_env.util.text import printable
 from redpoint_env.util.threads import available_cores, in_slices
-from redpoint_training.analysis.plans import COUNTER, NETWORK, lineup_after
+from redpoint_training.analysis.plans import COUNTER, NETWORK, lineup_after, may_earn_bonus
 from redpoint_training.arena.entrants import Entrant, enter, marked
 from redpoint_training.arena.supervision import supervised
 from redpoint_training.results.progress import progress_bar
@@ -107,6 +107,8 @@ class Judge:
     def _lineup(self, view: View, card: Card, is_quick: bool) -> list[Player]:
         if self._named:
             return [self._named.player.fresh()]
+        # Only the network finds some of the ways to the bonus.
+        is_quick &= view.turn < view.rules.players or not may_earn_bonus(view, view.seat)
         return list(map(as_player, lineup_after(view, card, COUNTER if is_quick else NETWORK)))
 
 

@@ -45,21 +45,21 @@ def lineup_after(view: View, card: Card, own: CompiledAgent) -> list[CompiledAge
 def _usual_lineup(view: View) -> tuple[CompiledAgent, ...]:
     lineup: list[CompiledAgent] = [COUNTER if t else GREEDY for t in NETWORK.thinkers(view)]
     for seat, agent in enumerate(lineup):
-        if seat != view.seat and _may_earn_bonus(view, seat):
+        if seat != view.seat and may_earn_bonus(view, seat):
             lineup[seat] = _better(view, None, lineup, seat, agent, _going_for_it(agent))
     return tuple(lineup)
 
 
 @lru_cache(maxsize=1024)
 def _best_after(view: View, card: Card, own: CompiledAgent) -> CompiledAgent:
-    if not _may_earn_bonus(view, view.seat):
+    if not may_earn_bonus(view, view.seat):
         return own
     if own is not COUNTER and _best_after(view, card, COUNTER) is COUNTER:
         return own  # Its trials are slow, so they are held only where `counter`'s show promise.
     return _better(view, card, _usual_lineup(view), view.seat, own, _going_for_it(own))
 
 
-def _may_earn_bonus(view: View, seat: int) -> bool:
+def may_earn_bonus(view: View, seat: int) -> bool:
     return view.rules.no_points_bonus and not view.points[seat]
 
 

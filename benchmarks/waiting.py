@@ -75,9 +75,9 @@ def training(checkouts: list[Path]) -> None:
 
 def passing_counter(checkouts: list[Path]) -> None:
     """Whole runs, since the learning rate falls to zero by a run's end."""
-    trained(HERE, "--method", "self_play", "--steps", 900_000)
+    trained(HERE, "--method", "self_play", "--steps", 1_200_000)
     for checkout in checkouts:
-        trained(checkout, "--method", "ppo", "--steps", 600_000)
+        trained(checkout, "--method", "ppo", "--steps", 1_100_000)
 
 
 def learners(_: list[Path]) -> None:

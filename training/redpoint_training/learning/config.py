@@ -44,14 +44,13 @@ _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 # What a setting left as None comes to. One that a method does not list is not for that method.
 _BY_METHOD: dict[str, dict[str, Any]] = {
     EXPERT_ITERATION: {
-        "steps": 700_000,
+        "steps": 1_000_000,
         "opponents": "greedy",
-        "width": 64,
-        "blocks": 2,
-        "learning_rate": 0.03,
-        "batch_size": 512,
-        "rollouts": 14,
-        "replays": 2,
+        "width": 128,
+        "blocks": 1,
+        "learning_rate": 0.02,
+        "rollouts": 16,
+        "replays": 1,
         "learned_rollouts": 1,
         "network_rollouts": False,
         "cards": 3,
@@ -63,7 +62,6 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,
-        "batch_size": 1024,
         "encoding": CARDS,
         "network": "card",
         "reward": "luck_cancelled",
@@ -75,7 +73,6 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 2,
         "learning_rate": 0.03,
-        "batch_size": 1024,
         "entropy": 0.25,
         "exploring": 0.0,
     },
@@ -124,8 +121,8 @@ class TrainConfig:
     blocks: Any = _setting(None, int, "layers that see the other cards as context", le=16)
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
-    batch_size: Any = _setting(
-        None, int, "positions in each update; in self-play, turns", ge=2, le=1 << 16
+    batch_size: int = _setting(
+        1024, int, "positions in each update; in self-play, turns", ge=2, le=1 << 16
     )
     rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")

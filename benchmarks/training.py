@@ -28,7 +28,6 @@ RUNS = {
     "ppo-final": PPO | {"reward": "final"},
     "ppo-dense": PPO | {"reward": "dense"},
     "ppo-adam": PPO | {"optimizer": "adam", "learning_rate": 0.003},
-    "distilled": {"learned_rollouts": 0},
 }
 QUIET = {"workers": 1, "progress": False}
 

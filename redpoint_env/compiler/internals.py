@@ -1,4 +1,4 @@
-"""Every use of Numba's private parts. They are why pyproject.toml bounds its version above."""
+"""With pipeline.py, every use of Numba's private parts. They are why its version is bounded."""
 
 import contextlib
 import gc

@@ -73,7 +73,7 @@ def _unsigned(index: Any) -> Any:
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
 class _CountFromTheStart(compiler_machinery.FunctionPass):
-    """An index is never negative. Allowing for that is a third of the work in a turn."""
+    """An index is never negative. Allowing for that slows a rollout by a sixth."""
 
     _name = "redpoint_count_from_the_start"
 

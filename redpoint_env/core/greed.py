@@ -12,6 +12,7 @@ from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     FIRST_MATCH,
     FIVES,
+    HELD,
     MATCHES,
     NO_CARD,
     POINTS,
@@ -26,8 +27,7 @@ from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_card
 CAPTURE_APPEAL = 1
 _CARD_SPAN = 64
 # By the black aces, a card, and the suits that it can take, where a capture is worth its two cards.
-_HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
-_TAKEN = np.where(_HELD, POINTS[:, FIRST_MATCH[:, None, None] + np.arange(SUITS)], -1)
+_TAKEN = np.where(HELD, POINTS[:, FIRST_MATCH[:, None, None] + np.arange(SUITS)], -1)
 _BEST_TARGETS = (FIRST_MATCH[:, None] + _TAKEN.argmax(axis=-1)).astype(np.int8)
 _APPEALS = (CAPTURE_APPEAL + POINTS[..., None] + _TAKEN.max(axis=-1)).astype(np.int8)
 _BEST_TARGETS[..., 0], _APPEALS[..., 0] = NO_CARD, -POINTS

@@ -54,8 +54,8 @@ _BYTE_MATCHES = np.bitwise_or.reduce(
 _BYTE_POINTS = (np.pad(POINTS, [(0, 0), (0, 4)]).reshape(-1, 7, 8) @ _BYTE_BITS.T).astype(np.int8)
 
 # Indexed by how many black aces score, rank - 1, and the suits of that rank that a set holds.
-_HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
-_HELD_POINTS = POINTS.reshape(-1, RANKS, 1, SUITS) * _HELD
+HELD = np.arange(ALL_SUITS + 1)[:, None] >> np.arange(SUITS) & 1
+_HELD_POINTS = POINTS.reshape(-1, RANKS, 1, SUITS) * HELD
 RANK_POINTS = _HELD_POINTS.sum(axis=-1).astype(np.int8)
 RANK_BEST_POINTS = _HELD_POINTS.max(axis=-1).astype(np.int8)
 

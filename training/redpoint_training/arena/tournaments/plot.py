@@ -1,29 +1,21 @@
 """A tournament as a picture."""
 
-import io
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from redpoint_training.arena.ranking import Standing
+from redpoint_training.results.plots import COLOURS, as_text, new_plot
+from redpoint_training.results.plots import to_png as to_png
 from redpoint_training.results.statistics import Estimate, estimate_of
 
 _LONGEST_LABEL = 32
-_CHINESE_FONTS = (
-    "Noto Sans CJK TC",
-    "Noto Sans CJK JP",
-    "PingFang TC",
-    "Heiti TC",
-    "Microsoft JhengHei",
-    "WenQuanYi Zen Hei",
-    "Arial Unicode MS",
-)
-_HONEST, _CHEATING, _FAINT = "#1f5fa8", "#8a8a8a", "#dddddd"
+_HONEST = COLOURS[1]
+_CHEATING = "#8a8a8a"
+_FAINT = "#dddddd"
 
 
 def draw(
@@ -35,11 +27,11 @@ def draw(
     widths = (4.0, max(0.75 * len(columns), 2.2))
     longest = min(max(len(standing.label) for standing in ranking), _LONGEST_LABEL)
     size = (sum(widths) + 1.2 + 0.09 * longest, 1.7 + 0.55 * len(ranking) + 0.03 * longest)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = new_plot(*size)
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=widths)
     _draw_cross_table(right, columns, cells)
     _draw_ranking(left, ranking)
-    figure.suptitle(caption, fontsize=10, wrap=True, **_as_text())
+    figure.suptitle(caption, fontsize=10, wrap=True, **as_text())
     return figure
 
 
@@ -53,7 +45,7 @@ def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
         above: dict[str, Any] = {"xytext": (0, 8), "textcoords": "offset points", "ha": "center"}
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
         axes.annotate(note, (standing.mean, row), fontsize=9, bbox=backing, **above)
-    axes.set_yticks(range(len(ranking)), [_short(s.label) for s in ranking], **_as_text())
+    axes.set_yticks(range(len(ranking)), [_short(s.label) for s in ranking], **as_text())
     axes.margins(x=0.25)
     axes.set_title("Mean over the field", fontsize=10)
     axes.set_xlabel("points a game")
@@ -71,7 +63,7 @@ def _draw_cross_table(
         text = str(cells[row][column] or "–").replace(" ± ", "\n± ")
         axes.text(column, row, text, ha="center", va="center", fontsize=9)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(columns)), [_short(c) for c in columns], **slanted, **_as_text())
+    axes.set_xticks(range(len(columns)), [_short(c) for c in columns], **slanted, **as_text())
     axes.set_title("Row against column", fontsize=10)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -81,21 +73,3 @@ def _short(label: str) -> str:
     """The end is kept, as it tells runs apart and marks a cheat."""
     half = _LONGEST_LABEL // 2
     return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
-
-
-def _as_text() -> dict[str, Any]:
-    """Options that draw a name as it is spelled, never as mathematics or TeX."""
-    installed = set(font_manager.get_font_names())
-    fonts = ["DejaVu Sans", *(font for font in _CHINESE_FONTS if font in installed)]
-    return {"parse_math": False, "usetex": False, "fontfamily": fonts}
-
-
-def to_png(figure: Figure) -> bytes:
-    out = io.BytesIO()
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        figure.savefig(out, format="png", dpi=120)
-    if any("missing from" in str(warning.message) for warning in caught):
-        advice = "install a font that has them, such as Noto Sans CJK"
-        warnings.warn(f"the plot shows boxes for some letters of a name; {advice}", stacklevel=3)
-    return out.getvalue()

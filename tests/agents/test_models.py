@@ -238,13 +238,13 @@ def test_a_model_and_its_file_know_their_rules(tmp_path):
     with pytest.warns(OtherRulesWarning, match="learned under players=3"):
         evaluate(tmp_path / "a.zip", deals=1, workers=1)
     going_on = PPO.load(tmp_path / "a.zip", gymnasium.make("RedPoint-v0", rules="peek=false"))
-    assert make(going_on).learned == Rules(peek=False)
+    assert make(going_on).learned_rules == Rules(peek=False)
 
 
 @pytest.mark.parametrize("run", ["3c3dbff/half_menu_run", "7ac3011/flat_run"])
 def test_an_old_runs_model_knows_its_rules(run):
     config = tomllib.loads((RELEASED.parent / run / "config.toml").read_text())
-    assert make(RELEASED.parent / run).learned == Rules(**config.get("rules", {}))
+    assert make(RELEASED.parent / run).learned_rules == Rules(**config.get("rules", {}))
 
 
 def test_a_normalised_model_meets_itself_with_its_latest_statistics():

@@ -63,7 +63,7 @@ def export(
             raise ValueError(
                 "a model with a memory, or behind an ObservationWrapper, has no export"
             )
-        rules = rules or agent.learned or Rules(players=agent.layout.players)
+        rules = rules or agent.learned_rules or Rules(players=agent.layout.players)
         options = agent.layout.options
         masks_in = partial(agent.layout.encoder.masks_in, agent.layout)
         whole = _module_of(agent.policy, lambda x: agent.rate(x, masks_in(x)))

@@ -10,7 +10,7 @@ from redpoint_env import Rules
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import real_number, whole_number
 
-_KEPT = ("_rng", "_notice", "epsilon", "name")
+_KEPT = ("_rng", "_notice", "epsilon", "name", "learned_rules")
 _HOTTEST = 1e6
 
 
@@ -21,6 +21,7 @@ class NetworkAgent(CompiledAgent):
     """
 
     cheats = Searcher.cheats  # type: ignore[assignment]
+    learned_rules: Rules | None = None  # A built-in bot has none: it is meant for any table.
 
     def __init__(
         self, weights: Weights, name: str, worlds: int = 0, default: int = 0, temperature: float = 0

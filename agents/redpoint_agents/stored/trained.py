@@ -25,7 +25,7 @@ def layout_of(shape: tuple[int, ...] | None, actions: int) -> Layout | None:
 
 
 class TrainedAgent(LogitAgent):
-    """A network that reads one layout. `learned` is its rules, if they are known."""
+    """A network that reads one layout. `learned_rules` are its rules, if they are known."""
 
     def __init__(
         self,
@@ -38,7 +38,8 @@ class TrainedAgent(LogitAgent):
     ) -> None:
         name = f"{name}:temperature={temperature}" if temperature else name
         super().__init__(function, temperature, name=name, **layout.options, **options)
-        self.layout, self.learned = layout, learned
+        self.layout = layout
+        self.learned_rules = learned
         self._notice = None if learned is None else RulesNotice(learned)
 
     def check_rules(self, rules: Rules) -> None:

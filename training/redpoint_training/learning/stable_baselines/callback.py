@@ -101,7 +101,7 @@ class ArenaCallback(BaseCallback):
             self._vs,
             deals,
             self._seed,
-            rules=self._rules or agent.learned,
+            rules=self._rules or agent.learned_rules,
             stream=VALIDATION,
             keep_scores=False,
             progress=False,

@@ -27,10 +27,10 @@ class NetworkAgent(CompiledAgent):
         self, weights: Weights, name: str, worlds: int = 0, default: int = 0, temperature: float = 0
     ) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
-        self._temperature = real_number("temperature", temperature, 0, _HOTTEST)
+        self.temperature = real_number("temperature", temperature, 0, _HOTTEST)
         if worlds and temperature:
             raise ValueError("a search plays its best card: give worlds or temperature, not both")
-        super().__init__(weights.packed(self._worlds, self._temperature))
+        super().__init__(weights.packed(self._worlds, self.temperature))
         self.weights = weights
         self.name = name if worlds == default else f"{name}:worlds={worlds}"
         if temperature:
@@ -47,5 +47,5 @@ class NetworkAgent(CompiledAgent):
         return self.weights
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.weights, self.name, self._worlds, self._worlds, self._temperature)
+        arguments = (self.weights, self.name, self._worlds, self._worlds, self.temperature)
         return type(self), arguments, {name: getattr(self, name) for name in _KEPT}

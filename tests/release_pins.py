@@ -283,11 +283,20 @@ def _from_starts(reward):
     return seated_steps(1, "greedy", starts=starts(), reward=reward)
 
 
+UNSTEADY = (
+    "seconds_per_decision",
+    "package_version",
+    "format_version",
+    "expert_version",
+    "resolved",  # Where an agent's file lay.
+    "contents",  # A digest that earlier releases took of Python objects.
+)
+
+
 def numbers(result):
     """A result's JSON without what depends on the machine or the release."""
     if isinstance(result, dict):
-        unsteady = ("seconds_per_decision", "package_version", "format_version", "expert_version")
-        return {key: numbers(value) for key, value in result.items() if key not in unsteady}
+        return {key: numbers(value) for key, value in result.items() if key not in UNSTEADY}
     return list(map(numbers, result)) if isinstance(result, list) else result
 
 
@@ -355,6 +364,7 @@ HALF_RUNS = {
     "half_ppo_run": {"method": "ppo", "steps": 100, "opponents": {"self": 1, "greedy": 1}},
     "half_menu_run": {"method": "ppo", "steps": 100, "encoding": "menu"},
     "half_flat_run": {"method": "ppo", "steps": 100, "network": "flat", "width": 2},
+    "half_self_play_run": {"method": "self_play", "steps": 200},
 }
 
 
@@ -377,7 +387,7 @@ def write_files():
     """One of each kind, in the working folder."""
     from sb3_contrib import MaskablePPO
 
-    from redpoint_training import CardPolicy, RedPointVecEnv, train
+    from redpoint_training import CardPolicy, RedPointVecEnv, SelfPlayPPO, train
 
     Path("bot.py").write_text(BOT)
     Path("positions.txt").write_text("".join(f"{text}\n" for text in starts()[4:]))
@@ -389,6 +399,8 @@ def write_files():
     model = MaskablePPO(CardPolicy, env, 0.01, 8, 16, policy_kwargs={"width": 8}, seed=0)
     model.learn(32).save("card_policy.zip")
     model.policy.network.save("policy.safetensors")
+    small = {"n_steps": 64, "batch_size": 32, "policy_kwargs": {"net_arch": [4]}}
+    SelfPlayPPO("MlpPolicy", redpoint_v1.env(), seed=0, **small).learn(64).save("self_play.zip")
     for folder, settings in HALF_RUNS.items():
         with _stopping_in_round_2():
             train(folder, workers=1, progress=False, **SMALL_RUN | settings)
@@ -428,7 +440,8 @@ def stored_positions(path):
 
 def file_pins():
     """What the files in the working folder hold."""
-    agents = ["policy.safetensors", "card_policy.zip", *HALF_RUNS, *Path().glob("*.onnx")]
+    agents = ["policy.safetensors", "card_policy.zip", "self_play.zip", *HALF_RUNS]
+    agents += Path().glob("*.onnx")
     return {
         "games": {"games.jsonl": stored_games("games.jsonl")},
         "positions": {"positions.txt": stored_positions("positions.txt")},

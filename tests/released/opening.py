@@ -52,7 +52,10 @@ def resumes_its_rounds(folder):
         return next(csv.DictReader(Path(folder, "strength.csv").read_text().splitlines()))
 
     before = first_round()
-    run = train(folder, resume=True, progress=False, workers=1)
+    # A run knows its opponent's file by a full path, and this is a copy in another place.
+    has_file = "bot.py" in Path(folder, "config.toml").read_text()
+    moved = {"opponents": pins.HALF_RUNS[folder]["opponents"]} if has_file else {}
+    run = train(folder, resume=True, progress=False, workers=1, **moved)
     assert [checkpoint.round for checkpoint in run.history] == [1, 2]
     assert first_round().items() >= before.items()
 

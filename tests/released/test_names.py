@@ -9,7 +9,7 @@ import release_pins as pins
 from redpoint_env import FEATURE_NAMES, FEATURE_SCALES, BatchEnv
 from redpoint_training import generate
 
-RELEASE = Path(__file__).with_name("3c3dbff")
+RELEASES = [Path(__file__).with_name(commit) for commit in ("3c3dbff", "bcd04f1")]
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 # What was changed on purpose, each with its upgrade step in the changelog: "name.member" for a
 # member that is gone, "name.member.parameter" for a new default. A call is the member "()".
@@ -21,8 +21,12 @@ CHANGED = {
 
 
 def pinned(name):
-    entries = json.loads((RELEASE / f"{name}.json").read_text())
-    return pytest.mark.parametrize(("key", "released"), entries.items(), ids=entries)
+    cases = [
+        pytest.param(key, released, id=f"{release.name}-{key}")
+        for release in RELEASES
+        for key, released in json.loads((release / f"{name}.json").read_text()).items()
+    ]
+    return pytest.mark.parametrize(("key", "released"), cases)
 
 
 def assert_takes_every_call_of(released, now, name):
@@ -78,5 +82,5 @@ def test_offline_arrays_unpack_to_eight_values():
 
 
 def test_the_features_keep_their_names_and_scales():
-    released = json.loads((RELEASE / "features.json").read_text())
+    released = json.loads((RELEASES[0] / "features.json").read_text())
     assert list(zip(FEATURE_NAMES, FEATURE_SCALES, strict=True)) == list(released.items())

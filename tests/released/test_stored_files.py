@@ -15,7 +15,7 @@ from redpoint_training.arena import repeat_tournament
 from redpoint_training.learning.config import read_settings
 
 HERE = Path(__file__).parent
-FIRST, SECOND = HERE / "7ac3011", HERE / "3c3dbff"
+FIRST, SECOND, THIRD = HERE / "7ac3011", HERE / "3c3dbff", HERE / "bcd04f1"
 PATHS = f"import sys; sys.path[:0] = {[str(HERE), str(HERE.parent)]}\n"
 
 
@@ -28,7 +28,9 @@ def opened(folder, *names):
     )
 
 
-@pytest.mark.parametrize(("release", "checks"), [(FIRST, 12), (SECOND, 20)], ids=["1st", "2nd"])
+@pytest.mark.parametrize(
+    ("release", "checks"), [(FIRST, 12), (SECOND, 20), (THIRD, 23)], ids=["1st", "2nd", "3rd"]
+)
 def test_every_file_of_a_release_opens(release, checks, tmp_path):
     folder = shutil.copytree(release, tmp_path / "copy", ignore=shutil.ignore_patterns("*.onnx"))
     assert opened(folder) == checks
@@ -38,7 +40,7 @@ def test_every_file_that_is_written_today_opens(tmp_path):
     python_with_torch(
         f"{PATHS}from release_pins import *; write_files(); save(file_pins())", tmp_path
     )
-    assert opened(tmp_path) == 20
+    assert opened(tmp_path) == 23
 
 
 def test_a_released_export_opens():

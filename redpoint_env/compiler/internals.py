@@ -1,108 +1,69 @@
-"""With pipeline.py, every use of Numba's private parts. They are why its version is bounded."""
+"""The private parts of Numba that both compilers use: a cache's storage, and calls by address."""
 
-import contextlib
-import gc
+import os
 import pickle
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import caching, cgutils, compiler, event, registry, serialize, sigutils, typing
+from numba.core import caching, cgutils, event, serialize
 
+from redpoint_env.compiler import choice
 from redpoint_env.compiler.cache import CacheFiles
-from redpoint_env.compiler.pipeline import Part, Pipeline
 
 
-class _Dispatcher(registry.CPUDispatcher):
-    """Gives compiled callers a `Part`, and Python an `Entry`."""
-
-    store: "_Store | None" = None
-
-    @cached_property
-    def _parts(self) -> dict[tuple[Any, ...], tuple[Any, Part]]:
-        return {}
-
-    def compile(self, signature: Any) -> Any:
-        """Numba makes millions of objects, and collecting among them is a tenth of its time."""
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return super().compile(signature)
-        finally:
-            if was_collecting:
-                gc.enable()
-
-    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
-        """A callee is compiled once for int64, not again for each literal and each int8 field."""
-        python_signature, args = self._compiler.fold_argument_types(args, kws)
-        args = tuple(
-            types.int64 if isinstance(a, types.Integer) and a.signed else types.unliteral(a)
-            for a in args
-        )
-        if args not in self._parts:
-            signature, description, part = self._part_for(args)
-            self.targetctx.insert_user_function(part, description, [part])
-            self._parts[args] = signature, part
-        name = self.py_func.__name__
-        template = typing.make_concrete_template(name, name, [self._parts[args][0]])
-        return template, python_signature, args, {}
-
-    def get_overload(self, signature: Any) -> Part:
-        return self._parts[sigutils.normalize_signature(signature)[0]][1]
-
-    def _part_for(self, args: tuple[Any, ...]) -> tuple[Any, Any, Part]:
-        generator = self.targetctx.codegen()
-        key = "part", args, generator.magic_tuple()
-        if self.store and (stored := self.store.load(key)):
-            return stored[0], stored[1], Part(generator, self.py_func.__name__).keep(stored[2])
-        flags = self.targetdescr.options.parse_as_flags(compiler.Flags(), self.targetoptions)
-        flags.no_cpython_wrapper = flags.no_compile = True
-        contexts = self.typingctx, self.targetctx
-        with event.trigger_event("numba:compile", data={"dispatcher": self}):
-            made = compiler.compile_extra(
-                *contexts, self.py_func, args, None, flags, {}, pipeline_class=Pipeline
-            )
-        made.library.finalize()
-        if self.store:
-            made.fndesc.typemap = made.fndesc.calltypes = None
-            self.store.save(key, (made.signature, made.fndesc, made.library.pieces))
-        return made.signature, made.fndesc, made.library
-
-
-class _Store:
+class Store:
     """`CacheFiles`, as Numba's cache calls its own."""
 
+    is_failing = False  # Whether some function's code could not be kept.
+
     def __init__(self, files: CacheFiles) -> None:
-        self._files, self._build = files, (numba.__version__, numba.config.BOUNDSCHECK)
+        self._files = files
 
     def load(self, key: object) -> Any:
-        code = self._files.load((self._build, key))
-        return code and pickle.loads(code)
+        key = choice.build_settings(), key
+        code = self._files.load(key)
+        if code is None:
+            return None
+        self._report("loaded from", key)
+        return pickle.loads(code)
 
     def save(self, key: object, data: object) -> None:
-        self._files.save((self._build, key), serialize.dumps(data))
+        key = choice.build_settings(), key
+        try:
+            self._files.save(key, serialize.dumps(data))
+        except OSError:  # A full disk costs only the next start its speed.
+            Store.is_failing = True
+        else:
+            self._report("saved to", key)
+
+    def _report(self, action: str, key: object) -> None:
+        if numba.config.DEBUG_CACHE:
+            print(f"[cache] data {action} {str(self._files.path(key))!r}")
 
 
-def dispatcher_for(
-    function: Any,
-    inline: bool = False,
-    allocates: bool = False,
-    atomic: bool = False,
-) -> Any:
-    """What compiles a function. A closure is cached only as a part of its callers."""
-    public = {"nopython": True, "nogil": not atomic, "error_model": "numpy"}
-    private = {"_nrt": allocates, "forceinline": inline, "no_cfunc_wrapper": True}
-    dispatcher = _Dispatcher(function, {}, public | private, Pipeline)
-    with contextlib.suppress(RuntimeError, OSError):  # Nowhere to write, or no source file.
+def keep_in_cache(dispatcher: Any, function: FunctionType) -> None:
+    """Give a dispatcher Numba's cache, with our files in place of its own.
+
+    If a later Numba renames these parts, nothing is cached. Its own files are never used.
+    """
+    try:
         stored = caching.FunctionCache(function)
-        if not function.__closure__:
-            dispatcher.store = _Store(CacheFiles(stored.cache_path, function))
-            stored._cache_file, dispatcher._cache = dispatcher.store, stored
-    return dispatcher
+        del stored._cache_file
+        store = Store(CacheFiles(stored.cache_path, function))
+    except (RuntimeError, OSError, AttributeError) as error:  # Most often, nowhere is writable.
+        if "NUMBA_CACHE_LOCATOR_CLASSES" in str(error):
+            raise
+        if os.path.exists(function.__code__.co_filename):  # One typed at a prompt is never cached.
+            Store.is_failing = True
+        return
+    stored._cache_file = dispatcher.store = store
+    dispatcher._cache = stored
 
 
 class Shortcut:

@@ -7,8 +7,18 @@ code. One that Python calls is an `Entry`, which is optimised once, with all of 
 from typing import Any
 
 from llvmlite import binding
-from numba import types
-from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes, untyped_passes
+from numba import config, types
+from numba.core import (
+    codegen,
+    compiler,
+    compiler_machinery,
+    ir,
+    lowering,
+    typed_passes,
+    untyped_passes,
+)
+
+from redpoint_env.compiler import reach
 
 _LEVEL = 2  # The third takes a quarter longer, for code that is hardly faster.
 
@@ -90,6 +100,21 @@ class _CountFromTheStart(compiler_machinery.FunctionPass):
         return True
 
 
+class _Lower(lowering.Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        if config.BOUNDSCHECK:
+            reach.build_note(self.builder, self.func_ir.func_id.func)
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):
+    """Numba's own. With bounds checks, each function also notes that it has run."""
+
+    _name = "redpoint_lowering"
+    lowering_class = _Lower
+
+
 # Numba's passes, less those for what our code never uses: inner functions, `with`, and so on.
 _PASSES = (
     untyped_passes.TranslateByteCode,
@@ -102,7 +127,7 @@ _PASSES = (
     _CountFromTheStart,
     typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
-    typed_passes.NativeLowering,
+    _Lowering,
     typed_passes.NoPythonBackend,
 )
 

@@ -1,9 +1,12 @@
 """The compile cache, and what the compiler adds to Numba."""
 
+from types import SimpleNamespace
+
+import numba
 import pytest
 
 from processes import python
-from redpoint_env.compiler import compiled
+from redpoint_env.compiler import choice, compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.records import Small, record_type
 
@@ -37,6 +40,7 @@ def package(tmp_path):
 
 
 ASK = "from toy.bot import bot; print(bot(), 'cached' if bot.stats.cache_hits else 'compiled')"
+SPEAK = "import redpoint_env.compiler.decorator as decorator; decorator.QUIET_SECONDS = 0; "
 
 
 def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):
@@ -46,6 +50,35 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):
     rule.write_text(rule.read_text().replace("return 1", "return 2"))
     assert python(ASK, package.parent) == "2 compiled"
     assert len(list(package.glob("__pycache__/bot.*.nbc"))) == 1, "stale code is cleared away"
+
+
+@pytest.mark.parametrize("compiler", ["", "stock"])
+def test_an_upgrade_under_an_open_process_leaves_no_old_code_for_later_ones(package, compiler):
+    """The module that changes has only a constant, and nothing is compiled while it is old."""
+    (package / "worth.py").write_text("import numpy as np\nWORTH = np.full(5000, 1)")
+    rule = package / "deep/rule.py"
+    rule.write_text("from toy import worth\n" + rule.read_text().replace("1", "worth.WORTH[2500]"))
+    upgrade = "import toy.worth; open('toy/worth.py', 'a').write('; WORTH[2500] = 2'); "
+    printed = [
+        python(code, package.parent, REDPOINT_COMPILER=compiler) for code in (upgrade + ASK, ASK)
+    ]
+    assert printed == ["1 compiled", "2 compiled"]
+
+
+def test_a_module_that_is_reloaded_leaves_no_new_code_under_its_old_name(package):
+    rule = package / "deep/rule.py"
+    rule.write_text("WORTH = 1\n" + rule.read_text().replace("return 1", "return WORTH"))
+    python("from toy.deep.rule import rule; rule()", package.parent)
+    reload = "import toy.deep.rule as module; module.rule(); module.WORTH = 2; "
+    assert python(reload + ASK, package.parent) == "2 compiled"
+    assert python(ASK, package.parent) == "1 compiled"
+
+
+def test_another_build_of_python_has_files_of_its_own(package):
+    python(ASK, package.parent)
+    other = "import redpoint_env.compiler.cache as cache; cache.PYTHON_ABI += 't'; "
+    assert python(other + ASK, package.parent) == "1 compiled"
+    assert len(list(package.glob("__pycache__/bot.*.nbc"))) == 2
 
 
 def test_a_callee_is_not_compiled_again_for_a_new_caller_and_can_be_called_itself(package):
@@ -59,13 +92,15 @@ def test_a_callee_is_not_compiled_again_for_a_new_caller_and_can_be_called_itsel
     assert stored.stat().st_mtime_ns == before
 
 
-def test_it_runs_where_nothing_is_writable(package):
+def test_it_runs_where_nothing_is_writable_and_says_what_to_set(package):
     """A file stands where each cache folder would be made, which stops even root."""
     blocked = package / "__pycache__"
     blocked.write_text("")
     (package / "deep/__pycache__").write_text("")
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(blocked))
-    assert python(ASK, package.parent, **homes) == "1 compiled"
+    said = python(f"{SPEAK}{ASK}; assert bot() == 1", package.parent, "stderr", **homes)
+    assert "NUMBA_CACHE_DIR" in said
+    assert "is cached" not in said
     assert not list(package.parent.rglob("*.nbc"))
 
 
@@ -100,9 +135,35 @@ print([function(0) for function in (first, add, third, fourth)], bool(add.stats.
 
 
 def test_a_long_compile_is_explained_once_and_a_cached_start_is_silent(package):
-    code = "import redpoint_env.compiler.decorator as d; d.QUIET_SECONDS = 0\n" + ASK
-    assert python(code, package.parent, "stderr").count("compiling") == 1
-    assert python(code, package.parent, "stderr") == ""
+    assert python(SPEAK + ASK, package.parent, "stderr").count("is cached") == 1
+    assert python(SPEAK + ASK, package.parent, "stderr") == ""
+
+
+def test_an_untested_numba_uses_its_stock_compiler_and_none_of_our_pipeline(package):
+    python(ASK, package.parent)
+    later = "import numba; numba.version_info = numba.version_info._replace(short=(0, 999)); "
+    ours = "; import sys; print('redpoint_env.compiler.pipeline' in sys.modules)"
+    assert python(later + ASK + ours, package.parent).split() == ["1", "compiled", "False"]
+
+
+@pytest.mark.parametrize(
+    ("switch", "value"), [("OPT", 0), ("DEBUGINFO_DEFAULT", 1), ("DUMP_FUNC_OPT", 1)]
+)
+def test_a_switch_that_our_pipeline_would_ignore_chooses_the_stock_one(monkeypatch, switch, value):
+    monkeypatch.delenv("REDPOINT_COMPILER", raising=False)
+    monkeypatch.setattr(numba, "version_info", SimpleNamespace(short=choice.NEWEST_TESTED))
+    assert not choice._wants_stock()
+    monkeypatch.setattr(numba.config, switch, type(getattr(numba.config, switch))(value))
+    assert choice._wants_stock()
+
+
+def test_a_setting_that_cannot_work_is_named(monkeypatch):
+    monkeypatch.setenv("REDPOINT_COMPILER", "numba")
+    with pytest.raises(ValueError, match="REDPOINT_COMPILER must be 'stock' or empty"):
+        choice._wants_stock()
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    with pytest.raises(ImportError, match="NUMBA_DISABLE_JIT"):
+        compiled(lambda: 0)
 
 
 def test_each_goes_through_a_set_from_its_lowest_card():

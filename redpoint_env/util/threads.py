@@ -21,12 +21,17 @@ _this_thread = threading.local()
 
 
 def available_cores() -> int:
-    """How many this process may use, within a container's quota."""
-    return int(loky.cpu_count())
+    """How many this process may use unasked, within a container's quota and `OMP_NUM_THREADS`."""
+    cores = int(loky.cpu_count())
+    # OpenMP takes a list, with a number for each level of nesting, and ignores what is no number.
+    limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    if limit.isdecimal() and int(limit) > 0:
+        return min(cores, int(limit))
+    return cores
 
 
 def thread_count(threads: int | None, name: str = "threads") -> int:
-    """A checked number of threads or workers; None is one for each core."""
+    """A checked number of threads or workers; None is one for each available core."""
     return available_cores() if threads is None else whole_number(name, threads, 1)
 
 

@@ -4,6 +4,8 @@
     python scripts/set_up.py                        this clone, in .venv
     python scripts/set_up.py FOLDER PIP_ARGUMENTS   anything, in any folder
 
+An environment that is there already is added to, whatever made it. Nothing is written over.
+
 On Linux without a GPU, torch's CPU build goes in first. Two variables steer that:
 
     TORCH_INDEX    where to look after pip's own indexes; empty for nowhere
@@ -12,6 +14,7 @@ On Linux without a GPU, torch's CPU build goes in first. Two variables steer tha
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -39,9 +42,13 @@ def succeeds(*command, output=subprocess.DEVNULL):
         return False
 
 
+def runs(venv, *arguments, **options):
+    """Whether the environment's Python succeeds with these arguments."""
+    return succeeds(programs(venv) / "python", *arguments, **options)
+
+
 def pip(venv, *arguments, **options):
-    python = programs(venv) / "python"
-    return succeeds(python, "-m", "pip", "--disable-pip-version-check", *arguments, **options)
+    return runs(venv, "-m", "pip", "--disable-pip-version-check", *arguments, **options)
 
 
 def pip_install(venv, *arguments, output=sys.stderr):
@@ -71,22 +78,43 @@ def install_cpu_torch(venv):
         say("Found no CPU build of torch. Taking the default build, a download of several GB.")
 
 
+def make_environment(venv):
+    if not succeeds(find_python(), "-m", "venv", venv, output=sys.stderr):
+        shutil.rmtree(venv, ignore_errors=True)  # It holds only what that command left.
+        sys.exit(f"error: could not make {venv}; on Debian and Ubuntu, install python3-venv")
+
+
+def adopt_environment(venv):
+    """Check an environment that something else may have made. uv's come without pip."""
+    advice = "Move it away or delete it, and run this again."
+    if not runs(venv, "-c", "pass"):
+        sys.exit(f"error: {venv} is there already, and has no Python that runs here. {advice}")
+    if not runs(
+        venv, "-c", f"import sys; sys.exit('%d.%d' % sys.version_info[:2] not in {PYTHONS})"
+    ):
+        sys.exit(f"error: the Python in {venv} is not {PYTHONS[0]} to {PYTHONS[-1]}. {advice}")
+    if not (pip(venv, "--version") or runs(venv, "-m", "ensurepip", "--default-pip")):
+        sys.exit(f"error: {venv} has no pip, and its Python could not add it. {advice}")
+
+
 def install(venv, *arguments):
-    if not pip(venv, "--version"):
-        python = find_python()
-        if not succeeds(python, "-m", "venv", venv, output=sys.stderr):
-            sys.exit(f"error: could not make {venv}; on Debian and Ubuntu, install python3-venv")
+    is_empty_folder = os.path.isdir(venv) and not os.listdir(venv)
+    if is_empty_folder or not os.path.lexists(venv):
+        make_environment(venv)
+    else:
+        adopt_environment(venv)
     install_cpu_torch(venv)
     if not pip_install(venv, *arguments):
         sys.exit("error: pip failed; docs/install.md lists the platforms that can install this")
 
 
-def set_up(extra=None):
-    """Install this clone in .venv, unless that is done already."""
+def set_up(extra=None, module="redpoint_training"):
+    """Install this clone in .venv, unless that was done and `module` is still there."""
     stamps = [VENV / "set-up", *([VENV / f"set-up-{extra}"] if extra else [])]
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     is_stamped = stamps[-1].exists() and stamps[-1].read_text() == wanted
-    if is_stamped and succeeds(programs(VENV) / "python", "--version"):
+    look_for_module = f"import importlib.util as u, sys; sys.exit(not u.find_spec({module!r}))"
+    if is_stamped and runs(VENV, "-c", look_for_module):
         return
     say(f"Setting up {VENV}. The first time, this takes a few minutes.")
     install(VENV, "--editable", f"{ROOT}[{extra}]" if extra else ROOT)

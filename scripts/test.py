@@ -7,7 +7,7 @@ import sys
 from set_up import ROOT, hand_over, set_up
 
 if __name__ == "__main__":
-    set_up("test")
+    set_up("test", "xdist")
     os.chdir(ROOT)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes have a core each.
     shared = "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"

@@ -34,7 +34,8 @@ class Clone:
         if command[0].startswith(str(venv)) and not venv.exists():
             raise FileNotFoundError
         if command[1:3] == ["-m", "venv"]:
-            venv.mkdir()
+            venv.mkdir(exist_ok=True)
+            (venv / "pyvenv.cfg").touch()
         if command[1] == "train":
             Path(command[3]).mkdir(parents=True, exist_ok=True)
         return int(any(words in self.commands[-1] for words in self.refused))
@@ -125,6 +126,49 @@ def test_an_unsuitable_python_looks_for_another_and_names_those_that_would_do(cl
     clone.refused[-1] = "python3.14"
     assert clone.run("test.py") == 0
     assert "python3.13 -m venv .venv" in clone.commands
+
+
+def test_set_up_is_done_again_when_another_tool_has_removed_what_it_installed(clone):
+    clone.run("test.py")
+    clone.refused.append("find_spec('xdist')")
+    assert clone.run("test.py") == 0
+    assert clone.installs[-1].endswith("a clone[test]")
+
+
+@pytest.fixture
+def found(clone):
+    """A .venv that something else made."""
+    (clone.root / ".venv").mkdir()
+    (settings := clone.root / ".venv/pyvenv.cfg").write_text("home = elsewhere")
+    yield
+    assert settings.read_text() == "home = elsewhere"
+    assert not [line for line in clone.commands if "-m venv" in line]
+
+
+def test_an_environment_without_pip_is_given_it_and_is_not_made_again(clone, found):
+    clone.refused.append("check --version")
+    assert clone.run("quickstart.py") == 0
+    assert sum("python -m ensurepip" in line for line in clone.commands) == 1
+
+
+@pytest.mark.parametrize(
+    ("refused", "cause"),
+    [
+        (["-c pass"], "no Python that runs here"),
+        (["version_info"], "is not 3.11 to 3.14"),
+        (["check --version", "ensurepip"], "has no pip"),
+    ],
+)
+def test_an_environment_that_will_not_do_is_left_as_it_is(clone, found, refused, cause):
+    clone.refused += refused
+    assert cause in clone.run("quickstart.py")
+    assert clone.installs == []
+
+
+def test_an_environment_that_could_not_be_made_is_not_left_half_made(clone):
+    clone.refused.append("-m venv")
+    assert "could not make" in clone.run("quickstart.py")
+    assert not Path(".venv").exists()
 
 
 def test_the_scripts_take_the_pythons_that_the_project_does():

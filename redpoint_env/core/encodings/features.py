@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from redpoint_env.compiler import compiled, lanes
+from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import count, scratch
 from redpoint_env.core.encodings.columns import Column
@@ -25,8 +25,9 @@ from redpoint_env.core.hidden.beliefs import (
     HOLDERS,
     OPPONENTS,
     READINGS,
+    STOCK,
     Beliefs,
-    chances_of,
+    chance_of,
     infer,
 )
 from redpoint_env.core.rules.cards import (
@@ -134,20 +135,13 @@ _PLACE_WIDTH = 3
 _PLACES_WIDTH = 4 * _PLACE_WIDTH
 _HOLDINGS_WIDTH = READINGS * HOLDERS * 2
 
+_STOCK_SCALE = 1 / 3  # The stock holds most of the unseen cards, so it is counted more coarsely.
+_THREAT_COUNT = READINGS * OPPONENTS
 
-# One reading's count and points for each holder in turn. The stock holds most of the unseen cards,
-# so it is counted on a coarser scale.
-_sensible_pairs, _greedy_pairs = (
-    lanes.picking(
-        [reading * HOLDERS + holder + side for holder in range(HOLDERS) for side in (0, 8)]
-    )
-    for reading in range(READINGS)
-)
-_write_pairs = lanes.rounding(
-    [_PERCENT, _HALVES] * HOLDERS, [1] * 2 * OPPONENTS + [1 / 3] * 2, most=LARGEST
-)
-_write_halves = lanes.rounding([_HALVES] * lanes.WIDTH, most=LARGEST)
-_LANES = lanes.WIDTH
+
+@compiled(inline=True)
+def _rounded(number: float) -> int:
+    return min(int(number + 0.5), LARGEST)
 
 
 @compiled(inline=True)
@@ -161,25 +155,31 @@ def _write_place(cards: Cards, card: Card, aces: int, row: np.ndarray, at: int) 
 @compiled(inline=True)
 def _write_holdings(beliefs: Beliefs, card: Card, aces: int, row: np.ndarray, at: int) -> None:
     """How many cards of a rank each holder is expected to have, in hundredths, and their points."""
-    cards = points = lanes.spread(0)
-    for suit in range(SUITS):  # A card that is seen adds zero, which is quicker than a branch.
-        twin = card & -SUITS | suit
-        chances = chances_of(beliefs, twin)
-        cards = cards + chances
-        points = points + chances * lanes.spread(POINTS[aces, twin])
-    _write_pairs(_sensible_pairs(cards, points), row, at)
-    _write_pairs(_greedy_pairs(cards, points), row, at + _LANES)
+    for reading in range(READINGS):
+        for holder in range(HOLDERS):
+            cards = points = np.float32(0)
+            for suit in range(SUITS):
+                twin = card & -SUITS | suit
+                chance = chance_of(beliefs, twin, reading, holder)
+                cards += chance
+                points += chance * np.float32(POINTS[aces, twin])
+            scale = _STOCK_SCALE if holder == STOCK else 1.0
+            column = at + 2 * (reading * HOLDERS + holder)
+            row[column] = _rounded(np.float64(cards) * _PERCENT * scale)
+            row[column + 1] = _rounded(np.float64(points) * _HALVES * scale)
 
 
 @compiled(inline=True)
-def _with_threats(
-    total: lanes.Lanes, deal: Deal, beliefs: Beliefs, cards: Cards, sign: int
-) -> lanes.Lanes:
-    """Add what each holder is expected to be able to gain from the table with these cards."""
+def _add_threats(
+    threats: np.ndarray, deal: Deal, beliefs: Beliefs, cards: Cards, sign: int
+) -> None:
+    """Add what each opponent is expected to be able to gain from the table with these cards."""
     for card in each(cards & beliefs.unseen):
-        gained = lanes.spread(sign * gain_of(play_appeal(deal, deal.player, card)))
-        total = total + gained * chances_of(beliefs, card)
-    return total
+        gained = np.float32(sign * gain_of(play_appeal(deal, deal.player, card)))
+        for reading in range(READINGS):
+            for other in range(OPPONENTS):
+                chance = chance_of(beliefs, card, reading, other)
+                threats[reading * OPPONENTS + other] += gained * chance
 
 
 @compiled
@@ -244,8 +244,12 @@ def write_features(deal: Deal, out: np.ndarray) -> int:
 @compiled
 def write_believed(deal: Deal, beliefs: Beliefs, out: np.ndarray) -> int:
     """As `write_features`, given the mover's beliefs."""
-    capturing, halves = matching_any(deal.table), scratch(_LANES, np.int8)
-    threats = _with_threats(lanes.spread(0), deal, beliefs, capturing, 1)
+    capturing = matching_any(deal.table)
+    all_threats = scratch(_THREAT_COUNT, np.float32)
+    threats = scratch(_THREAT_COUNT, np.float32)
+    for place in range(_THREAT_COUNT):
+        all_threats[place] = 0
+    _add_threats(all_threats, deal, beliefs, capturing, 1)
     _write_situation(deal, beliefs, out)
     choice = greediest(deal)
     best_gain = gain_of(appeal(deal, choice))
@@ -258,9 +262,10 @@ def write_believed(deal: Deal, beliefs: Beliefs, out: np.ndarray) -> int:
         row[SHORTFALL] = best_gain - row[GAIN]
         row[GREEDY_CHOICE] = action == choice
         related = capturing & (same_rank(card) | MATCHES[card])
-        _write_halves(_with_threats(threats, deal, beliefs, related, -1), halves, 0)
-        for reading in range(READINGS):
-            for other in range(OPPONENTS):
-                row[THREATS + reading * OPPONENTS + other] = halves[reading * HOLDERS + other]
+        for place in range(_THREAT_COUNT):
+            threats[place] = all_threats[place]
+        _add_threats(threats, deal, beliefs, related, -1)
+        for place in range(_THREAT_COUNT):
+            row[THREATS + place] = _rounded(np.float64(threats[place]) * _HALVES)
         rows += 1
     return rows

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from redpoint_env.compiler import compiled, lanes
+from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, count, scratch, write_bits
 from redpoint_env.compiler.records import Array, Key, Small, record_type
@@ -64,7 +64,7 @@ class Beliefs:
     unseen: Cards
     passed_up: Annotated[Array, np.int64, (READINGS, OPPONENTS)]
     surprises: Annotated[Array, np.int64, (READINGS, OPPONENTS)]  # Passed up, yet played later.
-    # A kind's chances are one `Lanes`. The cards that are seen are of one more kind, with none.
+    # The cards that are seen are of one more kind, whose chances are all zero.
     chances: Annotated[Array, np.float32, (_KINDS + 1, READINGS, HOLDERS)]
     kinds: Annotated[Array, np.uint8, (READINGS, _CARD_ROOM)]
 
@@ -168,14 +168,7 @@ def _read_plays(deal: Deal, skipped: int, notes: Notes) -> None:
     notes.plays = plays_made(deal)
 
 
-_LANES = lanes.WIDTH  # One for each holder, under each reading.
-_ALL_LANES = _KINDS * _LANES
-_first, _second, _third, _fourth = [
-    lanes.picking([holder] * HOLDERS + [HOLDERS + holder] * HOLDERS) for holder in range(HOLDERS)
-]
-_by_reading = lanes.picking([*range(HOLDERS), *range(_LANES + HOLDERS, 2 * _LANES)])
-_PASSED = np.tile(np.arange(_KINDS)[:, None] >> np.arange(HOLDERS) & 1, READINGS).astype(np.float32)
-_NOT_PASSED = 1 - _PASSED
+_TINY = np.float32(1e-12)
 
 
 @compiled(inline=True)
@@ -191,34 +184,39 @@ def _members(beliefs: Beliefs, reading: int, kind: int) -> int:
 @compiled(inline=True)
 def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Scale the odds until each card is somewhere and each holder has its number of cards."""
-    chances, sizes = beliefs.chances, scratch(_LANES, np.float32)
-    counts, stock = scratch(_ALL_LANES, np.float32), count(beliefs.unseen)
-    lessened = scratch(_LANES, np.float32)
-    for holder in range(HOLDERS):
-        size = (
-            hand_size(deal, seat_after(deal, seat, holder + 1)) if holder + 1 < deal.players else 0
-        )
-        size, stock = stock if holder == STOCK else size, stock - size
-        for reading in range(READINGS):
-            sizes[reading * HOLDERS + holder] = size
-            lessened[reading * HOLDERS + holder] = size * PASSED_UP_ODDS[reading]
-    for kind in range(_KINDS):
-        at = kind * _LANES
-        passed = lanes.load(_PASSED, at) * lanes.load(lessened, 0)
-        lanes.store(passed + lanes.load(_NOT_PASSED, at) * lanes.load(sizes, 0), chances, at)
-        members = _members(beliefs, SENSIBLE, kind), _members(beliefs, GREEDY, kind)
-        lanes.store(_by_reading(lanes.spread(members[0]), lanes.spread(members[1])), counts, at)
-    tiny, scales = lanes.spread(1e-12), lanes.spread(1)
-    for _ in range(_FITTING_ROUNDS + 1):
-        held = tiny
-        for at in range(0, _ALL_LANES, _LANES):
-            row = lanes.load(chances, at) * scales
-            total = (
-                tiny + _first(row, row) + _second(row, row) + _third(row, row) + _fourth(row, row)
-            )
-            lanes.store(row / total, chances, at)
-            held = held + lanes.load(counts, at) * (row / total)
-        scales = lanes.load(sizes, 0) / held
+    chances = beliefs.chances
+    sizes = scratch(HOLDERS, np.float32)
+    scales = scratch(HOLDERS, np.float32)
+    held = scratch(HOLDERS, np.float32)
+    counts = scratch(_KINDS, np.float32)
+    stock = count(beliefs.unseen)
+    for other in range(OPPONENTS):
+        size = hand_size(deal, seat_after(deal, seat, other + 1)) if other + 1 < deal.players else 0
+        sizes[other] = size
+        stock -= size
+    sizes[STOCK] = stock
+    for reading in range(READINGS):
+        for kind in range(_KINDS):
+            counts[kind] = _members(beliefs, reading, kind)
+            for holder in range(HOLDERS):
+                odds = PASSED_UP_ODDS[reading] if kind >> holder & 1 else 1.0
+                chances[kind, reading, holder] = sizes[holder] * odds
+        for holder in range(HOLDERS):
+            scales[holder] = 1
+            chances[_KINDS, reading, holder] = 0
+        for _ in range(_FITTING_ROUNDS + 1):
+            for holder in range(HOLDERS):
+                held[holder] = _TINY
+            for kind in range(_KINDS):
+                total = _TINY
+                for holder in range(HOLDERS):
+                    chances[kind, reading, holder] *= scales[holder]
+                    total += chances[kind, reading, holder]
+                for holder in range(HOLDERS):
+                    chances[kind, reading, holder] /= total
+                    held[holder] += counts[kind] * chances[kind, reading, holder]
+            for holder in range(HOLDERS):
+                scales[holder] = sizes[holder] / held[holder]
 
 
 @compiled
@@ -231,7 +229,6 @@ def _conclude(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
             beliefs.passed_up[reading, other] = notes.passed_up[reading, mover]
             beliefs.surprises[reading, other] = notes.surprises[reading, mover]
     _fit_chances(deal, seat, beliefs)
-    lanes.store(lanes.spread(0), beliefs.chances, _ALL_LANES)
     for reading in range(READINGS):
         first, second, third = beliefs.passed_up[reading]
         unknown = beliefs.unseen
@@ -258,7 +255,6 @@ def infer_on(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
 
 
 @compiled(inline=True)
-def chances_of(beliefs: Beliefs, card: Card) -> lanes.Lanes:
-    """The chance that each holder has a card: under one reading, then under the other."""
-    sensible = lanes.load(beliefs.chances, beliefs.kinds[SENSIBLE, card] * _LANES)
-    return _by_reading(sensible, lanes.load(beliefs.chances, beliefs.kinds[GREEDY, card] * _LANES))
+def chance_of(beliefs: Beliefs, card: Card, reading: int, holder: int) -> np.float32:
+    """The chance that a holder has a card. It is zero for a card that is seen."""
+    return beliefs.chances[beliefs.kinds[reading, card], reading, holder]

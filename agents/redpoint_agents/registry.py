@@ -4,14 +4,12 @@ import inspect
 import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from redpoint_agents import bots, expert
 from redpoint_agents.names import Name
-from redpoint_agents.stored import onnx, sb3
-from redpoint_agents.stored.network_agent import NetworkAgent
-from redpoint_agents.stored.weights import CheckpointError, Weights
+from redpoint_agents.stored import sb3
+from redpoint_agents.stored.files import stored_maker
 from redpoint_agents.user_bots.loading import maker_in
 from redpoint_env.seats.agents import Agent, AgentLike
 from redpoint_env.seats.baselines import BASELINES
@@ -26,7 +24,6 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "expert_v0": expert.expert_v0,
     "oracle": bots.Oracle,
 }
-_ZIP_MAGIC = b"PK\3\4"
 
 
 def make(agent: AgentLike, **options: Any) -> Agent:
@@ -59,29 +56,12 @@ def _from_name(name: Name, options: dict[str, Any]) -> Agent:
     source, label = name.source, name.label
     if isinstance(source, str):
         return _build_compiled(_BUILT_IN[source], label, options)
-    suffix = source.suffix.lower()
-    if suffix == ".py":
+    if source.suffix.lower() == ".py":
         with maker_in(source, name.member) as maker:
             return _build(maker, label, options)
-    if suffix in (".pth", ".pt", ".ckpt"):
-        raise CheckpointError(
-            f"{label} is a file of torch's, which does not say how to play: load it into your "
-            "module, and give that to redpoint_agents.export or BatchAgent.from_logits"
-        )
-    if suffix == ".onnx":
-        return _build(partial(onnx.load_onnx, source, label), label, options)
-    if suffix == ".zip" or _is_zip(source):
-        return _build(partial(sb3.load_model, source, label), label, options)
-    return _build_compiled(partial(_network, Weights.load(source), label), label, options)
-
-
-def _is_zip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
-
-
-def _network(weights: Weights, name: str, worlds: int = 0, temperature: float = 0) -> NetworkAgent:
-    return NetworkAgent(weights, name, worlds, temperature=temperature)
+    stored = stored_maker(source, label)
+    build = _build_compiled if stored.is_compiled else _build
+    return build(stored.make, label, options)
 
 
 def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *others: str) -> Agent:

@@ -21,6 +21,7 @@ LONG = {"steps": 25e6, "width": 128, "batch_size": 4096, "learning_rate": 0.02, 
 RUNS = {
     **{f"default-{seed}": {"seed": seed} for seed in range(3)},
     **{f"self-play-{seed}": SELF_PLAY | {"seed": seed} for seed in range(3)},
+    "self-play-16-shares": SELF_PLAY | {"batch_size": 8192},
     "self-play-long": SELF_PLAY | LONG | {"rounds": 20},
     **{f"ppo-{seed}": PPO | {"seed": seed} for seed in range(3)},
     "ppo-flat-final": PPO | {"network": "flat", "reward": "final"},

@@ -8,6 +8,7 @@ from redpoint_env import Rules
 from redpoint_training import TrainConfig, cli, train
 from redpoint_training.learning.config import make_config, read_settings
 from redpoint_training.learning.league import League
+from redpoint_training.learning.learner import choose_device
 
 TOML = 'method = "ppo"\nsteps = 2e6  # 撿紅點\n\n[opponents]\ngreedy = 3\nself = 1\n'
 
@@ -83,3 +84,11 @@ def test_the_command_tells_a_bad_setting_in_one_line(tmp_path, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert "width" in line
     assert "9999" in line
+
+
+@pytest.mark.parametrize("has_cuda", [False, True])
+def test_refusing_cuda_says_where_to_get_it_if_torch_was_built_without(monkeypatch, has_cuda):
+    monkeypatch.setattr("torch.backends.cuda.is_built", lambda: has_cuda)
+    with pytest.raises(ValueError, match="no device cuda:99") as refusal:
+        choose_device("cuda:99")
+    assert ("pytorch.org" in str(refusal.value)) != has_cuda

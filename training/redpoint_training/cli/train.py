@@ -40,7 +40,8 @@ def underscored(word: str) -> str:
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
+    about_workers = "default: one for each core, up to OMP_NUM_THREADS"
+    parser.add_argument("--workers", type=int, metavar="N", help=about_workers)
     parser.add_argument("--ray", metavar="ADDRESS", help="make the data on this Ray cluster")
     add_quiet(parser)
     add_json(parser)

@@ -122,7 +122,11 @@ class TrainConfig:
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
     batch_size: int = _setting(
-        1024, int, "positions in each update; in self-play, turns", ge=2, le=1 << 16
+        1024,
+        int,
+        "positions in each update; in self-play, turns, and each 512 can use a core",
+        ge=2,
+        le=1 << 16,
     )
     rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
     learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")

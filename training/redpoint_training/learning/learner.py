@@ -16,6 +16,10 @@ from redpoint_training.learning.league import Mix
 from redpoint_training.muon import Muon
 
 OPTIMIZERS: dict[str, Any] = {"muon": Muon, "adam": torch.optim.Adam}
+_NO_CUDA = (
+    ". This torch was built without CUDA, as PyPI's for Windows is. For an NVIDIA GPU, run "
+    "`pip uninstall torch`, then the command that https://pytorch.org/get-started/locally/ gives"
+)
 
 
 @dataclass
@@ -103,5 +107,6 @@ def choose_device(name: str) -> torch.device:
     if kind not in ("cpu", *found) or not (name == kind or number.isdecimal()):
         raise ValueError(f"device must be cpu, auto, cuda, cuda:N or mps, not {shown(name)}")
     if kind != "cpu" and int(number or 0) >= found[kind]:
-        raise ValueError(f"there is no device {name} here; use cpu, or auto")
+        remedy = _NO_CUDA if kind == "cuda" and not torch.backends.cuda.is_built() else ""
+        raise ValueError(f"there is no device {name} here; use cpu, or auto{remedy}")
     return torch.device(name)

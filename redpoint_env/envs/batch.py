@@ -273,7 +273,7 @@ class BatchEnv(Recording):
 
     def _seated(self, opponents: Lineup[Player], dice: np.ndarray, seats: np.ndarray) -> Driver:
         """With new players, so that a seed repeats whatever the bots have met before."""
-        players = [as_player(member.agent) for member in opponents.members]
+        players = [as_player(member.agent).renamed(member.name) for member in opponents.members]
         return Driver(self._games, opponents.draw(self._games, dice, seats), dice, players)
 
     def _live_games(self) -> Games:
@@ -292,7 +292,7 @@ class BatchEnv(Recording):
                 self._step_every_seat if driver is None else self._step_one_seat, cards, step
             )
             lineups: Any = self._recorder and driver and driver.lineups.copy()
-            if driver is not None and not driver.is_compiled:
+            if driver is not None and driver.workload.calls_python:
                 self._step_or_undo(driver, work)
             else:
                 self._is_dealt = False  # Ctrl-C may leave some rows halfway.
@@ -346,7 +346,7 @@ class BatchEnv(Recording):
             for first in range(start, stop, _ROWS_IN_CACHE):
                 work(first, min(first + _ROWS_IN_CACHE, stop))
 
-        if self.driver is None or self.driver.is_compiled:
+        if self.driver is None or not self.driver.workload.calls_python:
             in_slices(by_block, self._size, self.threads)
         else:
             work(0, self._size)

@@ -1,6 +1,7 @@
 """What an agent is, the compiled kind, and the error of one that fails."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -21,9 +22,11 @@ from redpoint_env.util.seeding import draw_key
 class Agent(Protocol):
     """Whatever picks a card: any object with `act(view)`.
 
-    It may also define `reset(rng)`, called before each game with a NumPy generator, and
-    `values(view)`, a number for each legal card, higher for better. One that joins a deal late
-    is first shown its seat's earlier positions, unless it says `remembers = False`.
+    It may also define `reset(rng)`, called before each game with a NumPy generator;
+    `finish(view)`, called with the end of each game; and `values(view)`, a number for each legal
+    card, higher for better. One that joins a deal late is first shown its seat's earlier positions,
+    unless it says `remembers = False`. A seed reaches the global generators of `random`, NumPy and
+    torch for it, unless it says `draws = False`.
 
     >>> class Grabber:
     ...     def act(self, view):
@@ -53,6 +56,7 @@ class AgentError(ValueError):
         agent: The agent's name.
         row: Which deal of a batch it was playing.
         view: What it was shown. `bot.act(error.view)` meets the fault again.
+        lines: The places in its code that led to the error, the innermost last.
 
     >>> from redpoint_training import evaluate
     >>> class Careless:
@@ -65,9 +69,20 @@ class AgentError(ValueError):
     Careless
     """
 
-    def __init__(self, message: str, agent: str = "", row: int = 0, view: View | None = None):
-        super().__init__(message)
-        self.agent, self.row, self.view = agent, row, view
+    def __init__(
+        self,
+        message: str,
+        agent: str = "",
+        row: int = 0,
+        view: View | None = None,
+        lines: Sequence[str] = (),
+    ) -> None:
+        super().__init__("\n  ".join([message, *lines]))
+        self.fault = message
+        self.agent = agent
+        self.row = row
+        self.view = view
+        self.lines = tuple(lines)
 
 
 class CompiledAgent:

@@ -14,7 +14,7 @@ from redpoint_env.game.encodings import CARDS
 from redpoint_env.game.games import action_array, as_array
 from redpoint_env.game.layout import Layout, layout_for
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import shown
+from redpoint_env.util.checks import flag, shown
 
 
 class BatchAgent:
@@ -32,6 +32,8 @@ class BatchAgent:
             state for each position, and returns `(actions, state)`. Each seat of each game keeps
             its own state, and is asked for every move, forced ones too.
         name: What results call it. By default, the function's name.
+        draws: Whether the function may draw random numbers. If so, a seed reaches the global
+            generators for it. False leaves them alone, which matters to other threads.
 
     >>> from redpoint_env import Game
     >>> lowest = BatchAgent(lambda observations, masks: masks.argmax(axis=1))
@@ -50,10 +52,12 @@ class BatchAgent:
         planes: bool = False,
         initial_state: Any = None,
         name: str | None = None,
+        draws: bool = True,
     ) -> None:
         if not callable(function):
             raise TypeError(f"BatchAgent needs a function, not {shown(function)}")
         self.function = function
+        self.draws = flag("draws", draws)
         layout = Layout(encoding=encoding, history=history, features=features, planes=planes)
         self._options = layout.options
         self.name = name or getattr(function, "__name__", type(function).__name__)
@@ -72,7 +76,7 @@ class BatchAgent:
             function: From a batch of observations to logits, as an array or a tensor.
             temperature: At 0 it plays its best legal action. Above 0 it draws one, by the softmax
                 of the logits over the temperature, and repeats the seed of whatever seats it.
-            **options: `encoding`, `history`, `features`, `planes` and `name`. With
+            **options: `encoding`, `history`, `features`, `planes`, `name` and `draws`. With
                 `initial_state`, the call is `function(observations, state)`, and returns
                 `(logits, state)`.
 

@@ -9,9 +9,10 @@ import numpy as np
 from redpoint_env.compiler import Shortcut
 from redpoint_env.core.loops import seated
 from redpoint_env.core.loops.games import act_in_rows
-from redpoint_env.core.policies.signature import POLICY
+from redpoint_env.core.policies.signature import FINISHED, POLICY
 from redpoint_env.game.games import Games
 from redpoint_env.seats.players import Player
+from redpoint_env.seats.workload import Workload
 
 _NO_PLAYER = set(range(128, 256))  # What stands for no player is negative, and these are its bytes.
 _gather, _act = Shortcut(seated.gather), Shortcut(act_in_rows)
@@ -36,7 +37,9 @@ class Driver:
     ) -> None:
         self.games, self.lineups, self.dice = games, lineups, dice
         self.players, self._watched = list(players), watched
-        self.is_compiled = all(player.is_compiled for player in players)
+        self.workload = Workload(players)
+        self._stops = self.workload.calls_python or bool(watched)
+        self._shows_ends = any(player.sees_the_end for player in players)
         self.seconds, self.decisions = 0.0, 0
         for player in players:
             player.check_rules(games.rules)
@@ -46,8 +49,7 @@ class Driver:
         self._policies = np.array([player.policy() for player in self.players], POLICY)
         for index in self._watched:
             self._policies["address"][index] = 0
-            if self.players[index].is_compiled:  # Loading its code is no decision.
-                self.players[index].choose(self.games, self.dice, np.empty(0, np.int64))
+            self.players[index].warm_up(self.games)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -60,20 +62,29 @@ class Driver:
         rows = None
         while True:
             seated.play_rows_on(deals, self.lineups, self.dice, self._policies, waiting, start)
-            if self.is_compiled and not self._watched:
+            if not self._stops:
                 return
             if not (movers := sorted(set(waiting.tobytes()) - _NO_PLAYER)):
-                return
+                break
             rows = np.empty(len(waiting) + 1, np.int64) if rows is None else rows
             for index in movers:
                 self._move(index, rows[: _gather.call(waiting, index, start, rows)])
+        if self._shows_ends:
+            for row in np.flatnonzero(waiting == FINISHED).tolist():
+                self._show_end(start + row)
+
+    def _show_end(self, row: int) -> None:
+        for seat in range(self.games.rules.players):
+            index = self.lineups[row, seat]
+            if index >= 0:
+                self.players[index].finish(self.games, row, seat)
 
     def _move(self, index: int, rows: np.ndarray) -> None:
         player, began = self.players[index], perf_counter()
         choices = _act.call(self.games.raw, rows, player.choose(self.games, self.dice, rows))
         if index in self._watched:
             self.seconds += perf_counter() - began
-            self.decisions += choices if player.is_compiled else len(rows)  # Forced ones are free.
+            self.decisions += choices if player.skips_forced_moves else len(rows)
 
     def names(self, lineup: np.ndarray) -> list[str | None]:
         """Who sits in each seat of a row's line-up. None stands for the caller."""
@@ -82,7 +93,10 @@ class Driver:
 
     def undoably(self, step: Callable[[], object], *arrays: np.ndarray) -> None:
         """Call `step`. If it fails or is stopped, put back the deals and these arrays."""
-        arrays = (self.games.raw, *(() if self.is_compiled else (self.lineups, self.dice, *arrays)))
+        if self.workload.calls_python:
+            arrays = (self.games.raw, self.lineups, self.dice, *arrays)
+        else:
+            arrays = (self.games.raw,)
         saved = [array.tobytes() for array in arrays]
         try:
             step()

@@ -3,7 +3,7 @@
 import math
 import numbers
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -46,13 +46,13 @@ class Lineup(Generic[Member]):
         self.members: list[Member] = []
         known: dict[object, int] = {}
         choices = []
-        for given in (_listed(each) for each, _ in mix):
+        for given in (listed(each) for each, _ in mix):
             if len(given) not in (1, seats):
                 raise ValueError(
                     f"with {rules.players} players, a line-up names {seats} {who}, "
                     f"not {len(given)}; one alone fills every seat"
                 )
-            keys = [each if isinstance(each, str | os.PathLike) else id(each) for each in given]
+            keys = [agent_key(each) for each in given]
             for key, each in zip(keys, given, strict=True):
                 if known.setdefault(key, len(known)) == _MOST_AGENTS:
                     raise ValueError(f"a mix holds at most {_MOST_AGENTS} different agents")
@@ -89,7 +89,14 @@ def is_listed(agents: object) -> bool:
     return isinstance(agents, list | tuple) and not hasattr(agents, "act")
 
 
-def _listed(lineup: Any) -> Sequence[Any]:
+def agent_key(agent: Any) -> Hashable:
+    """Equal for two mentions of one agent: the same name, or the very same object."""
+    is_name = isinstance(agent, str | os.PathLike)
+    return agent if is_name else id(agent)
+
+
+def listed(lineup: Any) -> Sequence[Any]:
+    """The agents of a line-up, which may be text, or a single agent."""
     if isinstance(lineup, str) and BETWEEN_SEATS in lineup and not os.path.exists(lineup):
         return lineup.split(BETWEEN_SEATS)
     return lineup if is_listed(lineup) else [lineup]

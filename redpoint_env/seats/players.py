@@ -1,13 +1,16 @@
 """`Player`: an agent of any kind, as the rest of the project knows it.
 
-Each kind is adapted here and nowhere else. The adapter also owns the agent's memory. There is one
-for each seat of each row, and before it is asked, it is shown whichever of that seat's earlier
-positions it has missed. So it may join in mid-deal, and a move may be undone under it.
+Each kind is adapted here. Only `running.py` and `workload.py` ask which kind a player is.
+
+The adapter also owns the agent's memory. There is one for each seat of each row, and before it is
+asked, it is shown whichever of that seat's earlier positions it has missed. So it may join in
+mid-deal, and a move may be undone under it.
 """
 
 import copy
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any, Self
 
@@ -19,21 +22,26 @@ from redpoint_env.core.loops import memory, single
 from redpoint_env.core.loops.seated import ask_rows, draw_tickets
 from redpoint_env.core.policies.signature import POLICY
 from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
-from redpoint_env.core.rules.state import DEAL
+from redpoint_env.core.rules.state import DEAL, NOBODY
 from redpoint_env.game.cards import Card, card_number
 from redpoint_env.game.chance import branch
 from redpoint_env.game.deal import Game, View, view_of
 from redpoint_env.game.facts import card_refusal
 from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
+from redpoint_env.seats import clock
 from redpoint_env.seats.agents import Agent, AgentError, AgentLike, CompiledAgent, name_of
 from redpoint_env.seats.batch_agent import BatchAgent, LogitAgent
-from redpoint_env.seats.lookup import find_agent
-from redpoint_env.util.seeding import generator_kinds, reseed
+from redpoint_env.seats.generators import Generator, copy_with_generators, generators_of
+from redpoint_env.seats.labels import label
+from redpoint_env.seats.lookup import find_agent, shown_name, source_of
+from redpoint_env.util.seeding import reseed
 from redpoint_env.util.threads import in_slices
+from redpoint_env.util.users_code import origin, users_lines
 
 _BOT_STREAMS = 1000  # Clear of the streams of compiled policies, which count decisions.
 _FAILURES = (Exception, SystemExit)  # A bot that calls exit() must not end a run in silence.
+_RULES_OF_THUMB = ("random", "greedy", "counter")
 _NO_VALUES = np.empty((0, DECK_SIZE), np.float32)
 _next_position, _note_shown = Shortcut(memory.next_position), Shortcut(memory.note_shown)
 _legal = Shortcut(single.legal)
@@ -45,18 +53,47 @@ class Player(ABC):
     It is asked about some `rows` of `games`, by default all, which must be unfinished. `dice` has
     the key of its chance for each row of `games`; by default, one that lasts as long as the deal.
     Rows that are a multiple of `copies` apart share their memories, one deal after another.
+
+    Attributes:
+        name: What its user called it.
+        typed: The name or the path that it was made from, or None for an object.
+        source: What that stood for, as text that means the same in any folder.
+        cheats: Whether it sees hidden cards, or was caught knowing them.
+        learned_rules: The rules that it learned under, if it knows them.
     """
 
     is_compiled = False  # It can move inside the compiled loop, on any thread.
     is_batched = False  # It is Python, and asked about all its rows in one call.
     is_plain = False  # It is Python, asked a row at a time, with a copy for each.
 
+    is_instant = False  # Its move costs no more than the rules do.
+    is_trusted = False  # It is known to keep nothing, and to see only what it is handed.
+    skips_forced_moves = False  # It spends no time where there is only one legal card.
+    has_shared_copies = False  # Its copies can share what they see, through a class or a global.
+    sees_the_end = False  # It has `finish(view)`.
+
     def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
-        self.agent, self.name, self._copies = agent, name_of(agent), copies
+        self.agent = agent
+        self.name = name_of(agent)
+        self.typed: str | None = None
+        self.source: str | None = None
         self.cheats = bool(getattr(agent, "cheats", False))
         self.searches = bool(getattr(agent, "searches", False))
+        self.draws = not self.is_compiled and getattr(agent, "draws", True) is not False
         self.has_values = callable(getattr(agent, "values", None))
+        self.learned_rules: Rules | None = getattr(agent, "learned_rules", None)
+        self._copies = copies
         self._memories = np.zeros(0, memory.MEMORY)
+
+    @property
+    def label(self) -> str:
+        """Its name as it is shown, with a mark if it cheats."""
+        return label(self.name, self.cheats)
+
+    @property
+    def identity(self) -> str | int:
+        """Equal for the players of one agent, whatever they are called."""
+        return self.source or id(self.agent)
 
     def check_rules(self, rules: Rules) -> None:
         """Let the agent refuse, or warn about, the rules that it is to play."""
@@ -66,13 +103,43 @@ class Player(ABC):
     def fresh(self, copies: int | None = None, is_seeded: bool = False) -> "Player":
         """A player of the same agent that has seen nothing, whatever this one has.
 
-        A bot's own generators are seeded in each copy of it, unless it `is_seeded` already.
+        A bot's own generators are seeded in each copy of it, unless it `is_seeded` by `running`.
         """
+        player = self._anew(copies, is_seeded)
+        player.name = self.name
+        player.typed = self.typed
+        player.source = self.source
+        player.cheats = self.cheats
+        return player
+
+    def _anew(self, copies: int | None, is_seeded: bool) -> "Player":
         return type(self)(self.agent, copies, is_seeded)
+
+    def renamed(self, name: str) -> Self:
+        """This player under another name."""
+        player = copy.copy(self)
+        player.name = name
+        return player
+
+    def marked_as_cheating(self) -> Self:
+        """This player, with the mark of one that knows hidden cards."""
+        player = copy.copy(self)
+        player.cheats = True
+        return player
+
+    def generators(self) -> list[Generator]:
+        """Those that a seed must reach for it, besides the global ones."""
+        return generators_of(self.agent)
 
     def policy(self) -> tuple[Any, ...]:
         """As a POLICY record, good in this process. Without an address, Python plays for it."""
         return 0, 0, 0.0, False, False
+
+    def warm_up(self, games: Games) -> None:  # noqa: B027
+        """Load whatever code its first move would, so that the move can be timed."""
+
+    def finish(self, games: Games, row: int, seat: int) -> None:  # noqa: B027
+        """Show it the end of a game in which it played a seat."""
 
     def choose(
         self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
@@ -118,25 +185,44 @@ class Player(ABC):
             self._memories = np.concatenate([self._memories, np.zeros(more, memory.MEMORY)])
         return places
 
-    def _ask(self, games: Games, row: int, call: Callable[..., Any], *arguments: Any) -> Any:
-        """Every call of a user's code goes through here."""
+    def _ask(
+        self, games: Games, row: int, call: Callable[..., Any], *arguments: Any, seat: int = NOBODY
+    ) -> Any:
+        """Every call of a user's code goes through here. By default it is about the mover."""
         try:
-            return call(*arguments)
+            if clock.in_use is None:
+                return call(*arguments)
+            return clock.in_use.timed(games.raw, row, seat, call, arguments)
+        except clock.TooSlowError as error:
+            fault = f"{self.name} {error}"
+            raise self._blame(fault, games, row, _definition(call), seat) from None
         except _FAILURES as error:
             fault = f"{self.name} raised {type(error).__name__}: {error}"
-            raise self._blame(fault, games, row) from error
+            raise self._blame(fault, games, row, origin(error), seat) from error
 
-    def _blame(self, fault: object, games: Games, row: int) -> AgentError:
-        return AgentError(str(fault), self.name, int(row), games[row].view())
+    def _blame(
+        self, fault: object, games: Games, row: int, lines: Sequence[str], seat: int = NOBODY
+    ) -> AgentError:
+        view = view_of(games.rules, games.raw, int(row), seat)
+        return AgentError(str(fault), self.name, int(row), view, lines)
 
 
 class _Compiled(Player):
     """It keeps nothing from move to move."""
 
     is_compiled = True
+    is_trusted = True
+    skips_forced_moves = True
+
+    def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
+        super().__init__(agent, copies)
+        self.is_instant = type(agent).name in _RULES_OF_THUMB
 
     def policy(self) -> tuple[Any, ...]:
         return self.agent.entry()
+
+    def warm_up(self, games: Games) -> None:
+        self.choose(games, rows=[])
 
     def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
         return self._value(games, dice, rows, threads, _NO_VALUES)
@@ -156,6 +242,7 @@ class _Bot(Player):
     """Any object with `act(view)`. Its memory is a copy of it, which lasts from deal to deal."""
 
     is_plain = True
+    has_shared_copies = True
 
     def __init__(self, agent: Any, copies: int | None = None, is_seeded: bool = False) -> None:
         super().__init__(agent, copies)
@@ -164,6 +251,24 @@ class _Bot(Player):
         self._earlier = np.empty(1, DEAL)
         self._sees_all = self.cheats and isinstance(agent, CompiledAgent)
         self._remembers = getattr(agent, "remembers", True)
+        self.sees_the_end = callable(getattr(agent, "finish", None))
+        self._in_mid_game: set[int] = set()  # The slots of copies that have moved since an end.
+
+    def generators(self) -> list[Generator]:
+        if not self._is_seeded:
+            return super().generators()
+        _, copied = copy_with_generators(self.agent)
+        return [original for original, _ in copied] + super().generators()
+
+    def finish(self, games: Games, row: int, seat: int) -> None:
+        slot = self._slot(games, row, seat)
+        if self.sees_the_end and slot in self._in_mid_game:
+            self._in_mid_game.remove(slot)
+            end = self._seen(games, row, view_of(games.rules, games.raw, row, seat))
+            self._ask(games, row, self._bots[slot].finish, end, seat=seat)
+
+    def _slot(self, games: Games, row: int, seat: int) -> int:
+        return row % self._places(games) * MAX_PLAYERS + seat
 
     def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
         cards = []
@@ -175,10 +280,10 @@ class _Bot(Player):
             except (ValueError, TypeError):
                 card = DECK_SIZE
             if not _legal.call(view.raw, view.player) >> card & 1:
-                raise self._blame(
-                    card_refusal(view, named, f"{self.name} chose badly: "), games, row
-                )
+                fault = card_refusal(view, named, f"{self.name} chose badly: ")
+                raise self._blame(fault, games, row, _definition(self._bots[slot].act))
             _note_shown.call(self._memories, slot)
+            self._in_mid_game.add(slot)
             cards.append(card)
         return np.array(cards, np.int64)
 
@@ -195,7 +300,7 @@ class _Bot(Player):
         """Bring the mover's copy up to a row's position; return its slot and its view."""
         view = view_of(games.rules, games.raw, row)
         seat = view.player
-        slot = row % self._places(games) * MAX_PLAYERS + seat
+        slot = self._slot(games, row, seat)
         while True:
             found = _next_position.call(games.raw, dice, row, self._memories, slot, self._earlier)
             if found & memory.AFRESH:
@@ -232,7 +337,10 @@ class _Batch(Player):
         super().__init__(agent)  # All its rows are under way at once.
         self._states: list[np.ndarray] = agent.fresh_states(0)
 
-    def fresh(self, copies: int | None = None, is_seeded: bool = False) -> Player:
+    def generators(self) -> list[Generator]:
+        return generators_of(self.agent) + generators_of(self.agent.function)
+
+    def _anew(self, copies: int | None, is_seeded: bool) -> Player:
         try:
             return _Batch(_own_copy(self.agent))
         except TypeError:  # Torch cannot copy a network in training.
@@ -244,7 +352,7 @@ class _Batch(Player):
         cards = layout.encoder.cards(asked, actions)
         if (bad := kernels.first_refused(asked.raw, cards)) != kernels.NO_ROW:
             fault = layout.encoder.refusal(asked[bad], actions[bad], f"{self.name} chose badly: ")
-            raise self._blame(fault, games, rows[bad])
+            raise self._blame(fault, games, rows[bad], _definition(self.agent.function))
         return cards
 
     def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
@@ -292,14 +400,32 @@ class _Batch(Player):
         self._memories["shown"][slots] = self._memories["next"][slots]
 
 
-def as_player(agent: AgentLike | Player, copies: int | None = None) -> Player:
-    """A player of an agent, or of whatever names one."""
+def as_player(
+    agent: AgentLike | Player, copies: int | None = None, *, source: str | None = None
+) -> Player:
+    """A player of an agent, of its class, or of whatever names one.
+
+    With a `source`, a name is not looked up again, but stands for that.
+    """
     if isinstance(agent, Player):
         return agent
-    found = find_agent(agent)
-    if isinstance(found, CompiledAgent) and type(found).act is CompiledAgent.act:
-        return _Compiled(found)
-    return (_Batch if isinstance(found, BatchAgent) else _Bot)(found, copies)
+    if not isinstance(agent, str | os.PathLike):
+        name = agent.__name__ if isinstance(agent, type) else name_of(agent)
+        return _adapted(find_agent(agent, name), copies)
+    meaning = source or source_of(agent)
+    player = _adapted(find_agent(source or agent, shown_name(agent)), copies)
+    player.name = shown_name(agent)
+    player.typed = os.fspath(agent)
+    player.source = meaning
+    return player
+
+
+def _adapted(agent: Agent, copies: int | None) -> Player:
+    if isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act:
+        return _Compiled(agent)
+    if isinstance(agent, BatchAgent):
+        return _Batch(agent)
+    return _Bot(agent, copies)
 
 
 def asked_in(frame: FrameType) -> Player | None:
@@ -309,18 +435,21 @@ def asked_in(frame: FrameType) -> Player | None:
 
 
 def _own_copy(agent: Agent, key: int | None = None) -> Agent:
-    """The generators in it are seeded by `key`, or else all its copies would draw alike."""
-    copied: dict[int, Any] = {}
-    try:
-        twin = copy.deepcopy(agent, copied)
-    except Exception as error:
-        advice = "each seat needs its own copy, so give it a __deepcopy__"
-        raise TypeError(f"{name_of(agent)} cannot be copied ({error}); {advice}") from error
+    """A copy of an agent. `key` seeds its generators, or else all copies would draw alike."""
+    twin, generators = copy_with_generators(agent)
     if key is not None:
-        kinds = generator_kinds()
-        for index, generator in enumerate(g for g in copied.values() if isinstance(g, kinds)):
-            reseed(generator, key, index)
+        for stream, (_, generator) in enumerate(generators):
+            reseed(generator, key, stream)
     return twin
+
+
+def _definition(function: Callable[..., Any]) -> list[str]:
+    """Where a user's function begins, for a fault that no one line of it raised."""
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return []
+    file = function.__globals__.get("__file__") or code.co_filename
+    return users_lines([(code.co_name, file, code.co_firstlineno)])
 
 
 def _usual(games: Games, dice: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:

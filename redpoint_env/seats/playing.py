@@ -10,6 +10,7 @@ from redpoint_env.game.games import Games, action_array
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import as_player
+from redpoint_env.seats.running import running
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Chance, draw_key
 from redpoint_env.util.threads import available_cores, in_slices
@@ -25,16 +26,19 @@ def play_out(games: Games, agents: OpponentsLike, seed: Chance, first: Any) -> G
     if not ((seats >= 0) & (seats < players)).all():
         raise ValueError(f"first must be a seat from 0 to {players - 1}, not {shown(first)}")
     lineup = Lineup(agents, games.rules, lambda each: as_player(each, _ROWS_WITH_BOTS), players)
-    dice = branches(draw_key(seed, "bots"), 0, size)
+    key = draw_key(seed, "bots")
+    dice = branches(key, 0, size)
     driver = Driver(games, lineup.draw(games, dice, seats), dice, lineup.members)
-    if driver.is_compiled:
-        threads = size // _ROWS_WORTH_A_THREAD
-        in_slices(driver.run, size, min(available_cores(), threads) if threads > 1 else 1)
-    elif not any(player.is_plain for player in driver.players):
-        driver.run()
-    else:
-        for start in range(0, size, _ROWS_WITH_BOTS):
-            driver.run(start, min(start + _ROWS_WITH_BOTS, size))
+    wanted = size // _ROWS_WORTH_A_THREAD
+    threads = driver.workload.threads(min(available_cores(), wanted) if wanted > 1 else 1)
+    at_once = max(driver.workload.rows_at_once(size, _ROWS_WITH_BOTS), 1)
+
+    def play(start: int, stop: int) -> None:
+        for row in range(start, stop, at_once):
+            driver.run(row, min(row + at_once, stop))
+
+    with running(driver.players, None if seed is None else int(key)):
+        in_slices(play, size, threads)
     return games
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from processes import python
 from redpoint_agents import make
-from redpoint_agents.user_bots.fingerprint import contents_digest, files_digest
+from redpoint_agents.user_bots.fingerprint import files_digest
 from redpoint_env import Game
 
 VIEW = Game(seed=0).view()
@@ -106,20 +106,12 @@ def test_a_fingerprint_follows_the_helpers_and_not_the_folder(tmp_path, way):
     ]
     digests = [files_digest(file) for file in files]
     assert digests[0] == digests[1] != digests[2]
-    assert [contents_digest(make(file)) for file in files] == digests
 
 
 def test_a_files_fingerprint_runs_none_of_it(tmp_path):
     (tmp_path / "bot.py").write_text("import helper\n1 / 0")
     (tmp_path / "helper.py").write_text("1 / 0")
     assert len(files_digest(f"{tmp_path}/bot.py:Bot:depth=2")) == 16
-
-
-def test_a_bot_that_holds_the_expert_has_one_fingerprint(tmp_path):
-    top = "import os, redpoint_agents\nCOUNT = iter(range(1, 9))"
-    made = "self.inner = redpoint_agents.make('expert', worlds=next(COUNT))"  # At a new address.
-    (tmp_path / "bot.py").write_text(BOT.format(top=top, made=made, late="", place=0))
-    assert len({contents_digest(make(tmp_path / "bot.py")) for _ in range(2)}) == 1
 
 
 def test_a_copy_that_would_get_anothers_module_through_sys_path_is_refused(tmp_path, monkeypatch):

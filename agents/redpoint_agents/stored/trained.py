@@ -37,7 +37,7 @@ class TrainedAgent(LogitAgent):
         **options: Any,
     ) -> None:
         name = f"{name}:temperature={temperature}" if temperature else name
-        super().__init__(function, temperature, name=name, **layout.options, **options)
+        super().__init__(function, temperature, name=name, draws=False, **layout.options, **options)
         self.layout = layout
         self.learned_rules = learned
         self._notice = None if learned is None else RulesNotice(learned)

@@ -1,1 +1,1 @@
-"""A user's own bot: loading it, reseeding it and taking its fingerprint."""
+"""A user's own bot in a file: loading it, and taking the digest of its files."""

@@ -1,19 +1,19 @@
-"""Which code is a user's own, and the files that it is in. Nothing here runs any of it."""
+"""The files that a user's bot is in. Nothing here runs any of it."""
 
 import ast
 import contextlib
 import importlib.util
 import os
 import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
+
+from redpoint_env.util.users_code import is_installed
 
 # A bot's file is loaded into a package of its own, which is named for its path. Pickles hold such
 # names, so this stays.
 BOT_PACKAGE = "redpoint_agents.user_bots.file_"
 _OURS = ("redpoint_env", "redpoint_agents", "redpoint_training", "builtins")
-_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
 def package_for(file: Path, version: str) -> str:
@@ -27,19 +27,6 @@ def bot_file_of(module: str) -> Path | None:
     return Path(os.fsdecode(bytes.fromhex(module.removeprefix(BOT_PACKAGE).partition("_")[0])))
 
 
-def is_users(module: str | None) -> bool:
-    """Whether a module is neither ours nor an installed library's."""
-    module = str(module)
-    if module.partition(".")[0] in _OURS:
-        return module.startswith(BOT_PACKAGE)
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    return module == "__main__" or not _is_installed(file)
-
-
-def _is_installed(file: str) -> bool:
-    return file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file
-
-
 def _home_of(name: str) -> Path | None:
     """The file or folder that an ordinary import of a top-level name finds."""
     with contextlib.suppress(ValueError):  # It was put into `sys.modules` by hand.
@@ -51,7 +38,7 @@ def _home_of(name: str) -> Path | None:
 
 def _is_library(name: str) -> bool:
     is_known = name in (*_OURS, "__main__") or name in sys.stdlib_module_names
-    return is_known or _is_installed(str(_home_of(name)))
+    return is_known or is_installed(str(_home_of(name)))
 
 
 def neighbours(folder: Path) -> set[str]:
@@ -73,7 +60,7 @@ def _is_own_module(path: Path) -> bool:
 
 def check_own_paths(bot: Path) -> None:
     """Python has one module of each name, for all the folders that bots add to `sys.path`."""
-    for folder in (Path(entry).resolve() for entry in sys.path if not _is_installed(entry)):
+    for folder in (Path(entry).resolve() for entry in sys.path if not is_installed(entry)):
         for name in neighbours(folder) if bot.parent in folder.parents and folder.is_dir() else ():
             if (home := _home_of(name)) and home.exists() and bot.parent not in home.parents:
                 raise ValueError(
@@ -87,9 +74,10 @@ def source_of(file: Path) -> bytes:
     return file.read_bytes().replace(b"\r\n", b"\n")
 
 
-def with_imports(file: Path, bot: Path | None) -> list[Path]:
-    """A file, and the user's files that it imports, within functions too, when it serves a bot."""
-    files, beside = [file], dict.fromkeys(neighbours(bot.parent), bot.parent) if bot else {}
+def with_imports(bot: Path) -> list[Path]:
+    """A bot's file, and the user's files that it imports, within functions too."""
+    files = [bot]
+    beside = dict.fromkeys(neighbours(bot.parent), bot.parent)
     for each in files:
         with contextlib.suppress(SyntaxError, ValueError):  # A broken module that it never imports.
             files += [new for new in dict.fromkeys(_imports(each, beside)) if new not in files]

@@ -12,6 +12,7 @@ import pytest
 import arena_bots as bots
 from processes import python
 from redpoint_agents import make
+from redpoint_env.seats import running
 from redpoint_training import (
     Group,
     compare,
@@ -19,7 +20,7 @@ from redpoint_training import (
     evaluate_table,
     tournament,
 )
-from redpoint_training.arena import Tournament, supervision
+from redpoint_training.arena import Tournament
 from redpoint_training.cli import main
 from redpoint_training.results import progress
 
@@ -28,7 +29,7 @@ from redpoint_training.results import progress
 def redpoint(capfd, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(progress, "_QUIET_SECONDS", float("inf"))
-    monkeypatch.setattr(supervision, "PATIENCE", 1e6)
+    monkeypatch.setattr(running, "PATIENCE", 1e6)
 
     def run(line, *more):
         status = main([*line.split(), *more])
@@ -169,27 +170,28 @@ def test_a_tournament_resumes_after_ctrl_c_and_after_a_kill(redpoint):
         "    games = 0\n"
         "    def reset(self, rng):\n"
         "        Bot.games += 1\n"
-        "        if Bot.games == 400 and 'SIGNAL' in os.environ:\n"
+        "        if str(Bot.games) == os.environ.get('GAME'):\n"
         "            os.kill(os.getpid(), int(os.environ['SIGNAL']))\n"
         "    def act(self, view):\n"
         "        return view.legal_actions[0]\n"
     )
     line = "tournament bot.py --vs greedy --deals 200 --workers 1 --out out"
 
-    def stopped_by(number):
-        command = ["env", f"SIGNAL={number:d}", sys.executable, "-m", "redpoint_training"]
+    def stopped_by(number, game):
         return subprocess.run(
-            [*command, *line.split()],
+            [sys.executable, "-m", "redpoint_training", *line.split()],
+            env=os.environ | {"SIGNAL": f"{number:d}", "GAME": str(game)},
             capture_output=True,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
-    interrupted = stopped_by(signal.SIGINT)
+    interrupted = stopped_by(signal.SIGINT, 400)
     assert interrupted.returncode == 130
     assert f"the finished blocks are kept in {Path.cwd() / 'out'}" in interrupted.stderr
     assert "Traceback" not in interrupted.stderr
-    assert stopped_by(signal.SIGKILL).returncode == -signal.SIGKILL
+    # The 256 games of the first block are played again, to check it.
+    assert stopped_by(signal.SIGKILL, 656).returncode == -signal.SIGKILL
     journal = sqlite3.connect("out/blocks.sqlite")
     assert journal.execute("SELECT first_deal FROM blocks").fetchall() == [(0,), (64,)]
     journal.close()

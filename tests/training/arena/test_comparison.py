@@ -111,3 +111,12 @@ def test_the_same_runs_under_two_sets_of_rules_are_paired():
 def test_a_comparison_that_means_nothing_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         compare(**options)
+
+
+def test_a_group_keeps_its_name_and_its_mean():
+    runs = Group(["counter", "random"], "mine")
+    result, alone = compare(runs, "greedy", deals=20), evaluate(runs, deals=20)
+    assert result.sides[0] == alone
+    assert result.to_dict()["sides"][0] == {"agent": "mine", "mean": alone.mean, "ci95": alone.ci95}
+    assert list(result.to_frame()["agent"]) == ["mine", "counter", "random", "greedy", ""]
+    assert f"{alone.mean:+.2f} ± {alone.ci95:.2f}  mine" in str(result)

@@ -23,7 +23,7 @@ AGENTS = ["random", "counter", "greedy"]
 def no_plot(monkeypatch):
     """Drawing takes longer than playing."""
     monkeypatch.setattr(Tournament, "plot", lambda self: None)
-    monkeypatch.setattr("redpoint_training.arena.tournaments.plot.to_png", lambda figure: b"")
+    monkeypatch.setattr("redpoint_training.results.plots.to_png", lambda figure: b"")
 
 
 def rows_of(path):
@@ -148,11 +148,13 @@ def test_a_file_that_has_changed_is_not_run_again(board, changed):
     assert not list(Path("work").glob("*.ran"))
 
 
-def test_a_changed_copy_of_a_bot_does_not_resume_the_originals_tournament(board):
+def test_a_changed_copy_of_a_bot_does_not_get_the_originals_score(board):
     Path("bot.py").write_text(BOT.replace("[0]", "[-1]"))
     Path("helper.py").write_text("")
-    with pytest.raises(ValueError, match=r"holds another tournament .* has changed"):
-        tournament(["bot.py", "greedy"], 4, out="work/board")
+    result = tournament(["bot.py", "greedy"], 4, out="work/board")
+    assert (
+        numbers_of(result) == numbers_of(tournament(["bot.py", "greedy"], 4)) != numbers_of(board)
+    )
 
 
 def test_a_tournament_of_an_earlier_expert_says_that_it_has_changed(tmp_path, monkeypatch, no_plot):
@@ -172,8 +174,8 @@ def test_groups_line_ups_and_mixes_score_as_in_evaluate_and_are_stored_whole(tmp
         alone = evaluate(agents[agent], field[vs], 20)
         assert (cell.mean, cell.ci95) == (alone.mean, alone.ci95)
     assert repeat_tournament(tmp_path) == tournament(agents, 20, vs=field, out=tmp_path) == result
-    with pytest.raises(ValueError, match="'mix' has changed"):
-        tournament(agents, 20, vs=field | {"mix": mix | {"greedy": 2}}, out=tmp_path)
+    changed = tournament(agents, 20, vs=field | {"mix": mix | {"greedy": 2}}, out=tmp_path)
+    assert changed.account == "Pairings: 3 kept from before, and 2 played.\n  mix has changed"
 
 
 def test_a_groups_standing_covers_its_runs():
@@ -212,17 +214,19 @@ def test_an_interrupted_tournament_plays_and_records_only_the_rest(
     with pytest.raises(KeyboardInterrupt, match="run it again to carry on"):
         tournament(**options)
     assert tournament(**options) == whole
-    assert played == [0, 0, 256, 256, 256]
+    assert played == [0, 0, 256, 256, 0, 0, 256]  # Each first block is checked.
     assert list(read_records(tmp_path / name)) == list(read_records(tmp_path / "whole.jsonl"))
 
 
 def test_a_bot_with_state_and_chance_resumes_to_the_same_result(tmp_path, monkeypatch, no_plot):
-    options = {"deals": 70, "vs": "greedy"}
-    whole = tournament([bots.Fickle()], **options)
+    options = {"agents": [f"{bots.__file__}:Fickle"], "deals": 70, "vs": "greedy", "workers": 1}
+    whole = tournament(**options)
     interrupt_after(1, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
-        tournament([bots.Fickle()], **options, out=tmp_path)
-    assert tournament([bots.Fickle()], **options, out=tmp_path) == whole
+        tournament(**options, out=tmp_path)
+    resumed = tournament(**options, out=tmp_path)
+    assert resumed == whole
+    assert resumed.account.endswith("1 played.\n  1 had not been finished")
 
 
 @pytest.mark.parametrize(
@@ -230,7 +234,7 @@ def test_a_bot_with_state_and_chance_resumes_to_the_same_result(tmp_path, monkey
     [
         ({"seed": 1}, "seed was 0, and is now 1"),
         ({"rules": "peek=false"}, "rules was default"),
-        ({"agents": AGENTS[:2]}, "the agents were"),
+        ({"deals": 5}, "deals was 4, and is now 5"),
     ],
 )
 def test_another_tournaments_folder_is_left_alone(change, message, tmp_path, no_plot):
@@ -270,7 +274,7 @@ def test_json_as_editors_save_it_is_the_same_tournament(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 2', '"format_version": 3', "newer format"),
+        ('"format_version": 3', '"format_version": 4', "newer format"),
         ('"redpoint-tournament"', '"redpoint-evaluation"', "not a tournament's JSON"),
         ('"seed": 0', '"sead": 0', "missing required field `seed`"),
         ('"seed": 0', '"seed": 0, "seed": 1', "given twice"),

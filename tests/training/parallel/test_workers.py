@@ -1,25 +1,28 @@
 import itertools
 import os
 import random
+import subprocess
 import sys
 import threading
 
 import loky
 import numpy as np
+import psutil
 import pytest
 
 import arena_bots as bots
 from processes import python
+from redpoint_env.seats.players import as_player
 from redpoint_env.util.threads import thread_count
 from redpoint_training import evaluate, tournament
-from redpoint_training.arena import schedule
+from redpoint_training.parallel import workers
 from redpoint_training.parallel.workers import Workers
 
 
-@pytest.mark.parametrize("workers", [1, 3])
-def test_results_come_in_order_and_tasks_are_read_lazily(workers):
+@pytest.mark.parametrize("count", [1, 3])
+def test_results_come_in_order_and_tasks_are_read_lazily(count):
     tasks = itertools.count()
-    with Workers(workers) as pool:
+    with Workers(count) as pool:
         assert list(itertools.islice(pool.map(str, tasks), 50)) == list(map(str, range(50)))
     assert next(tasks) < 70
 
@@ -58,9 +61,9 @@ def test_python_bots_give_the_same_result_on_one_worker_and_two():
         namespace,
     )
 
-    def run(workers):
+    def run(count):
         agents = [bots.Fickle(), namespace["Bot"], bots.recurrent()]
-        return tournament(agents, 70, vs="random", workers=workers)
+        return tournament(agents, 70, vs="random", workers=count)
 
     assert run(1) == run(2)
 
@@ -79,23 +82,33 @@ def test_a_run_leaves_the_callers_bot_and_generators_as_they_were():
 
 
 def test_a_slow_bot_in_a_file_moves_to_processes_unasked_and_an_object_does_not(monkeypatch):
-    pools = []
+    def ran_here(agent):
+        with Workers.for_players([as_player(agent)]) as pool:
+            return [each == os.getpid() for each in pool.map(lambda _: os.getpid(), range(4), 4)]
 
-    def recorded(workers, ray, processes):
-        pools.append((workers, processes))
-        return Workers(1)
-
-    monkeypatch.setattr(schedule, "Workers", recorded)
-    monkeypatch.setattr(schedule, "available_cores", lambda: 2)
-    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", np.inf)
     named = f"{bots.__file__}:First"
-    quick = evaluate(named, deals=130)
-    assert pools == []
-    monkeypatch.setattr(schedule, "_TRIAL_SECONDS", -1)
-    monkeypatch.setattr(schedule, "_WORTH_PROCESSES", -1)
-    assert evaluate(named, deals=130) == quick
-    evaluate(bots.First(), deals=2)
-    assert pools == [(None, True), (1, True)]
+    monkeypatch.setattr(workers, "thread_count", lambda wanted: wanted or 2)
+    assert ran_here(named) == [True] * 4
+    monkeypatch.setattr(workers, "_TRIAL_SECONDS", -1)
+    monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
+    assert ran_here(named) == [True, True, False, False]
+    assert ran_here(bots.First()) == [True] * 4
+
+
+def test_a_worker_does_not_outlive_a_parent_that_is_killed():
+    code = """
+import os, time
+from redpoint_training.parallel.workers import Workers
+def wait(_):
+    print(os.getpid(), flush=True)
+    time.sleep(600)
+with Workers(2, processes=True) as pool:
+    list(pool.map(wait, [0]))
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        assert psutil.Process(int(parent.stdout.readline())).is_running()
+        parent.kill()
+        parent.communicate(timeout=120)  # The pipe stays open for as long as a worker lives.
 
 
 def test_without_ray_the_error_says_how_to_get_it(monkeypatch):

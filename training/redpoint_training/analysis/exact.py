@@ -6,11 +6,11 @@ from statistics import fmean
 from typing import Any
 
 from redpoint_env import AgentLike
+from redpoint_env.seats.players import as_player
+from redpoint_env.seats.running import running
 from redpoint_env.util.checks import unknown_name, whole_number
 from redpoint_env.util.extras import require
 from redpoint_env.util.text import printable
-from redpoint_training.arena.entrants import enter
-from redpoint_training.arena.supervision import supervised
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
 
@@ -87,13 +87,16 @@ def exploitability(
     for each in chosen:
         if not isinstance(each, Endgame) and each not in ENDGAMES:
             raise unknown_name("endgame", each, ENDGAMES)
-    entrant, figures, samples = enter(agent), {}, False
+    named = as_player(agent)
+    figures = {}
+    samples = False
     with progress_bar("solving", len(chosen), progress, unit=" endgames") as bar:
         for each in chosen:
             endgame = each if isinstance(each, Endgame) else ENDGAMES[each]
-            with supervised(seed, [player := entrant.player.fresh()]):
+            player = named.fresh()
+            with running([player], seed):
                 policy = endgame.policy_of(player, draws, seed)
             samples |= any(0 < chance < 1 for row in policy.values() for _, chance in row)
             figures[endgame.name] = max(pyspiel.exploitability(endgame.game, policy), 0.0)
             bar.update()
-    return Exploitability(entrant.name, figures, draws if samples else None, seed)
+    return Exploitability(named.name, figures, draws if samples else None, seed)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from redpoint_env import AgentLike, Card, Games, View
+from redpoint_env.seats.labels import marked
 from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.workload import Workload
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key
 from redpoint_env.util.text import printable
 from redpoint_env.util.threads import available_cores, in_slices
 from redpoint_training.analysis.plans import COUNTER, NETWORK, lineup_after, may_earn_bonus
-from redpoint_training.arena.entrants import Entrant, enter, marked
-from redpoint_training.arena.supervision import supervised
 from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, Moments
 
@@ -35,13 +35,14 @@ class Judge:
 
     name = "expert"
     remembers = False
+    draws = False
 
     def __init__(
         self, rollout: AgentLike | None = None, worlds: int = WORLDS, seed: int = 0
     ) -> None:
         self.worlds = whole_number("worlds", worlds, FEWEST_WORLDS, 10**9)
         self.seed = whole_number("seed", seed)
-        self._named = named = None if rollout is None else enter(rollout)
+        self._named = named = None if rollout is None else as_player(rollout)
         self.rollout = marked(named.name, named.cheats) if named else NETWORK.name
 
     @property
@@ -106,7 +107,7 @@ class Judge:
 
     def _lineup(self, view: View, card: Card, is_quick: bool) -> list[Player]:
         if self._named:
-            return [self._named.player.fresh()]
+            return [self._named.fresh()]
         # Only the network finds some of the ways to the bonus.
         is_quick &= view.turn < view.rules.players or not may_earn_bonus(view, view.seat)
         return list(map(as_player, lineup_after(view, card, COUNTER if is_quick else NETWORK)))
@@ -125,9 +126,7 @@ def _tried(
             after.step(np.full(len(after), cards[place]))
             scores[place] = after.play_out(lineups[place], seed)
 
-    with supervised(seed, players):
-        is_compiled = all(player.is_compiled for player in players)
-        in_slices(try_cards, len(cards), available_cores() if is_compiled else 1)
+    in_slices(try_cards, len(cards), Workload(players).threads(available_cores()))
     return scores
 
 
@@ -139,9 +138,9 @@ def widened(estimate: Estimate, count: int, swing: float) -> Estimate:
     return Estimate(estimate.mean, math.hypot(estimate.ci95, swing / count))
 
 
-def adviser_for(agent: AgentLike | None) -> Entrant:
+def adviser_for(agent: AgentLike | None) -> Player:
     """Who gives hints and values: the judge, unless another is named."""
-    return enter(Judge() if agent is None else agent)
+    return as_player(Judge() if agent is None else agent)
 
 
 def described(view: View, card: Card) -> str:

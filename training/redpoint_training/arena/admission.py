@@ -1,42 +1,47 @@
 """From what a user wrote, be it an agent, a group, a line-up or a mix, to who fills the seats."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from redpoint_agents.names import resolve
 from redpoint_env import Rules
-from redpoint_env.seats.lineup import Lineup, is_listed
-from redpoint_env.util.checks import at_most, shown
-from redpoint_training.arena.entrants import MOST_LISTED, Entrant, Group, enter, mix_name, numbered
+from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.seats.labels import mix_name
+from redpoint_env.seats.lineup import Lineup, agent_key, is_listed, listed
+from redpoint_env.seats.lookup import YARDSTICK, resolve
+from redpoint_env.seats.players import Player, as_player
+from redpoint_env.util.checks import shown
+from redpoint_training.arena.group import Group
 from redpoint_training.arena.match import Member, Side
-from redpoint_training.arena.screening import screened
-
-Meanings = Mapping[Any, str | None]  # From a name as it was typed to what it stood for.
-
-
-class Contestant(NamedTuple):
-    name: str
-    agent: Any  # A member under that name, or a line-up or a mix as it was given.
-    makeup: object  # Equal for two that play as one.
+from redpoint_training.arena.screening import remembers_deals, screened
 
 
 @dataclass
 class Admission:
-    """Enters and screens each agent once, for a request of so many deals."""
+    """Loads and screens each agent once, for a request of so many deals.
+
+    Both dicts go by `agent_key`.
+    """
 
     rules: Rules
     deals: int
-    meanings: Meanings = field(default_factory=dict)
-    known: dict[object, Any] = field(default_factory=dict)
+    loaded: dict[Hashable, Player] = field(default_factory=dict)
+    admitted: dict[Hashable, Player] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rules: RulesLike, deals: int, *sides: Any) -> "Admission":
+        """Under these rules; or if they are None, under those that the sides' agents learned."""
+        if rules is not None:
+            return cls(as_rules(rules), deals)
+        agents = {agent_key(agent): agent for side in sides for agent in agents_in(side)}
+        loaded = {key: as_player(agent) for key, agent in agents.items()}
+        return cls(rules_learned_by(loaded.values()), deals, loaded)
 
     def scored(self, agent: Any) -> Side:
         """Whoever fills one seat."""
-        if is_listed(agent):
-            advice = "for the mean of several runs, give Group([...])"
-            raise TypeError(f"one seat takes one agent, not the line-up {shown(agent)}; {advice}")
-        if agent == "greedy" and agent not in self.meanings:
+        refuse_line_up(agent)
+        if agent == YARDSTICK:
             resolve(agent)  # It may be a run's name here, though never as an opponent.
         return Lineup(agent, self.rules, self._member, seats=1)
 
@@ -44,66 +49,75 @@ class Admission:
         """Whoever fills all the other seats."""
         return Lineup(agents, self.rules, self._member)
 
-    def contestants(self, agents: Any, others: Sequence[Contestant] = ()) -> list[Contestant]:
-        """Each of a list, or of a dict from names, under a name of its own.
-
-        With `others` they are opponents, and one that is among those is that contestant again.
-        """
-        if isinstance(agents, str | bytes | Group) or not isinstance(agents, Iterable):
-            example = "['greedy', 'counter']"
-            raise TypeError(f"agents must be a list, such as {example}, not {shown(agents)}")
-        has_names, listed = isinstance(agents, Mapping), at_most(MOST_LISTED, "agents", agents)
-        if has_names and not all(isinstance(name, str) and name for name in listed):
-            raise TypeError(f"an agent's name must be some text, unlike one of {shown(listed)}")
-        found: list[Contestant] = []
-        given: Any = agents
-        for name, agent in given.items() if has_names else ((None, each) for each in listed):
-            side = self.opponents(agent) if others else self.scored(agent)
-            makeup = [getattr(m, "runs", m) for m in side.members], tables_of(side)
-            taken = [each.name for each in found]
-            twins = (o for o in others if o.makeup == makeup and name in (None, o.name))
-            if (contestant := next((o for o in twins if o.name not in taken), None)) is None:
-                name = numbered(name or side_name(side), taken + [each.name for each in others])
-                agent = _renamed(side.members[0], name) if len(side.members) == 1 else agent
-                contestant = Contestant(name, agent, makeup)
-            found.append(contestant)
-        return found
-
-    def entered(self, agent: Any) -> Entrant:
-        typed = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
-        return enter(agent, self.meanings.get(typed))
+    def renamed(self, member: Member, name: str) -> Member:
+        """A member under another name, which is not screened again."""
+        if isinstance(member, Group):
+            return Group(member, name)
+        return self._admit(member.renamed(name))
 
     def _member(self, agent: Any) -> Member:
-        return self._group(agent) if isinstance(agent, Group) else self._entrant(agent)
+        return self._group(agent) if isinstance(agent, Group) else self._player(agent)
 
-    def _entrant(self, agent: Any) -> Entrant:
-        if isinstance(agent, Entrant) and agent.player in self.known:
-            return agent
-        key = agent if isinstance(agent, str | os.PathLike) else id(agent)
-        if key not in self.known:
-            entrant = self.known[key] = screened(self.entered(agent), self.rules, self.deals)
-            self.known[entrant.player] = agent  # While it lives, no other object gets its id.
-        return self.known[key]
+    def _player(self, agent: Any) -> Player:
+        key = agent_key(agent)
+        if key not in self.admitted:
+            player = self.loaded.get(key) or as_player(agent)
+            self.admitted[key] = screened(player, remembers_deals(player, self.rules, self.deals))
+        return self._admit(self.admitted[key])
+
+    def _admit(self, player: Player) -> Player:
+        return self.admitted.setdefault(agent_key(player), player)
 
     def _group(self, group: Group) -> Group:
-        runs = tuple(map(self._entrant, group))
-        if len({run.resolved or run for run in runs}) < len(runs):
+        runs = tuple(map(self._player, group))
+        if len({run.identity for run in runs}) < len(runs):
             raise ValueError(f"{shown(group)} holds one of its runs twice; each counts only once")
         stem = os.path.commonprefix([run.name for run in runs])  # noqa: RUF071 (no paths)
         return Group(runs, group.name or (f"{stem}*" if stem else f"{len(runs)} runs"))
 
 
+def refuse_line_up(agent: object) -> None:
+    """Raise if what should fill one seat is a list of agents."""
+    if is_listed(agent):
+        advice = "for the mean of several runs, give Group([...])"
+        raise TypeError(f"one seat takes one agent, not the line-up {shown(agent)}; {advice}")
+
+
+def agents_in(side: Any) -> Iterator[Any]:
+    """Each single agent in an agent, a group, a line-up or a mix."""
+    for line_up in side if isinstance(side, Mapping) else [side]:
+        for member in listed(line_up):
+            yield from member if isinstance(member, Group) else [member]
+
+
+def rules_learned_by(players: Iterable[Player]) -> Rules:
+    """The rules of those players that know theirs, which must agree; or else the standard ones."""
+    learners = {each.learned_rules: each for each in players if each.learned_rules is not None}
+    if len(learners) > 1:
+        told = " and ".join(f"{each.label} under {rules}" for rules, each in learners.items())
+        example = next(iter(learners))
+        raise ValueError(
+            f"the agents learned under different rules: {told}. Say which to play, as in "
+            f'--rules {example}, or rules="{example}" in Python'
+        )
+    return next(iter(learners), Rules())
+
+
 def side_name(side: Side) -> str:
-    names = ([member.name for member in table] for table in side.tables)
-    tables = [each[0] if len(set(each)) == 1 else ", ".join(each) for each in names]
+    """What results call a side."""
+    tables = []
+    for table in side.tables:
+        names = [member.name for member in table]
+        tables.append(names[0] if len(set(names)) == 1 else ", ".join(names))
     return mix_name(tables, side.weights)
+
+
+def players_of(side: Side) -> list[Player]:
+    """Each single player of a side, with the runs of its groups."""
+    return [each for member in side.members for each in getattr(member, "runs", [member])]
 
 
 def tables_of(side: Side) -> tuple[tuple[tuple[int, ...], float], ...]:
     """Each line-up, as numbers of members, with its weight. One member alone fills any table."""
     tables = (tuple(each if len(set(each)) > 1 else each[:1]) for each in side.choices.tolist())
     return tuple(zip(tables, map(float, side.weights), strict=True))
-
-
-def _renamed(member: Member, name: str) -> Member:
-    return Group(member, name) if isinstance(member, Group) else replace(member, name=name)

@@ -13,7 +13,6 @@ from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.admission import Admission
 from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
-from redpoint_training.arena.entrants import Group
 from redpoint_training.arena.evaluation import (
     ORDINALS,
     Evaluation,
@@ -21,6 +20,7 @@ from redpoint_training.arena.evaluation import (
     evaluation_of,
     opponents_label,
 )
+from redpoint_training.arena.group import Group
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, RAW
 from redpoint_training.arena.match import Match
 from redpoint_training.arena.pairing import Pairing, pairings_for, score_column, summed
@@ -58,6 +58,7 @@ class Comparison(reports.Result):
         by_order: The difference in each order of play, if both sides have as many players.
         a: An `Evaluation` for each agent of side A.
         b: The same for side B.
+        sides: An `Evaluation` for each side as a whole. A group's has its name and its mean.
 
     >>> compare("greedy", "greedy", deals=10).mean
     0.0
@@ -73,6 +74,7 @@ class Comparison(reports.Result):
     by_order: tuple[Estimate, ...]
     a: tuple[Evaluation, ...]
     b: tuple[Evaluation, ...]
+    sides: tuple[Evaluation, Evaluation]
 
     @property
     def better(self) -> str | None:
@@ -100,20 +102,27 @@ class Comparison(reports.Result):
             "by_order": [estimate.to_dict() for estimate in self.by_order],
             "a": [evaluation.to_dict() for evaluation in self.a],
             "b": [evaluation.to_dict() for evaluation in self.b],
+            "sides": [{"agent": side.agent} | estimate_of(side).to_dict() for side in self.sides],
         }
 
     def __str__(self) -> str:
         first, rows = self.a[0], []
         is_about_rules = first.rules != self.b[0].rules
-        for side, evaluations in (("A", self.a), ("B", self.b)):
-            for each in evaluations:
-                rules = f", under {each.rules} rules" * is_about_rules
-                rows.append((side, str(estimate_of(each)), agent_label(each) + rules))
+        for side, each in self._listed():
+            rules = f", under {each.rules} rules" if is_about_rules else ""
+            rows.append((side, str(estimate_of(each)), agent_label(each) + rules))
         interval = f"points a game, 95% interval, {_METHODS[self.method]}"
         rows.append(("A − B", str(estimate_of(self)), interval))
         if is_about_rules:
             rows += [(f"  playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
         return f"{self._setting()}\n\n{reports.table(rows, '<><')}\n\n{self._verdict()}"
+
+    def _listed(self) -> Iterator[tuple[str, Evaluation]]:
+        """Each side after its letter, and then each run of a group."""
+        for letter, side, runs in zip("AB", self.sides, (self.a, self.b), strict=True):
+            yield letter, side
+            if runs != (side,):
+                yield from ((f"{letter}, one run", run) for run in runs)
 
     def _setting(self) -> str:
         first, other = self.a[0], self.b[0]
@@ -127,8 +136,7 @@ class Comparison(reports.Result):
         rows = [
             {"side": side, "agent": agent_label(each), "rules": str(each.rules)}
             | estimate_of(each)._asdict()
-            for side, evaluations in (("A", self.a), ("B", self.b))
-            for each in evaluations
+            for side, each in self._listed()
         ]
         return [*rows, {"side": "A - B", "agent": "", "rules": ""} | estimate_of(self)._asdict()]
 
@@ -174,7 +182,8 @@ def compare(
         seed: Which deals. None draws a seed, and reports it.
         rules_b: Other rules for side B.
         until_clear: Stop as soon as the interval excludes zero.
-        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        rules: The house rules: a `Rules`, a dict, or text like "players=3". By default, those that
+            the agents learned under, or else the standard ones.
         control_variate: Subtract the luck of the stock, for a narrower interval.
         keep_scores: Keep each game's score in the result.
         stream: Each name has its own deals for a seed. Tune on one and report another.
@@ -190,12 +199,15 @@ def compare(
         flag("control_variate", control_variate),
     )
     deals = (_BUDGET if until_clear else _FIXED_DEALS) if deals is None else deals
-    schedule, first_rules = Schedule("comparing", deals, workers, ray, progress), as_rules(rules)
-    both = (first_rules, first_rules if rules_b is None else as_rules(rules_b))
+    schedule = Schedule("comparing", deals, workers, ray, progress)
+    # With rules of its own, side B has no say in those of side A.
+    deciding = [a, vs] if b is None or rules_b is not None else [a, b, vs]
+    admission = Admission.of(rules, schedule.deals, *deciding)
+    both = (admission.rules, admission.rules if rules_b is None else as_rules(rules_b))
     if b is None and both[0] == both[1]:
         raise ValueError("there is nothing to compare: give a second agent, or other rules for B")
     source = Deals.of(seed, stream, None if both[0] == both[1] else both)
-    admission, matches = Admission(first_rules, schedule.deals), []
+    matches = []
     side: Any
     for side, its_rules in zip((a, a if b is None else b), both, strict=True):
         admission = replace(admission, rules=its_rules)
@@ -221,6 +233,7 @@ def compare(
         return differences.estimate((0, column), width, by_run.values())
 
     orders = range(both[0].players if both[0].players == both[1].players else 0)
+    side_a, side_b = (evaluation_of(pairing, 0, width) for pairing in pairings)
     return Comparison(
         *estimate(score_column(pairings)),
         *estimate(RAW),
@@ -228,15 +241,12 @@ def compare(
         budget=schedule.deals,
         method="sequential" if until_clear else "groups" if has_groups else "paired",
         by_order=tuple(estimate(BY_ORDER + order) for order in orders),
-        a=_each_run(pairings[0], width),
-        b=_each_run(pairings[1], width),
+        a=_each_run(side_a, pairings[0]),
+        b=_each_run(side_b, pairings[1]),
+        sides=(side_a, side_b),
     )
 
 
-def _each_run(pairing: Pairing, width: Width) -> tuple[Evaluation, ...]:
-    result = evaluation_of(pairing, 0, width)
-    return (
-        result.runs
-        if isinstance(pairing.match.entrants[0], Group) and not result.mix
-        else (result,)
-    )
+def _each_run(side: Evaluation, pairing: Pairing) -> tuple[Evaluation, ...]:
+    is_group = isinstance(pairing.match.members[0], Group) and not side.mix
+    return side.runs if is_group else (side,)

@@ -10,8 +10,9 @@ import numpy as np
 
 from redpoint_env import AgentLike, Rules
 from redpoint_env.envs.starts import Position, checked_starts
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike
 from redpoint_env.records.reader import spare_records
+from redpoint_env.seats.labels import label, mix_name
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import flag
 from redpoint_env.util.files import StrPath
@@ -20,7 +21,7 @@ from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena import kernels as kernel
 from redpoint_training.arena.admission import Admission, side_name
 from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
-from redpoint_training.arena.entrants import Group, label, mix_name
+from redpoint_training.arena.group import Group
 from redpoint_training.arena.match import Match
 from redpoint_training.arena.pairing import Pairing, pairings_for, score_column
 from redpoint_training.arena.schedule import Schedule
@@ -201,13 +202,13 @@ def evaluation_of(pairing: Pairing, place: int = 0, width: Width = score_width) 
         vs, shares = [side_name(other) for other in others], [1.0]
     else:
         vs, shares = [m.name for table in others[0].tables for m in table], _shares(others[0])
-    cheats = [each.name for each in match.entrants if pairing.cheats(each)]
+    cheats = [each.name for each in match.members if pairing.cheats(each)]
     cheats += [
         side_name(s)
         for s in (side, *others * match.scores_all)
         if any(map(pairing.cheats, s.members))
     ]
-    if width is score_width and match.deals.rotates and len(set(match.entrants)) == 1:
+    if width is score_width and match.deals.rotates and len(set(match.members)) == 1:
         width = fixed_width  # Against itself, no deal can hold a surprise.
 
     def estimate(column: int) -> Estimate:
@@ -269,7 +270,8 @@ def evaluate(
         deals: How many.
         seed: Which deals. None draws a seed, and reports it.
         record: A file to add the games to, unless it has them already.
-        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        rules: The house rules: a `Rules`, a dict, or text like "players=3". By default, those that
+            the agents learned under, or else the standard ones.
         control_variate: Subtract the luck of the stock, for a narrower interval.
         keep_scores: Keep each game's score in the result.
         stream: Each name has its own deals for a seed. Tune on one and report another.
@@ -283,11 +285,12 @@ def evaluate(
     >>> evaluate("counter", vs="greedy", deals=1000)
     <Evaluation of counter against 3 × greedy: +2... ± 0... over 1,000 deals>
     """
-    rules, schedule = as_rules(rules), Schedule("scoring", deals, workers, ray, progress)
+    schedule = Schedule("scoring", deals, workers, ray, progress)
     source, adjusts = Deals.of(seed, stream), flag("control_variate", control_variate)
+    admission = Admission.of(rules, schedule.deals, agent, vs)
+    rules = admission.rules
     if starts is not None:
         source = replace(source, starts=checked_starts(starts, rules), rotates=False)
-    admission = Admission(rules, schedule.deals)
     sides = admission.scored(agent), admission.opponents(vs)
     match = Match(sides, rules, source, adjusts, record is not None)
     pairings = pairings_for([match], schedule.deals, keep_scores)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike
 from redpoint_env.seats.lineup import is_listed
 from redpoint_env.util.checks import flag, shown
 from redpoint_env.util.files import StrPath
@@ -83,7 +83,8 @@ def evaluate_table(
         agents: One for each seat, in playing order. Each may be whatever `evaluate` scores.
         deals: How many.
         seed: Which deals. None draws a seed, and reports it.
-        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        rules: The house rules: a `Rules`, a dict, or text like "players=3". By default, those that
+            the agents learned under, or else the standard ones.
         control_variate: Subtract the luck of the stock, for a narrower interval.
         keep_scores: Keep each game's score in the result.
         record: A file to add the games to, unless it has them already.
@@ -96,11 +97,13 @@ def evaluate_table(
     >>> abs(sum(each.mean for each in table.evaluations)) < 1e-9
     True
     """
-    rules, schedule = as_rules(rules), Schedule("scoring", deals, workers, ray, progress)
+    schedule = Schedule("scoring", deals, workers, ray, progress)
     source, adjusts = Deals.of(seed, stream), flag("control_variate", control_variate)
+    admission = Admission.of(rules, schedule.deals, *agents if is_listed(agents) else ())
+    rules = admission.rules
     if not is_listed(agents) or len(agents) != rules.players:
         raise ValueError(f"a table needs a list of {rules.players} agents, not {shown(agents)}")
-    sides = tuple(map(Admission(rules, schedule.deals).scored, agents))
+    sides = tuple(map(admission.scored, agents))
     match = Match(sides, rules, source, adjusts, record is not None, scores_all=True)
     pairings = pairings_for([match], schedule.deals, keep_scores)
     ranker = Ranker(pairings, np.eye(rules.players)[None])

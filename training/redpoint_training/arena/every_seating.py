@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from redpoint_env import Rules
-from redpoint_env.game.rules import RulesLike, as_rules
+from redpoint_env.game.rules import RulesLike
 from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.admission import Admission
 from redpoint_training.arena.deals import EVALUATION, Deals, caption
 from redpoint_training.arena.evaluation import ORDINALS
 from redpoint_training.arena.match import Match
+from redpoint_training.arena.naming import listing_of, named_rows
 from redpoint_training.arena.pairing import pairings_for, refuse_too_many, score_column
 from redpoint_training.arena.ranking import Ranker, Standing, best_first, standing_rows
 from redpoint_training.arena.schedule import Schedule
@@ -111,7 +112,8 @@ def payoffs(
         agents: A list of what `evaluate` scores, or a dict from the names to show.
         deals: How many. Each is played once for each seating.
         seed: Which deals. None draws a seed, and reports it.
-        rules: The house rules: a `Rules`, a dict, or text like "players=3".
+        rules: The house rules: a `Rules`, a dict, or text like "players=3". By default, those that
+            the agents learned under, or else the standard ones.
         control_variate: Subtract the luck of the stock, for a narrower interval.
         stream: Each name has its own deals for a seed. Tune on one and report another.
         workers: How many cores to use. It never changes the result.
@@ -121,14 +123,18 @@ def payoffs(
     >>> payoffs(["greedy", "counter", "random"], deals=10)
     <Payoffs of greedy, counter, random: (4, 3, 3, 3, 3)>
     """
-    rules, schedule = as_rules(rules), Schedule("seating", deals, workers, ray, progress)
+    schedule = Schedule("seating", deals, workers, ray, progress)
     source = replace(Deals.of(seed, stream), rotates=False)
-    admission, adjusts = Admission(rules, schedule.deals), flag("control_variate", control_variate)
-    if not (contestants := admission.contestants(agents)):
+    adjusts = flag("control_variate", control_variate)
+    if not (listing := listing_of(agents)):
         raise ValueError("agents is empty; give at least one")
-    size, players = len(contestants), rules.players
+    admission = Admission.of(rules, schedule.deals, *(agent for _, agent in listing))
+    rules = admission.rules
+    size = len(listing)
+    players = rules.players
     refuse_too_many(size**players)
-    sides = [admission.scored(contestant.agent) for contestant in contestants]
+    named = named_rows(admission, listing)
+    sides = [admission.scored(agent) for agent in named.values()]
     tables = product(sides, repeat=players)
     matches = [Match(table, rules, source, adjusts, scores_all=True) for table in tables]
     pairings = pairings_for(matches, schedule.deals)
@@ -142,6 +148,6 @@ def payoffs(
     ]
     mean, ci95 = np.moveaxis(np.array(cells), -1, 0).reshape(2, players, *[size] * players)
     cheats = [any(p.cheats(m) for p in pairings for m in side.members) for side in sides]
-    standings = ranker.standings([contestant.name for contestant in contestants], cheats)
+    standings = ranker.standings(list(named), cheats)
     origin = rules, source.seed, source.stream, schedule.deals
     return Payoffs(mean, ci95, standings, *origin, any(match.groups for match in matches))

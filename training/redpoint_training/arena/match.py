@@ -12,25 +12,20 @@ from redpoint_env.game.rules import MAX_PLAYERS
 from redpoint_env.position import format_position
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup
+from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.running import running
+from redpoint_env.seats.workload import LARGEST_BLOCK, Workload
 from redpoint_training.arena import kernels as kernel
 from redpoint_training.arena.deals import Deals, seed_text
-from redpoint_training.arena.entrants import Entrant, Group, enter
-from redpoint_training.arena.supervision import origin, supervised
+from redpoint_training.arena.group import Group
 
-Member = Entrant | Group
+Member = Player | Group
 Side = Lineup[Member]
 
 # Results are added up a round of deals at a time, whoever played its blocks.
-ROUND = 256
-# Python bots start afresh in each block, so their block is part of what a seed means. Compiled
-# agents keep no state, and theirs only spreads the work, and bounds the wait after Ctrl-C.
-_PYTHON_BLOCK, _NETWORK_BLOCK, _SEARCH_BLOCK = 64, 64, 8
-# Deals under way at once where plain bots, which need a copy for each, sit with batched agents.
-_MIXED_DEALS = 16
+ROUND = LARGEST_BLOCK
 # Reshuffles for the control variate: about as much work as the game itself.
 _FEW_RESHUFFLES, _MANY_RESHUFFLES = 4, 32
-# What an agent costs is judged by its name, never timed: results depend on it.
-_INSTANT = ("random", "greedy", "counter")
 _MOST_MEMBERS = np.iinfo(np.int8).max + 1
 
 
@@ -59,19 +54,19 @@ class Match:
     scores_all: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.entrants) > _MOST_MEMBERS:
+        if len(self.members) > _MOST_MEMBERS:
             raise ValueError(f"the mixes at one table hold at most {_MOST_MEMBERS} agents in all")
 
     @property
-    def entrants(self) -> list[Any]:
+    def members(self) -> list[Any]:
         return [member for side in self.sides for member in side.members]
 
     @property
-    def groups(self) -> list[tuple[Entrant, ...]]:
+    def groups(self) -> list[tuple[Player, ...]]:
         """The runs of each group at the table."""
-        return list(dict.fromkeys(each.runs for each in self.entrants if isinstance(each, Group)))
+        return list(dict.fromkeys(each.runs for each in self.members if isinstance(each, Group)))
 
-    def with_run(self, runs: tuple[Entrant, ...], run: Entrant) -> "Match":
+    def with_run(self, runs: tuple[Player, ...], run: Player) -> "Match":
         """This match, with one run in every place of its group."""
         sides = tuple(map(copy.copy, self.sides))
         for side in sides:
@@ -84,38 +79,21 @@ class Match:
         return self.rules.players if self.deals.rotates else 1
 
     @property
-    def is_compiled(self) -> bool:
-        return all(each.player.is_compiled for each in self.entrants)
-
-    @property
-    def _is_instant(self) -> bool:
-        names = (each.player.name.partition(":")[0] for each in self.entrants)
-        return self.is_compiled and all(name in _INSTANT for name in names)
-
-    @property
-    def _has_plain_bot(self) -> bool:
-        return any(each.player.is_plain for each in self.entrants)
-
-    @property
-    def block_size(self) -> int:
-        if self._has_plain_bot:
-            return _PYTHON_BLOCK
-        if not self.is_compiled or self._is_instant:
-            return ROUND
-        return _SEARCH_BLOCK if any(e.player.searches for e in self.entrants) else _NETWORK_BLOCK
+    def workload(self) -> Workload:
+        return Workload(self.members)
 
     @property
     def reshuffles(self) -> int:
         """Zero unless the stock's order is both a secret and a matter of chance."""
-        is_fair = self.deals.starts is None and not any(each.cheats for each in self.entrants)
+        is_fair = self.deals.starts is None and not any(each.cheats for each in self.members)
         if not (self.control_variate and is_fair):
             return 0
-        return _FEW_RESHUFFLES if self._is_instant else _MANY_RESHUFFLES
+        return _FEW_RESHUFFLES if self.workload.is_instant else _MANY_RESHUFFLES
 
     def set_up(self, first: int, count: int) -> tuple[Games, np.ndarray, np.ndarray]:
         """Each of these deals once for each seating: the games, line-ups and dice.
 
-        A line-up has an index into `entrants` for each seat. A deal's games share their dice, and
+        A line-up has an index into `members` for each seat. A deal's games share their dice, and
         their draw from each mix. The last side draws with those dice, and each other with its own.
         """
         purposes = [*(f"mix {place}" for place in range(len(self.sides) - 1)), "bots"]
@@ -133,49 +111,50 @@ class Match:
     def play(self, first: int, count: int) -> Block:
         """Play these deals, each once in every seating."""
         games, lineups, dice = self.set_up(first, count)
-        at_once = self._games_at_once(len(games))
+        at_once = self.workload.games_at_once(len(games), self.rules.players)
         copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
-        players = [entrant.player.fresh(copies, is_seeded=True) for entrant in self.entrants]
+        players = [player.fresh(copies, is_seeded=True) for player in self.members]
         timed = () if self.scores_all else range(len(self.sides[0].members))
-        with supervised(int(branch(self.deals.key("globals"), first)), players):
+        with running(players, int(branch(self.deals.key("globals"), first))):
             driver = Driver(games, lineups, dice, players, timed)
             try:
                 for start in range(0, len(games), at_once):
                     driver.run(start, min(start + at_once, len(games)))
             except AgentError as error:
-                raise self._located(error, first, lineups) from error.__cause__
+                raise self.located(error, first) from error.__cause__
         outcomes = np.zeros((count, len(self.sides) if self.scores_all else 1, kernel.COLUMNS))
         seats, key = self.deals.seats(self.rules, first, count), self.deals.key("luck")
         kernel.judge_rows(games.raw, seats, key, first, self.reshuffles, outcomes)
-        kept = games if self.keep_games else None
+        # A tournament knows its players again by the games of their first block.
+        kept = games if self.keep_games or first == 0 else None
         return Block(first, outcomes, driver.seconds, driver.decisions, kept)
 
-    def _games_at_once(self, games: int) -> int:
-        if not self._has_plain_bot:
-            return games
-        is_mixed = any(each.player.is_batched for each in self.entrants)
-        return _MIXED_DEALS * self.rules.players if is_mixed else 1
+    def player_in(self, first: int, row: int, seat: int) -> Player:
+        """Who has a seat in one of the games of the block that begins with this deal."""
+        deal, seating = divmod(row, self.seatings)
+        _, lineups, _ = self.set_up(first + deal, 1)
+        return self.members[lineups[seating, seat]]
 
-    def _located(self, error: AgentError, first: int, lineups: np.ndarray) -> AgentError:
-        """The error again, with all that it takes to meet it once more."""
-        view, deal = error.view, first + error.row // self.seatings
+    def located(self, error: AgentError, first: int) -> AgentError:
+        """An error from a block, with all that it takes to meet it once more."""
+        view = error.view
         assert view is not None
-        entrant = self.entrants[lineups[error.row, view.seat]]
+        deal = first + error.row // self.seatings
+        player = self.player_in(first, error.row, view.seat)
         lines = [
             str(error),
-            *origin(error.__cause__),
-            f"Agent: {entrant.label}, in seat {view.seat}; {seed_text(self.deals)}, deal {deal}",
+            f"Agent: {player.label}, in seat {view.seat}; {seed_text(self.deals)}, deal {deal}",
             f"Position: {format_position(view)}",
             str(view),
             f"The deal: {self.deals.recipe(self.rules, deal)}",
             f"Actions so far: {' '.join(map(str, view.actions)) or 'none'}",
         ]
-        located = AgentError("\n".join(lines), entrant.name, error.row, view)
-        vars(located).update(seed=self.deals.seed, deal=deal)
-        return located
+        error.args = ("\n".join(lines),)
+        vars(error).update(seed=self.deals.seed, deal=deal)
+        return error
 
 
-def against_greedy(entrant: Entrant, rules: Rules, deals: Deals) -> Match:
+def against_greedy(player: Player, rules: Rules, deals: Deals) -> Match:
     """A match for trying an agent out, whose blocks hold their games."""
-    sides: Any = Lineup(entrant, rules, enter, seats=1), Lineup("greedy", rules, enter)
+    sides: Any = Lineup(player, rules, as_player, seats=1), Lineup("greedy", rules, as_player)
     return Match(sides, rules, deals, control_variate=False, keep_games=True)

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag
-from redpoint_training.arena.entrants import Entrant
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, LEADER, RAW
 from redpoint_training.arena.match import Block, Match
 from redpoint_training.arena.screening import warn_of_memory
 from redpoint_training.results.statistics import Clusters, Moments, score_width
 
 # For each group, what a figure is with each of its runs, give or take a constant.
-ByRun = dict[tuple[Entrant, ...], np.ndarray]
+ByRun = dict[tuple[Player, ...], np.ndarray]
 
 _MOST_MATCHES, _MOST_GAMES, _MOST_KEPT = 20_000, 10**10, 10**8
 _DEALS_TO_JUDGE_LUCK, _TOO_LUCKY = 100, 2.6  # In half-widths: five standard errors.
@@ -29,8 +29,8 @@ class Pairing:
         self.match, self._group = match, next(iter(match.groups), ())
         self.runs = [Pairing(match.with_run(self._group, r), keeps, sources) for r in self._group]
         self.matches: list[Match] = [m for run in self.runs for m in run.matches] or [match]
-        for entrant in () if self.runs else match.entrants:
-            entrant.player.check_rules(match.rules)
+        for player in () if self.runs else match.members:
+            player.check_rules(match.rules)
         self.moments, self._luck = Moments() if sources is None else Clusters(sources), Moments()
         self.seconds, self.decisions = 0.0, 0
         # A bytearray grows in place, so the kept scores are never in memory twice.
@@ -81,7 +81,7 @@ class Pairing:
         return others | {self._group: np.array([run.moments.means for run in self.runs])}
 
     @cached_property
-    def suspects(self) -> set[Entrant]:
+    def suspects(self) -> set[Player]:
         """Those with impossible luck. It has mean zero for all who cannot know the stock."""
         if self.runs or self._luck.count < _DEALS_TO_JUDGE_LUCK:
             return {each for run in self.runs for each in run.suspects}
@@ -90,13 +90,13 @@ class Pairing:
             luck, ci95 = self._luck.estimate(place * self.match.scores_all, score_width)
             luck *= 1 if self.match.scores_all or not place else -1  # The opponents' is the rest.
             for each in side.members if luck > _TOO_LUCKY * ci95 else ():
-                if isinstance(each, Entrant) and not each.player.is_compiled:
+                if isinstance(each, Player) and not each.is_trusted:
                     warn_of_memory(each, f"the stock favoured it beyond all chance, by {luck:.1f}")
                     suspects.add(each)
         return suspects
 
     def cheats(self, member: Any) -> bool:
-        """Whether an entrant does, or any run of a group."""
+        """Whether a player does, or any run of a group."""
         return any(
             each.cheats or each in self.suspects for each in getattr(member, "runs", [member])
         )

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Iterator
 
 from redpoint_env.records import Record, RecordWriter, TruncatedRecordsWarning, read_records
+from redpoint_env.seats.labels import marked
 from redpoint_env.util.files import StrPath
-from redpoint_training.arena.entrants import marked
 from redpoint_training.arena.match import Block, Match
 
 
@@ -22,7 +22,7 @@ def recorder(path: StrPath | None) -> Iterator[Callable[[Match, Block], None]]:
 
     def write(match: Match, block: Block) -> None:
         assert block.games is not None
-        names = [marked(each.name, each.cheats) for each in match.entrants]
+        names = [marked(each.name, each.cheats) for each in match.members]
         lineups = match.set_up(block.first, len(block.outcomes))[1][:, : match.rules.players]
         for game, lineup in zip(block.games, lineups, strict=True):
             record = Record.from_game(game, [names[index] for index in lineup])

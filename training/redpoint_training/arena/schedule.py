@@ -3,39 +3,38 @@
 import contextlib
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from time import perf_counter
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.files import StrPath
-from redpoint_env.util.threads import available_cores
 from redpoint_training.arena.deals import MOST_DEALS
 from redpoint_training.arena.match import ROUND, Block, Match
 from redpoint_training.arena.pairing import Pairing
 from redpoint_training.arena.recording import recorder
-from redpoint_training.parallel.packing import pack
 from redpoint_training.parallel.workers import Workers, checked_workers
 from redpoint_training.results.progress import progress_bar
 
-_WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
-_TRIAL_SECONDS = 0.5
+# It must read the outcomes of every pairing. If it returns True, play stops.
+EachRound = Callable[[Iterator[np.ndarray]], object]
 
 
 class Task(NamedTuple):
-    match: int
+    """One block of a match, for a worker to play."""
+
+    match: Match
     first: int
     deals: int
 
+    def play(self) -> Block:
+        return self.match.play(self.first, self.deals)
 
-class Memory(Protocol):
-    """Blocks that need not be played again."""
 
-    def holds(self, task: Task) -> bool: ...
-    def load(self, task: Task, match: Match) -> Block: ...
-    def save(self, task: Task, block: Block) -> None: ...
+def _ignore(outcomes: Iterator[np.ndarray]) -> None:
+    deque(outcomes, 0)
 
 
 class Schedule:
@@ -45,110 +44,82 @@ class Schedule:
         self, label: str, deals: int, workers: int | None, ray: str | None, progress: bool | None
     ) -> None:
         self.deals = whole_number("deals", deals, 1, MOST_DEALS)
-        self._workers = checked_workers(workers, ray)
-        self._label, self._ray = label, ray
+        self.workers = checked_workers(workers, ray)
+        self.ray = ray
+        self._label = label
         self._progress = None if progress is None else flag("progress", progress)
+
+    def tasks(self, matches: Sequence[Match]) -> Iterator[Task]:
+        """Every block, a round of deals at a time."""
+        sizes = [match.workload.block_size for match in matches]
+        for start in range(0, self.deals, ROUND):
+            stop = min(start + ROUND, self.deals)
+            for match, size in zip(matches, sizes, strict=True):
+                for first in range(start, stop, size):
+                    yield Task(match, first, min(size, stop - first))
+
+    def task_count(self, matches: Sequence[Match]) -> int:
+        """How many `tasks` gives."""
+        return sum(-(-self.deals // match.workload.block_size) for match in matches)
+
+    def workers_for(self, matches: Sequence[Match]) -> Workers:
+        """A pool, not yet open, that suits the players of these matches."""
+        players = {player for match in matches for player in match.members}
+        return Workers.for_players(players, self.workers, self.ray)
+
+    def progress_bar(self, matches: Sequence[Match]) -> tqdm:
+        """A bar that counts the deals of these matches."""
+        return progress_bar(self._label, self.deals * len(matches), self._progress, unit=" deals")
 
     def run(
         self,
         pairings: Sequence[Pairing],
-        each_round: Callable[[Iterator[np.ndarray]], object] = lambda outcomes: deque(outcomes, 0),
+        each_round: EachRound = _ignore,
         record: StrPath | None = None,
-        memory: Memory | None = None,
     ) -> None:
-        """Play the deals, and add them to the pairings.
+        """Play the deals, and add them to the pairings."""
+        matches = matches_of(pairings)
 
-        `each_round` must read the outcomes of every pairing. If it returns True, play stops.
-        """
-        matches = [match for pairing in pairings for match in pairing.matches]
-        with contextlib.ExitStack() as stack:
-            write = stack.enter_context(recorder(record))
-            to_play = (t for t in _tasks(matches, self.deals) if not (memory and memory.holds(t)))
-            played, total = self._play(matches, to_play, stack), self.deals * len(matches)
-            bar = stack.enter_context(
-                progress_bar(self._label, total, self._progress, unit=" deals")
-            )
+        def play() -> Iterator[Block]:
+            with self.workers_for(matches) as pool, self.progress_bar(matches) as bar:
+                for block in pool.map(Task.play, self.tasks(matches), self.task_count(matches)):
+                    bar.update(len(block.outcomes))
+                    yield block
 
-            def block_of(task: Task) -> Block:
-                if memory and memory.holds(task):
-                    block = memory.load(task, matches[task.match])
-                else:
-                    block = next(played)
-                    if memory:
-                        memory.save(task, block)
-                write(matches[task.match], block)
-                bar.update(task.deals)
+        with contextlib.closing(play()) as blocks:  # type: ignore[type-var]
+            self.add_up(pairings, blocks, each_round, record)
+
+    def add_up(
+        self,
+        pairings: Sequence[Pairing],
+        blocks: Iterator[Block],
+        each_round: EachRound,
+        record: StrPath | None,
+    ) -> None:
+        """Add a block for each of the pairings' `tasks` to them, and its games to a record."""
+        with recorder(record) as write:
+
+            def next_block(task: Task) -> Block:
+                block = next(blocks)
+                write(task.match, block)
                 return block
 
-            rounds = itertools.groupby(_tasks(matches, self.deals), _round_of_match)
-            blocks = (_joined(list(map(block_of, tasks))) for _, tasks in rounds)
+            rounds = itertools.groupby(self.tasks(matches_of(pairings)), _round_of_match)
+            joined = (_joined(map(next_block, tasks)) for _, tasks in rounds)
             for _ in range(0, self.deals, ROUND):
-                if each_round(pairing.add(blocks) for pairing in pairings):
+                if each_round(pairing.add(joined) for pairing in pairings):
                     return
 
-    def _play(
-        self, matches: Sequence[Match], tasks: Iterator[Task], stack: contextlib.ExitStack
-    ) -> Iterator[Block]:
-        is_compiled = all(match.is_compiled for match in matches)
-        workers = self._workers
-        if workers is None and self._ray is None and not is_compiled:
-            if _may_spread(matches):
-                yield from _play_while_quick(matches, tasks, self.deals * len(matches))
-            else:
-                workers = 1
-        first = next(tasks, None)
-        if first is not None:
-            pool = stack.enter_context(Workers(workers, self._ray, processes=not is_compiled))
-            jobs = ((matches[t.match], t.first, t.deals) for t in itertools.chain([first], tasks))
-            yield from pool.map(_play_block, jobs)
+
+def matches_of(pairings: Iterable[Pairing]) -> list[Match]:
+    """The matches that must be played for these pairings."""
+    return [match for pairing in pairings for match in pairing.matches]
 
 
-def _play_block(job: tuple[Match, int, int]) -> Block:
-    match, first, count = job
-    return match.play(first, count)
-
-
-def _tasks(matches: Sequence[Match], deals: int) -> Iterator[Task]:
-    sizes = [match.block_size for match in matches]
-    for start in range(0, deals, ROUND):
-        stop = min(start + ROUND, deals)
-        for index, size in enumerate(sizes):
-            for first in range(start, stop, size):
-                yield Task(index, first, min(size, stop - first))
-
-
-def _may_spread(matches: Sequence[Match]) -> bool:
-    """Whether to use processes unasked. An object stays where its owner can watch it."""
-    entrants = {entrant for match in matches for entrant in match.entrants}
-    if available_cores() == 1 or not all(e.player.is_compiled or e.spec for e in entrants):
-        return False
-    try:
-        pack([entrant.player for entrant in entrants])
-    except TypeError:
-        return False
-    return True
-
-
-def _play_while_quick(
-    matches: Sequence[Match], tasks: Iterator[Task], total: int
-) -> Iterator[Block]:
-    """Play here until the rest looks long enough to pay for starting processes."""
-    seconds, done = 0.0, 0
-    for index, task in enumerate(tasks):
-        began = perf_counter()
-        block = matches[task.match].play(task.first, task.deals)
-        spent = perf_counter() - began
-        yield block
-        if index:  # The first block also loads compiled code.
-            seconds, done = seconds + spent, done + task.deals
-            if seconds > _TRIAL_SECONDS and seconds * (total / done - 1) > _WORTH_PROCESSES:
-                return
-
-
-def _round_of_match(task: Task) -> tuple[int, int]:
+def _round_of_match(task: Task) -> tuple[int, Match]:
     return task.first // ROUND, task.match
 
 
-def _joined(blocks: list[Block]) -> Block:
+def _joined(blocks: Iterable[Block]) -> Block:
     firsts, outcomes, seconds, decisions, _ = zip(*blocks, strict=True)
     return Block(firsts[0], np.concatenate(outcomes), sum(seconds), sum(decisions), None)

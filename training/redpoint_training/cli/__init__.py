@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            args.run(args)
+            status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         _tell("interrupted", " ".join(getattr(interrupt, "__notes__", [])) or "stopped")
         return INTERRUPTED
-    return 0
+    return status or 0
 
 
 def _spell_out(error: Any) -> tuple[bytes, int]:

@@ -41,7 +41,8 @@ def add_shared(parser: argparse.ArgumentParser, about_deals: str) -> None:
     off: dict[str, Any] = {"action": "store_false", "default": None}
     parser.add_argument("--deals", type=int, metavar="N", help=about_deals)
     parser.add_argument("--seed", type=int, metavar="S", help="which deals to play (default: 0)")
-    add_rules(parser)
+    about = "house rules, such as players=3 (default: those that the agents learned under)"
+    add_rules(parser, about=about)
     parser.add_argument(
         "--no-control-variate", dest="control_variate", help="report plain means", **off
     )

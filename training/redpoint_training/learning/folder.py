@@ -18,9 +18,9 @@ from redpoint_agents.names import BEST_POLICY, file_of, renamed
 from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
 from redpoint_env.util.formats import Format
 from redpoint_env.util.spreadsheets import save_table
-from redpoint_training.arena.fingerprints import Entry
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.history import Checkpoint, best_of, picture_of
+from redpoint_training.results.entries import Entry, drop_contents
 from redpoint_training.results.reports import RESULTS
 
 _LOCK, _AGENTS = ".lock", "agents.json"
@@ -28,15 +28,15 @@ _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
 _LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
-def _renew_contents(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Version 1 did not say which `expert` it had, and digested arrays of ours with an object."""
+def _number_expert(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Version 1 did not say which `expert` it had."""
     for entry in entries:
-        if entry["spec"] is None or renamed(entry["spec"], "expert", "") != entry["spec"]:
-            entry["contents"] = entry["spec"] and "expert 1"
+        if renamed(entry["spec"], "expert", "") != entry["spec"]:
+            entry["contents"] = "expert 1"
     return entries
 
 
-AGENTS = Format("a run's agents", (_renew_contents,))
+AGENTS = Format("a run's agents", (_number_expert, drop_contents))
 
 
 class RunFolder:
@@ -78,19 +78,23 @@ class RunFolder:
                 draft.unlink()
             yield
 
+    def agents(self) -> list[Entry]:
+        """The opponents that the run had when it last began, if it noted them."""
+        path = self.path / _AGENTS
+        if not path.exists():
+            return []
+        try:
+            stored = json.loads(path.read_bytes())
+            entries = AGENTS.upgraded(stored["agents"], stored["format_version"])
+            return msgspec.convert(entries, list[Entry])
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            advice = "delete it to go on without checking the opponents"
+            raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
+
     def keep_agents(self, agents: list[Entry]) -> None:
         """Note the run's opponents, and refuse any of the user's that has changed since a round."""
-        path = self.path / _AGENTS
-        if self.state.exists() and path.exists():
-            try:
-                stored = json.loads(path.read_bytes())
-                entries = AGENTS.upgraded(stored["agents"], stored["format_version"])
-                earlier = msgspec.convert(entries, list[Entry])
-            except (ValueError, KeyError, TypeError) as error:
-                advice = "delete it to go on without checking the opponents"
-                raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
-            distinct = ({e.fingerprint: e for e in each}.values() for each in (earlier, agents))
-            for old, new in zip_longest(*distinct):
+        if self.state.exists() and (earlier := self.agents()):
+            for old, new in zip_longest(_distinct(earlier), _distinct(agents)):
                 if old and new and not new.differs_from(old):
                     continue
                 news = f"the agent {(new or old).name!r} has changed since {self.path} was started"
@@ -112,6 +116,11 @@ class RunFolder:
             save_table(list(map(asdict, history)), self.strength)
         with unless_held():
             write_atomically(self.path / "strength.png", picture_of(history, config))
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    """One agent may be both an opponent and the one that a run is scored against."""
+    return list({(each.meaning, each.fingerprint): each for each in entries}.values())
 
 
 def _is_debris(path: Path) -> bool:

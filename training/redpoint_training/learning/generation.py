@@ -19,14 +19,15 @@ from redpoint_env.game.rewards import reward_code
 from redpoint_env.game.rules import TURNS, RulesLike, as_rules
 from redpoint_env.records.arrays import OfflineArrays, arrays_of, by_episode
 from redpoint_env.records.decisions import unfolded
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.playing import slipped
+from redpoint_env.seats.running import running
+from redpoint_env.seats.workload import Workload
 from redpoint_env.util.checks import flag, real_number, whole_number
 from redpoint_env.util.files import StrPath, as_path, open_atomically, write_atomically
 from redpoint_env.util.formats import Format
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.deals import MOST_DEALS, Deals
-from redpoint_training.arena.entrants import Entrant, enter
-from redpoint_training.arena.supervision import supervised
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
@@ -41,7 +42,7 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class _Recipe:
-    agent: Entrant
+    agent: Player
     rules: Rules
     deals: Deals
     layout: Layout
@@ -65,11 +66,11 @@ class _Recipe:
 
     def _play(self, games: Games, first: int) -> np.ndarray:
         """Finish the games. On request, return the values of their decisions, game by game."""
-        player = self.agent.player.fresh()
+        player = self.agent.fresh()
         player.check_rules(self.rules)
         dice = branches(self.deals.key("slips"), first, len(games))
         owners, values = [np.empty(0, np.int64)], [np.empty((0, DECK_SIZE), np.float32)]
-        with supervised(int(branch(self.deals.key("globals"), first)), [player]):
+        with running([player], int(branch(self.deals.key("globals"), first))):
             while len(rows := np.flatnonzero(~games.is_over)):
                 cards = np.zeros(len(games), np.int64)
                 if self.values:
@@ -79,6 +80,10 @@ class _Recipe:
                 else:
                     cards[rows] = player.choose(games, rows=rows)
                 games.step(slipped(games, dice, self.epsilon, cards))
+            for row, seat in np.ndindex(
+                len(games) if player.sees_the_end else 0, self.rules.players
+            ):
+                player.finish(games, row, seat)
         return np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
 
     def check_room(self, decisions: int, room: int, place: str) -> None:
@@ -137,7 +142,7 @@ def generate(
     layout = Layout(players=rules.players, encoding=encoding, **extras)
     options = real_number("epsilon", epsilon, 0, 1), flag("values", values), flag("state", state)
     source = Deals.of(seed, "generation")
-    recipe = _Recipe(enter(agent), rules, source, layout, reward_code(reward), *options)
+    recipe = _Recipe(as_player(agent), rules, source, layout, reward_code(reward), *options)
     blocks = _blocks(recipe, decisions, workers, progress)
     if out is None:
         memory = psutil.virtual_memory().total
@@ -157,17 +162,15 @@ def generate(
 def _blocks(
     recipe: _Recipe, decisions: int, workers: int | None, progress: bool | None
 ) -> Iterator[Arrays]:
-    player, most = recipe.agent.player, -(-decisions // TURNS)  # Each turn has a decision.
-    is_quick = not (player.is_plain or player.searches)
-    size = _GAMES_AT_ONCE if is_quick else _SLOW_GAMES_AT_ONCE
-    tasks = (range(first, min(first + size, most)) for first in range(0, most, size))
-    if workers is None and not player.is_compiled:  # It stays where its owner can watch it.
-        workers = 1
+    most = -(-decisions // TURNS)  # Each turn has a decision.
+    size = _SLOW_GAMES_AT_ONCE if Workload([recipe.agent]).is_slow else _GAMES_AT_ONCE
+    firsts = range(0, most, size)
+    tasks = (range(first, min(first + size, most)) for first in firsts)
     with (
-        Workers(workers, None, not player.is_compiled) as pool,
+        Workers.for_players([recipe.agent], workers) as pool,
         progress_bar("generating", decisions, progress, unit=" decisions") as bar,
     ):
-        for arrays in pool.map(recipe.arrays, tasks):
+        for arrays in pool.map(recipe.arrays, tasks, len(firsts)):
             games = arrays["games"]
             wanted = min(decisions, len(games))
             rows = int(np.searchsorted(games, games[wanted - 1], "right"))

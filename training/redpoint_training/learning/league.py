@@ -6,7 +6,6 @@ from redpoint_env import Agent, AgentLike, Rules
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import Player, as_player
-from redpoint_training.arena.entrants import Entrant, enter
 from redpoint_training.learning.config import SELF
 
 Mix = dict[tuple[Agent, ...], float]
@@ -23,7 +22,7 @@ class League:
         lineup = None if opponents is None else Lineup(opponents, rules, _unless_self)
         self._tables = list(zip(lineup.tables, lineup.weights, strict=True)) if lineup else []
         self._pool_size, members = pool_size, lineup.members if lineup else []
-        self.entrants = [each for each in members if each is not None]
+        self.players = [each for each in members if each is not None]
         self.plays_itself = None in members
         self.pool: list[Weights] = []
 
@@ -38,10 +37,10 @@ class League:
         for table, weight in self._tables:
             snapshots = selves if None in table else selves[:1]
             for snapshot in snapshots:
-                filled = tuple(snapshot if each is None else each.player.agent for each in table)
+                filled = tuple(snapshot if each is None else each.agent for each in table)
                 mix[filled] = mix.get(filled, 0) + weight / len(snapshots)
         return mix
 
 
-def _unless_self(agent: AgentLike) -> Entrant | None:
-    return None if agent == SELF else enter(agent)
+def _unless_self(agent: AgentLike) -> Player | None:
+    return None if agent == SELF else as_player(agent)

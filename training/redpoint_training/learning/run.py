@@ -13,11 +13,13 @@ from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import RANKS, Weights
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.lineup import Lineup
+from redpoint_env.seats.lookup import shown_name
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
+from redpoint_env.util.threads import thread_count
 from redpoint_training.arena import Evaluation, evaluate
-from redpoint_training.arena.entrants import enter
-from redpoint_training.arena.fingerprints import entry_for
+from redpoint_training.arena.probes import entry_for
 from redpoint_training.learning.config import (
     AGENT_SETTINGS,
     EXPERT_ITERATION,
@@ -56,6 +58,11 @@ class Run(Result):
 
     def __fspath__(self) -> str:
         return str(self.folder)
+
+    @property
+    def agent_name(self) -> str:
+        """What results call it as an agent: its folder, as that was given to `train`."""
+        return self.evaluation.agent
 
     def __hash__(self) -> int:
         """So that it can be weighed in a mix."""
@@ -119,9 +126,21 @@ def train(
             raise ValueError(f"{out} is the name of a built-in bot: write ./{out} or runs/{out}")
     # A run's weights are in its state, so what it started from need no longer exist.
     has_begun = resumes and folder.state.exists()
+    # The settings keep what each name stands for, and results show the name itself.
+    names = {entry.resolved: entry.name for entry in folder.agents()} if has_begun else {}
+
+    def note_name(name: StrPath) -> str:
+        source = resolve(name)
+        names[source] = shown_name(name)
+        return source
+
+    def player_of(source: str) -> Player:
+        player = as_player(source, source=source)
+        return player.renamed(names.get(source, player.name))
+
     for key in given.keys() & AGENT_SETTINGS:
         if not (has_begun and key == "start_from"):
-            given[key] = with_names(given[key], resolve)
+            given[key] = with_names(given[key], note_name)
     wanted = read_settings(folder.config, given) if resumes else given
     start = None if has_begun else _starting_weights(wanted)
     size = {} if start is None else {"width": start.width, "blocks": start.blocks}
@@ -131,19 +150,19 @@ def train(
     elif resume:
         warnings.warn(f"{folder.path} holds no run to resume; starting one", stacklevel=2)
     # Each name is looked up once, now: its file may change, or this run may take the name.
-    opponents, vs = (
-        with_names(agents, lambda name: enter(name, resolved=name))
-        for agents in (chosen.opponents, chosen.eval_opponent)
-    )
+    opponents = with_names(chosen.opponents, player_of)
+    vs = with_names(chosen.eval_opponent, player_of)
     league = League(opponents, chosen.rules, chosen.pool_size)
     _check_fit(chosen, start, league, ray)
-    judges = Lineup(vs, chosen.rules, enter).members
-    agents = [entry_for(entrant, chosen.rules) for entrant in league.entrants + judges]
-    is_compiled = all(entrant.player.is_compiled for entrant in league.entrants)
+    judges = Lineup(vs, chosen.rules, as_player).members
+    agents = [entry_for(each, chosen.rules, is_thorough=True) for each in league.players + judges]
+    # A run is long enough to pay for processes, even where an opponent is a Python object.
+    wanted_workers = workers if ray else thread_count(workers, "workers")
+    pool = Workers.for_players(league.players, wanted_workers, ray)
     arena = {"vs": vs, "seed": chosen.seed, "rules": chosen.rules}
     arena |= {"workers": workers, "keep_scores": False}
     try:
-        with Workers(workers, ray, not is_compiled) as pool, folder.claimed(chosen, not resumes):
+        with pool, folder.claimed(chosen, not resumes):
             from redpoint_training.learning.rounds import run_rounds
 
             folder.keep_agents(agents)

@@ -40,6 +40,15 @@ def pack(work: object) -> bytes:
     return packed.getvalue()
 
 
+def can_pack(work: object) -> bool:
+    """Whether work can be sent to another process."""
+    try:
+        pack(work)
+    except TypeError:
+        return False
+    return True
+
+
 def run_packed(function: bytes, task: bytes) -> Any:
     """Unpacking inside the task makes a failure its error, not the end of the worker."""
     try:

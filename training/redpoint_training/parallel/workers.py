@@ -1,25 +1,30 @@
 """Running tasks on threads, processes or a Ray cluster, with the results in task order."""
 
 import multiprocessing
-import os
-import signal
 import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from time import perf_counter
 from typing import Any, Protocol, Self, TypeVar
 
-import loky
-
-from redpoint_env.util.checks import flag, whole_number
+from redpoint_env.seats.players import Player
+from redpoint_env.seats.workload import Workload
+from redpoint_env.util.checks import flag, real_number, whole_number
 from redpoint_env.util.threads import submit, thread_count, until
-from redpoint_training.parallel.packing import TASKS_AHEAD, pack, run_packed
+from redpoint_training.parallel.packing import TASKS_AHEAD, can_pack, pack, run_packed
+from redpoint_training.parallel.processes import start_processes
+from redpoint_training.parallel.timed_pool import TimedPool
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+Errors = tuple[type[Exception], ...]
+
+_WORTH_PROCESSES = 6.0  # Seconds of work left. Starting a process takes about two.
+_TRIAL_SECONDS = 0.5
+_SHORTEST_MOVE = 0.001
+_LONGEST_MOVE = 86_400.0
 _MOST_WORKERS = 1024  # On one machine.
 
 
@@ -56,9 +61,44 @@ class Workers:
         self.threads = 1 if processes else self._count  # For work that must stay in this process.
         self._pool: _Pool | None = None
         self._is_open = False
+        self._starts_here = False  # Tasks run on the calling thread until processes would pay.
+        self._move_seconds: float | None = None
+
+    @classmethod
+    def for_players(
+        cls, players: Collection[Player], workers: int | None = None, ray: str | None = None
+    ) -> "Workers":
+        """A pool for the games of these players: threads if all are compiled, else processes.
+
+        Unless workers are asked for, a Python object stays on the calling thread, where its owner
+        can watch it, and bots from files go to processes only in a long run.
+        """
+        workload = Workload(players)
+        if not workload.calls_python or workers is not None or ray is not None:
+            return cls(workers, ray, processes=workload.calls_python)
+        if workload.has_python_object or thread_count(None) == 1 or not can_pack(list(players)):
+            return cls(1)
+        pool = cls(processes=True)
+        pool._starts_here = True
+        return pool
+
+    @classmethod
+    def timed(cls, move_seconds: float, workers: int | None, ray: str | None) -> "Workers":
+        """Processes in which a move has a limit. A task may raise `WorkerStoppedError`."""
+        if ray is not None:
+            raise ValueError("a limit on a move is kept on this machine only; leave Ray out")
+        if not _can_start_processes():
+            raise ValueError("a limit on a move needs worker processes, and none can start here")
+        pool = cls(workers, processes=True)
+        pool._move_seconds = real_number(
+            "move_seconds", move_seconds, _SHORTEST_MOVE, _LONGEST_MOVE
+        )
+        return pool
 
     def __enter__(self) -> Self:
-        if self._ray is not None:
+        if self._move_seconds is not None:
+            self._pool = TimedPool(self._count, self._move_seconds)
+        elif self._ray is not None:
             from redpoint_training.parallel.ray_pool import RayPool
 
             self._pool = RayPool(self._ray, self._limit)
@@ -72,26 +112,66 @@ class Workers:
         if pool is not None:
             pool.close()
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """Yield `function(task)` for each task in order, reading only a few tasks ahead."""
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        count: int = 0,
+        caught: Errors = (),
+    ) -> Iterator[Result]:
+        """Yield `function(task)` for each task in order, reading only a few tasks ahead.
+
+        `count` is about how many tasks there are. An error that is `caught` is yielded in the
+        place of its task's result.
+        """
         if not self._is_open:
             raise ValueError("use Workers in a with block")
         if self._pool is None:
-            return map(function, tasks)
-        return self._in_order(self._pool, self._pool.starter(function), tasks)
+            return (_attempt(function, task, caught) for task in tasks)
+        return self._in_order(self._pool, function, iter(tasks), count, caught)
 
-    def _in_order(self, pool: _Pool, start: Callable[[Any], Any], tasks: Iterable) -> Iterator:
+    def _in_order(
+        self, pool: _Pool, function: Callable, tasks: Iterator, count: int, caught: Errors
+    ) -> Iterator:
+        if self._starts_here:
+            yield from self._while_quick(function, tasks, count, caught)
+        start = pool.starter(function)
         started: deque[Any] = deque()
         try:
             for task in tasks:
                 started.append(start(task))
                 while len(started) >= pool.window():
-                    yield pool.result(started.popleft())
+                    yield _attempt(pool.result, started.popleft(), caught)
             while started:
-                yield pool.result(started.popleft())
+                yield _attempt(pool.result, started.popleft(), caught)
         finally:
             while started and self._pool is pool:
                 pool.cancel(started.pop())
+
+    def _while_quick(
+        self, function: Callable, tasks: Iterator, count: int, caught: Errors
+    ) -> Iterator:
+        """Run tasks here, until the rest look long enough to pay for starting processes."""
+        seconds = 0.0
+        for done, task in enumerate(tasks):
+            began = perf_counter()
+            result = _attempt(function, task, caught)
+            spent = perf_counter() - began
+            yield result
+            if done == 0:  # The first task also loads compiled code.
+                continue
+            seconds += spent
+            seconds_left = seconds / done * (count - done - 1)
+            if seconds > _TRIAL_SECONDS and seconds_left > _WORTH_PROCESSES:
+                self._starts_here = False
+                return
+
+
+def _attempt(function: Callable[[Any], Any], argument: Any, caught: Errors) -> Any:
+    try:
+        return function(argument)
+    except caught as error:
+        return error
 
 
 def checked_workers(workers: int | None, ray: str | None) -> int | None:
@@ -131,9 +211,7 @@ class _Processes:
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._executor = loky.ProcessPoolExecutor(
-            count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
+        self._executor = start_processes(count)
 
     def window(self) -> int:
         return TASKS_AHEAD * self._count
@@ -146,24 +224,12 @@ class _Processes:
         try:
             return handle.result()
         except BrokenExecutor as error:
-            cause = "it crashed, exited or ran out of memory; try one worker to see why"
-            raise ChildProcessError(f"a worker process died: {cause}") from error
+            cause = "it crashed, exited or ran out of memory"
+            advice = "try one worker to see why; in a tournament, --move-seconds names the bot"
+            raise ChildProcessError(f"a worker process died: {cause}; {advice}") from error
 
     def cancel(self, handle: Any) -> None:
         """Leave it to `close`: loky fails on shutting down with a cancelled future in hand."""
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
-
-
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.getppid() == parent:  # A launcher may stand between, as in a virtualenv on Windows.
-        threading.Thread(target=watch, daemon=True).start()

@@ -15,7 +15,6 @@ from pathlib import Path
 import msgspec
 
 from redpoint_agents.expert import Expert
-from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentError, Card, Games
 from redpoint_env.game.rules import (
     CHOICES,
@@ -27,9 +26,9 @@ from redpoint_env.game.rules import (
 )
 from redpoint_env.records import Record, TruncatedRecordsWarning
 from redpoint_env.records.lines import format_line
+from redpoint_env.seats.labels import marked
 from redpoint_env.seats.playing import play_out
 from redpoint_env.util.text import printable
-from redpoint_training.arena.entrants import marked
 from redpoint_training.table import messages as asked
 from redpoint_training.table.deal_review import Debrief
 from redpoint_training.table.frames import Data, deal_data, seats_data
@@ -55,7 +54,7 @@ def refusal(error: BaseException) -> Data:
 class Host:
     def __init__(self, room: Room) -> None:
         self.room, self._lock, self._debrief = room, threading.Lock(), Debrief()
-        self._shelves = Shelves(room.hints if room.sitting.adviser.player.has_values else None)
+        self._shelves = Shelves(room.hints if room.sitting.adviser.has_values else None)
         # Neither may be mistaken for that of an earlier run, by a page that was left open.
         self.version, self._own_shelf = secrets.randbits(40), secrets.token_hex(4)
         self._fault: str | None = None
@@ -156,14 +155,13 @@ class Host:
         return {"story": self._shelves.story(self._shelves.put(games), 1)}
 
     def _watched(self, agents: Sequence[str], house: RulesLike) -> Record:
-        rules, entrants = as_rules(house), self.room.entrants(agents)
-        if len(entrants) != rules.players:
-            raise ValueError(f"{rules.players} players need as many agents, not {len(entrants)}")
+        rules, players = as_rules(house), self.room.players(agents)
+        if len(players) != rules.players:
+            raise ValueError(f"{rules.players} players need as many agents, not {len(players)}")
         seed = self.room.next_seed()
         games = Games.dealt(1, seed, rules)
-        with seeded_chance(seed, players := [each.player for each in entrants]):
-            game = play_out(games, players, seed, first=0)[0]
-        return Record.from_game(game, [marked(each.name, each.cheats) for each in entrants])
+        game = play_out(games, [each.fresh() for each in players], seed, first=0)[0]
+        return Record.from_game(game, [marked(each.name, each.cheats) for each in players])
 
     def state(self) -> Data:
         room, sitting, view = self.room, self.room.sitting, self.room.sitting.view

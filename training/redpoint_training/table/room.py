@@ -9,10 +9,11 @@ from redpoint_env import AgentLike, Card
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.records import Record
 from redpoint_env.records.lines import format_line, parse_line
+from redpoint_env.seats.labels import numbered
 from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import unknown_name, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
-from redpoint_training.arena.entrants import Entrant, enter, numbered
 from redpoint_training.table.sitting import Sitting
 from redpoint_training.table.store import Kept, RecordOption, Store
 
@@ -38,7 +39,7 @@ class Room:
         self._deals = None if deals is None else whole_number("deals", deals, 1)
         self.hints, self._seed, self._seeds = hints, seed, 0
         self.sittings = [Sitting(vs, as_rules(rules), hints, name, seed, lead)]
-        self._guests: dict[str, Entrant] = {}
+        self._guests: dict[str, Player] = {}
         for guest in self.sitting.opponents.members:
             self._guests[numbered(guest.name, self._guests)] = guest
         self.finished: list[Record] = []  # Those of this run.
@@ -65,22 +66,22 @@ class Room:
     def has_deals_left(self) -> bool:
         return len(self.sitting.finished) - self.sitting.carried != self._deals
 
-    def entrants(self, names: Sequence[str]) -> list[Any]:
+    def players(self, names: Sequence[str]) -> list[Any]:
         for name in set(names) - set(self.agents):
             raise unknown_name("agent", name, self.agents)
-        made = {name: self._guests.get(name) or enter(name, resolved=name) for name in set(names)}
+        made = {name: self._guests.get(name) or as_player(name, source=name) for name in set(names)}
         return [made[name] for name in names]
 
-    def name_of(self, entrant: Entrant) -> str:
+    def name_of(self, player: Player) -> str:
         """Its place in `agents`."""
-        return next((key for key, each in self._guests.items() if each is entrant), entrant.name)
+        return next((key for key, each in self._guests.items() if each is player), player.name)
 
     def next_seed(self) -> int:
         self._seeds += 1
         return int(stream_key(self._seed, f"sitting {self._seeds}"))
 
     def sit(self, agents: Sequence[str], rules: RulesLike, lead: str) -> None:
-        vs, name = self.entrants(agents), self.sitting.name
+        vs, name = self.players(agents), self.sitting.name
         sitting = Sitting(vs, as_rules(rules), self.hints, name, self.next_seed(), lead)
         self.sittings = [*(each for each in self.sittings if each.finished), sitting]
 
@@ -107,7 +108,7 @@ class Room:
             self.store.add(self.finished[-1], Kept(tables, weights, sitting.lead, deals))
 
     def _restored(self, kept: Kept) -> Sitting:
-        tables = (tuple(self.entrants(names)) for names in kept.tables)
+        tables = (tuple(self.players(names)) for names in kept.tables)
         vs, deals = dict(zip(tables, kept.weights, strict=True)), list(map(parse_line, kept.deals))
         (rules,) = {record.rules for record in deals}
         sitting = Sitting(vs, rules, self.hints, self.sitting.name, self._seed, kept.lead)

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentLike, Card, Game, Games, IllegalActionError, Rules, View
 from redpoint_env.game.chance import branch
 from redpoint_env.records import Record
 from redpoint_env.records.record import MAX_NAME, checked_names
+from redpoint_env.seats.labels import marked
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
+from redpoint_env.seats.players import as_player
+from redpoint_env.seats.running import running
 from redpoint_env.util.checks import one_of
 from redpoint_env.util.seeding import Seed, stream_key
 from redpoint_training.analysis.judge import adviser_for
-from redpoint_training.arena.entrants import enter, marked
 from redpoint_training.table.telling import signed
 
 PERSON = 0  # The person's seat. The lead decides the order of play.
@@ -38,22 +39,22 @@ class Sitting:
         lead: str,
     ) -> None:
         self.rules, self.name, self.lead = rules, name, one_of("lead", lead, LEADS)
-        self.opponents = Lineup(vs, rules, enter)
+        self.opponents = Lineup(vs, rules, as_player)
         members = self.opponents.members
         # One agent in both roles gives its notice about other rules once.
-        seated = [each for each in members if isinstance(hints, str) and each.spec == hints]
+        seated = [each for each in members if isinstance(hints, str) and each.typed == hints]
         self.adviser = seated[0] if seated else adviser_for(hints)
         if self.adviser.cheats:
             raise ValueError(
                 f"{self.adviser.name} cheats, so its hints would give hidden cards away"
             )
         for each in dict.fromkeys([self.adviser, *members]):
-            each.player.check_rules(rules)
+            each.check_rules(rules)
         for table in self.opponents.tables:
             self.seated = table
             checked_names(self.names, rules)
-        self._players = {each: each.player.fresh() for each in members}
-        self._advising, self._chance = self.adviser.player.fresh(), stream_key(seed, "bots")
+        self._players = {each: each.fresh() for each in members}
+        self._advising, self._chance = self.adviser.fresh(), stream_key(seed, "bots")
         self._game, self._dice = Game.following(rules, None, seed), np.zeros(1, np.uint64)
         self._earlier: list[Game] = []
         self._dealt, self.is_practice, self.is_open = 0, False, False
@@ -116,7 +117,7 @@ class Sitting:
     def play_bot(self) -> None:
         """One choice of the bot that is to move. After an `AgentError`, it may be tried again."""
         player = self._players[self.seated[self._game.player - 1]]
-        with seeded_chance(self._seed(), [player]):
+        with running([player], self._seed()):
             card = player.choose(Games([self._game]), self._dice)[0]
         self._step(Card(card))
 
@@ -137,7 +138,7 @@ class Sitting:
         adviser = self._advising
         if not self.view.legal_actions:
             raise ValueError("there is no choice to give a hint on")
-        with seeded_chance(self._seed(), [adviser]):
+        with running([adviser], self._seed()):
             if adviser.has_values and (values := adviser.card_values(self._game)):
                 return max(values, key=values.__getitem__), values
             return Card(adviser.choose(Games([self._game]))[0]), {}

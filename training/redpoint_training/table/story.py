@@ -7,13 +7,12 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from itertools import islice, pairwise
 
-from redpoint_agents.user_bots.reseeding import seeded_chance
 from redpoint_env import AgentError, AgentLike, Card, Game
 from redpoint_env.records import Record
 from redpoint_env.records.reader import RecordSource, records_in
 from redpoint_env.seats.players import Player
+from redpoint_env.seats.running import running
 from redpoint_training.analysis.judge import adviser_for
-from redpoint_training.arena.entrants import Entrant
 from redpoint_training.table.frames import Data, deal_data
 
 _MOST_SHELVES = 16
@@ -22,11 +21,11 @@ _MOST_SHELVES = 16
 def story(record: Record, number: int, agent: AgentLike | None) -> Data:
     """A deal's data. A frame that asks for a choice has the `chosen`, and the `values` if it was
     the player's own. A move that was not has its `origin`."""
-    entrant, data = adviser_for(agent), deal_data(record.game(), record.players)
-    if not entrant.player.has_values:
-        raise TypeError(f"{entrant.name} has no values(view); name one that has, such as counter")
-    judge, positions = entrant.player.fresh(), enumerate(record.game().positions())
-    with seeded_chance(number, [judge]):
+    named, data = adviser_for(agent), deal_data(record.game(), record.players)
+    if not named.has_values:
+        raise TypeError(f"{named.name} has no values(view); name one that has, such as counter")
+    judge, positions = named.fresh(), enumerate(record.game().positions())
+    with running([judge], number):
         for frame, after in pairwise(data["frames"]):
             if frame["asks"]:
                 place, (game, frame["chosen"]) = next(positions)
@@ -35,11 +34,11 @@ def story(record: Record, number: int, agent: AgentLike | None) -> Data:
             elif frame["asks"]:
                 values = frame["values"] = ranked(_values(judge, game), game.legal_actions())
                 frame["differs"] = dict(values)[frame["chosen"]] != values[0][1]
-    adviser = adviser_data(entrant, agent is None)
+    adviser = adviser_data(named, agent is None)
     return data | {"number": number, "practice": record.practice, "adviser": adviser}
 
 
-def adviser_data(adviser: Entrant, is_judge: bool) -> Data:
+def adviser_data(adviser: Player, is_judge: bool) -> Data:
     return {"name": adviser.label, "cheats": adviser.cheats, "judge": is_judge}
 
 

@@ -14,8 +14,8 @@ from redpoint_env.util.checks import without_repeats
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.formats import Format
 from redpoint_training.arena.deals import MOST_DEALS
-from redpoint_training.arena.fingerprints import Entry, Text
 from redpoint_training.results import reports
+from redpoint_training.results.entries import Entry, Text, drop_contents
 
 FORMAT = "redpoint-tournament"
 _LARGEST_FILE = 64 << 20
@@ -24,22 +24,24 @@ _LARGEST_FILE = 64 << 20
 def _resolve_names(data: dict[str, Any]) -> dict[str, Any]:
     """Version 1 kept one text for each agent, and left out two rules where they were as usual.
 
-    Without an `expert_version`, its `expert` is today's `expert_v0`. An object's contents took in
-    arrays of our own, which have changed.
+    Without an `expert_version`, its `expert` is today's `expert_v0`.
     """
     first_expert = "expert" if "expert_version" in data else "expert_v0"
     for entry in data["agents"] + data["vs"]:
         entry["resolved"] = resolved = renamed(entry["spec"], "expert", first_expert)
         if resolved == renamed(entry["name"], "expert", "expert_v0"):
             entry["spec"] = entry["name"]
-        if resolved is None:
-            entry["contents"] = None
-        elif resolved != renamed(resolved, "expert", ""):
+        if resolved != renamed(resolved, "expert", ""):
             entry["contents"] = "expert 1"
     return data | {"rules": {"black_aces": "by_players", "red_five_payment": 10} | data["rules"]}
 
 
-PLANS = Format("tournaments", (_resolve_names,))
+def _drop_contents(data: dict[str, Any]) -> dict[str, Any]:
+    drop_contents(data["agents"] + data["vs"])
+    return data
+
+
+PLANS = Format("tournaments", (_resolve_names, _drop_contents))
 Entries = Annotated[tuple[Entry, ...], msgspec.Meta(min_length=1)]
 
 
@@ -96,15 +98,19 @@ class Plan:
                 if rule.name not in data["rules"]:
                     raise ValueError(f"its rules lack {rule.name!r}")
             return msgspec.convert(data, cls)
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             fault = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"{where}: {fault}") from None
 
-    def changes_from(self, old: "Plan") -> Iterator[str]:
-        """Each way in which this is another tournament than an older plan, in words."""
+    def terms_changed_from(self, old: "Plan") -> Iterator[str]:
+        """Each way in which its deals, or how they are scored, are not an older plan's."""
         for key in ("rules", "seed", "stream", "deals", "control_variate"):
             if getattr(self, key) != getattr(old, key):
                 yield f"{key} was {getattr(old, key)}, and is now {getattr(self, key)}"
+
+    def changes_from(self, old: "Plan") -> Iterator[str]:
+        """Each way in which this is another tournament than an older plan, in words."""
+        yield from self.terms_changed_from(old)
         names = [[e.name for e in group] for group in (old.agents, self.agents, old.vs, self.vs)]
         if names[0] != names[1]:
             yield f"the agents were {names[0]}, and are now {names[1]}"

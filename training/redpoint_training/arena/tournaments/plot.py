@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from redpoint_training.arena.ranking import Standing
 from redpoint_training.results.plots import COLOURS, as_text, new_plot
-from redpoint_training.results.plots import to_png as to_png
 from redpoint_training.results.statistics import Estimate, estimate_of
 
 _LONGEST_LABEL = 32

@@ -10,8 +10,9 @@ from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_env import FEATURE_NAMES, BatchEnv
 from redpoint_env.game.chance import branch
 from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.running import running
+from redpoint_env.seats.workload import Workload
 from redpoint_env.util.seeding import stream_key
-from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
 from redpoint_training.learning.methods.kernels import LESSON, label_rows, policies_of, stand_in
@@ -39,7 +40,7 @@ class Examples(NamedTuple):
 def _roller(player: Player, lesson: Lesson) -> Player:
     """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
     if not isinstance(player.agent, NetworkAgent):
-        return player if player.is_compiled and not player.searches else as_player(Counter())
+        return player if Workload([player]).fits_in_rollouts else as_player(Counter())
     roller = NetworkAgent(player.agent.weights_for(lesson.config.rules), player.name)
     if not lesson.config.network_rollouts:
         roller.policy = stand_in  # type: ignore[method-assign]
@@ -48,7 +49,7 @@ def _roller(player: Player, lesson: Lesson) -> Player:
 
 def make_examples(lesson: Lesson, seed: int) -> Examples:
     """Play the learner against its opponents, and label every position that it meets."""
-    with supervised(int(seed), players_in(lesson.opponents)):
+    with running(players_in(lesson.opponents), int(seed)):
         return _drawn(_label_play(lesson, seed), lesson.positions, seed)
 
 

@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from redpoint_agents.stored.weights import Weights
-from redpoint_agents.user_bots.reseeding import seeded_chance
+from redpoint_env.seats.generators import seeded
 from redpoint_env.seats.lineup import OpponentsLike
-from redpoint_training.arena.supervision import supervised
+from redpoint_env.seats.running import running
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.league import players_in
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
@@ -88,7 +88,7 @@ class PpoLearner(Learner):
         env.seed(round_.seed)
         model.set_env(env)
         # PPO itself draws from NumPy's global generator, whoever its opponents are.
-        with seeded_chance(round_.seed, ()), supervised(round_.seed, players_in(round_.opponents)):
+        with seeded(round_.seed), running(players_in(round_.opponents), round_.seed):
             while wanted := round_.wanted(ROLLOUT_STEPS * env.num_envs):
                 steps = -(-wanted // env.num_envs)
                 learn_once(model, steps, round_.learning_rate)

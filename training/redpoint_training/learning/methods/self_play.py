@@ -14,8 +14,8 @@ from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import Weights
 from redpoint_env import Games
 from redpoint_env.seats.playing import play_out
+from redpoint_env.seats.running import running
 from redpoint_env.util.threads import in_slices
-from redpoint_training.arena.supervision import supervised
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
@@ -48,7 +48,7 @@ class SelfPlay(Learner):
 
     def train(self, round_: Round) -> dict[str, float]:
         rng, figures = np.random.default_rng(round_.seed), []
-        with supervised(round_.seed, players_in(round_.opponents)):
+        with running(players_in(round_.opponents), round_.seed):
             while turns := round_.wanted(self._config.batch_size):
                 seeds = rng.integers(1 << 63, size=max(turns // SHARE, 1)).tolist()
                 figures += self._update(turns // len(seeds), seeds, round_)

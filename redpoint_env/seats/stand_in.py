@@ -1,0 +1,55 @@
+"""A player from a file, for a process that must not run that file."""
+
+import contextlib
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from redpoint_env.game.games import Games
+from redpoint_env.seats import clock
+from redpoint_env.seats.players import Player, as_player
+
+_FACTS = (
+    "name",
+    "typed",
+    "source",
+    "cheats",
+    "searches",
+    "learned_rules",
+    "is_compiled",
+    "is_batched",
+    "is_plain",
+    "is_instant",
+    "is_trusted",
+    "has_shared_copies",
+)
+
+
+def stand_in_for(typed: str, source: str) -> Player:
+    """Load a player in this worker, and return what its parent may hold in its place."""
+    return _StandIn(_loaded(typed, source))
+
+
+class _StandIn(Player):
+    """It knows all about a player but how to move. `fresh` loads the real one, in a worker."""
+
+    def __init__(self, player: Player) -> None:
+        super().__init__(None)
+        for fact in _FACTS:
+            setattr(self, fact, getattr(player, fact))
+
+    def _anew(self, copies: int | None, is_seeded: bool) -> Player:
+        return _loaded(self.typed, self.source).fresh(copies, is_seeded)
+
+    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+        raise TypeError(f"a stand-in for {self.name} cannot move; `fresh` gives a player that can")
+
+    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
+        self._choose(games, dice, rows, threads)
+
+
+@cache
+def _loaded(typed: str, source: str) -> Player:
+    with contextlib.nullcontext() if clock.in_use is None else clock.in_use.loading():
+        return as_player(typed, source=source)

@@ -1,0 +1,37 @@
+"""Starting worker processes, which do not outlive the process that started them."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+import loky
+import psutil
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_POLL_SECONDS = 0.5
+
+
+def start_processes(count: int, prepare: Callable[[], None] | None = None) -> loky.Executor:
+    """Fresh interpreters that need no `__main__` guard. Each calls `prepare` first."""
+    return loky.ProcessPoolExecutor(
+        count, initializer=_begin, initargs=(os.getpid(), prepare), env=_ONE_THREAD
+    )
+
+
+def _begin(parent: int, prepare: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is left to the parent.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    if prepare is not None:
+        prepare()
+
+
+def _end_with(parent: int) -> None:
+    """End this process when another has ended. On Windows, `os.getppid` would never tell."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_POLL_SECONDS)
+    os._exit(1)

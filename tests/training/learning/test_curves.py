@@ -44,7 +44,8 @@ def test_a_band_over_runs_with_their_own_deals_covers_the_truth_95_times_in_100(
         for seed, row in enumerate(means)
     ]
     points = learning_curves({"a": folders}).curves["a"]
-    assert 0.935 < np.mean([abs(point.mean - 3) < point.ci95 for point in points]) < 0.965
+    assert 0.935 < np.mean([abs(point.mean - 3) < point.ci95 for point in points]) < 0.99
+    assert min(point.ci95 for point in points) == pytest.approx(0.196 / runs**0.5)
 
 
 @pytest.mark.parametrize(("runs", "spread"), [(1, 0.0), (2, 0.3), (3, 0.1), (10, 0.02)])
@@ -54,6 +55,61 @@ def test_a_band_over_runs_that_share_their_deals_covers_the_luck_of_those_too(ru
     logs = [logged(*((n, n, m, 0.196) for n, m in enumerate(row))) for row in means]
     points = learning_curves({"a": logs}).curves["a"]
     assert 0.935 < np.mean([abs(point.mean - 3) < point.ci95 for point in points]) < 0.99
+
+
+def test_runs_that_differ_only_in_their_seed_can_be_drawn_together(tmp_path):
+    """These learned the same play, and one had finished before the other's first score."""
+    runs = [
+        folder(tmp_path / f"{seed}", [(10, time, 0, 0.1), (20, 2 * time, 0, 0.1)], seed=seed)
+        for seed, time in enumerate((1, 5))
+    ]
+    points = learning_curves({"a": runs}, "seconds").curves["a"]
+    assert [(p.steps, p.seconds, p.runs) for p in points] == [(10, 3, 2), (20, 6, 2)]
+
+
+@pytest.mark.parametrize(("runs", "lines"), [(1, 1), (2, 2), (3, 3), (4, 1)])
+def test_fewer_than_four_runs_are_each_drawn(runs, lines):
+    logs = [logged((1, 1, seed, 0.1), (2, 2, seed, 0.1)) for seed in range(runs)]
+    drawn = learning_curves({"a": logs}).plot().axes[0].lines
+    heights = list(range(runs)) if lines == runs else [1.5]
+    assert [line.get_ydata()[0] for line in drawn] == heights
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Steps;Seconds;Mean;CI95\r\n64.000;2,5;-1,25;0,125\r\n;;;\r\n",
+        "sep=;\nsteps;seconds;mean;ci95\n64 000;2.5;−1.25;0.125",
+        "My run\n\nmean\tci95\tsteps\tseconds\t\n-1.25\t.125\t6.4E+04\t2.5\t\n",
+        ' steps , seconds, "mean", ci95\r"64,000", 2.5 , -1.25, 0.125\r',
+        'steps,seconds,mean,ci95\n64000,"2,5","-1,25","0,125"\n',
+    ],
+)
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16"])
+def test_a_log_is_read_as_a_spreadsheet_saves_it(tmp_path, text, codec):
+    (tmp_path / "log.csv").write_bytes(text.encode(codec))
+    curves = learning_curves({"a": tmp_path / "log.csv"})
+    assert curves.curves == {"a": [(64000, 2.5, -1.25, 0.125, 1)]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (HEADER + "1,1,1,1\n2,2,#N/A,1", "line 3, column mean: '#N/A'"),
+        (HEADER + "1,1,1", "line 2, column ci95: ''"),
+        (HEADER + "1,1,1,5,0,2", "line 2 .* more cells"),
+        (HEADER + "2,1,1,1\n1,2,1,1", "line 3: the steps go back"),
+        (HEADER + "1,1,1,-1", "line 2, column ci95"),
+        ("steps;seconds;mean;ci95\n1.000;1;1;1", "line 2, column steps: '1.000' may be 1 or 1000"),
+        ("steps;seconds;mean;ci95\n1;1.5;1,5;0.5", "line 2, column mean"),
+        ("steps;secs;mean;ci95\n1;1;1;1", "lacks seconds$"),
+        ("steps,seconds,mean,mean,ci95\n1,1,1,2,1", "two columns called mean"),
+    ],
+)
+def test_a_log_that_cannot_be_read_has_its_cell_named(tmp_path, text, cause):
+    (tmp_path / "log.csv").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        learning_curves({"a": tmp_path / "log.csv"})
 
 
 def test_stable_baselines_own_log_is_read_among_its_other_rows(tmp_path):
@@ -91,7 +147,6 @@ def test_runs_that_were_scored_differently_are_not_compared(tmp_path):
         ({"a": logged((1, 1, np.nan, 1))}, "no scores"),
         ({"a": logged((2, 1, 1, 1), (1, 2, 1, 1))}, "go back"),
         ({"a": [logged((1, 1, 1, 1))] * 2}, "the same"),
-        ({"a": [logged((1, 1, 1, 1)), logged((2, 1, 2, 1))]}, "ends before"),
     ],
 )
 def test_bad_runs_are_refused_with_the_cause(methods, cause):

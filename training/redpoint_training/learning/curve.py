@@ -1,5 +1,6 @@
 """The plot of strength against training."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,30 +9,40 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
 from redpoint_env.util.text import printable
-from redpoint_training.results.plots import COLOURS, as_text, new_plot, to_png
+from redpoint_training.results.plots import COLOURS, as_text, new_plot
+
+Line = Sequence[Any]  # Points with a `mean`, a `ci95`, and `steps` and `seconds`.
 
 _LABELS = {"steps": "decisions trained on", "seconds": "seconds of training"}
+_TITLE_WIDTH = 64
 _WIDEST_LINEAR = 50  # A range of more than this factor gets a logarithmic axis.
 
 
-def draw_curves(curves: Mapping[str, Sequence[Any]], title: str, x: str = "steps") -> Figure:
-    """Each curve is a list of points with a `mean`, a `ci95`, and the attribute that `x` names."""
+def draw_curves(curves: Mapping[str, Sequence[Line]], title: str, x: str = "steps") -> Figure:
+    """Each name's lines in one colour, with their bands."""
     figure = new_plot(7, 3.8)
-    axes, lines = figure.subplots(), []
-    for index, points in enumerate(curves.values()):
-        spent, mean, ci95 = np.array([(getattr(p, x), p.mean, p.ci95) for p in points]).T
+    axes, handles = figure.subplots(), []
+    for index, lines in enumerate(curves.values()):
         colour = COLOURS[index % len(COLOURS)]
-        axes.fill_between(spent, mean - ci95, mean + ci95, color=colour, alpha=0.18, linewidth=0)
-        lines += axes.plot(spent, mean, "o-", color=colour, markersize=3.5)
+        for points in lines:
+            spent, mean, ci95 = np.array([(getattr(p, x), p.mean, p.ci95) for p in points]).T
+            low, high, shade = mean - ci95, mean + ci95, 0.18 / len(lines) ** 0.5
+            axes.fill_between(spent, low, high, color=colour, alpha=shade, linewidth=0)
+            if len(points) == 1:  # A band needs two.
+                axes.vlines(spent, low, high, color=colour, alpha=0.4)
+            weight = 1 if len(lines) == 1 else 0.6
+            (handle,) = axes.plot(spent, mean, "o-", color=colour, ms=3.5 * weight, lw=1.5 * weight)
+        handles.append(handle)
     if any(curves):
-        labels = [printable(label)[:60] for label in curves]
-        for text in axes.legend(lines, labels, frameon=False, loc="lower right").get_texts():
+        labels = [_label(name, lines) for name, lines in curves.items()]
+        for text in axes.legend(handles, labels, frameon=False, loc="lower right").get_texts():
             text.set(**as_text())
     if 0 < _WIDEST_LINEAR * axes.dataLim.x0 < axes.dataLim.x1:
         axes.set_xscale("log")
     else:
         axes.set_xlim(left=0)
-    axes.set_title(printable(title)[:70], loc="left", **as_text())
+    heading = textwrap.fill(printable(title), _TITLE_WIDTH, max_lines=3)
+    axes.set_title(heading, loc="left", **as_text())
     axes.set(xlabel=_LABELS[x], ylabel="points a game, with 95% interval")
     axes.xaxis.set_major_formatter(
         EngFormatter(sep="") if x == "steps" else StrMethodFormatter("{x:,g}")
@@ -41,6 +52,9 @@ def draw_curves(curves: Mapping[str, Sequence[Any]], title: str, x: str = "steps
     return figure
 
 
-def plot_curves(curves: Mapping[str, Sequence[Any]], title: str, x: str = "steps") -> bytes:
-    """The same, as a PNG."""
-    return to_png(draw_curves(curves, title, x))
+def _label(name: str, lines: Sequence[Line]) -> str:
+    label = printable(name)[:60]
+    if len(lines) > 1:
+        return f"{label} (each of {len(lines)} runs)"
+    runs = getattr(lines[0][0], "runs", 1)
+    return f"{label} (mean of {runs} runs)" if runs > 1 else label

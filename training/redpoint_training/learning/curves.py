@@ -1,27 +1,26 @@
 """`learning_curves`: how each method's strength grew, over its training seeds."""
 
-import csv
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from redpoint_env.seats.lineup import Lineup
 from redpoint_env.util.checks import one_of, shown
-from redpoint_env.util.files import decode
 from redpoint_env.util.text import printable
-from redpoint_training.learning.config import TrainConfig, make_config, read_settings
+from redpoint_training.learning import score_logs
+from redpoint_training.learning.config import make_config, read_settings
 from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.score_logs import FIGURES
 from redpoint_training.results.reports import Result, heading, table
 from redpoint_training.results.statistics import Estimate, runs_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_COLUMNS = ("steps", "seconds", "mean", "ci95")
-_LARGEST_LOG = 1 << 26
+_FEWEST_FOR_A_BAND = 4  # With three runs, the interval spans 4.3 standard errors; with two, 12.7.
 
 
 class Point(NamedTuple):
@@ -42,6 +41,8 @@ class LearningCurves(Result):
         curves: For each method, its points: `steps`, `seconds`, `mean`, `ci95` and `runs`.
         x: "steps" or "seconds": what the runs were lined up by.
         opponent: Whom the runs were scored against, if all of them say.
+        rules: The rules that they were scored under, as text, if all of them say.
+        runs: For each method, each run's own points.
 
     >>> from redpoint_training import train
     >>> run = train("first", steps=500, rounds=2, validation_deals=10, eval_deals=10)
@@ -52,16 +53,26 @@ class LearningCurves(Result):
     curves: dict[str, list[Point]]
     x: str
     opponent: str | None
+    rules: str | None = None
+    runs: dict[str, list[list[Point]]] = field(default_factory=dict)
 
     def plot(self) -> "Figure":
-        """Each method's curve and its band, as a matplotlib figure."""
+        """Each method's curve and its band, as a matplotlib figure.
+
+        A method with two or three runs has each of them drawn instead, with the band of its deals.
+        """
         from redpoint_training.learning.curve import draw_curves
 
-        return draw_curves(self.curves, self._title(), self.x)
+        lines = {
+            name: runs if len(runs) < _FEWEST_FOR_A_BAND else [self.curves[name]]
+            for name, runs in self.runs.items()
+        }
+        return draw_curves(lines, self._title(), self.x)
 
     def to_dict(self) -> dict[str, Any]:
         """The result, ready for `json.dumps`."""
-        return heading("learning-curves", x=self.x, opponent=self.opponent, points=self._rows())
+        setting = {"opponent": self.opponent, "rules": self.rules}
+        return heading("learning-curves", x=self.x, **setting, points=self._rows())
 
     def __str__(self) -> str:
         rows = [("method", "runs", "steps", "seconds", "strength")] + [
@@ -72,30 +83,51 @@ class LearningCurves(Result):
         covers = "The 95% intervals cover the training seeds and the deals"
         if any(points[0].runs == 1 for points in self.curves.values()):
             covers += "; for a single run, only the deals"
+        if self.opponent is None:
+            covers += ".\nNot every run says whom it was scored against, or under which rules"
         return f"{self._title()}, in points a game.\n{covers}.\n\n{table(rows, '<>>>>')}"
 
     def _title(self) -> str:
-        return f"Strength against {printable(self.opponent)}" if self.opponent else "Strength"
+        if self.opponent is None:
+            return "Strength"
+        return printable(f"Strength against {self.opponent}, {self.rules} rules")
 
     def _rows(self) -> list[dict[str, Any]]:
-        curves = self.curves.items()
-        return [{"method": name, **point._asdict()} for name, points in curves for point in points]
+        setting = {"opponent": self.opponent, "rules": self.rules}
+        return [
+            {"method": name, **point._asdict(), **setting}
+            for name, points in self.curves.items()
+            for point in points
+        ]
 
     def _picture(self) -> bytes:
-        from redpoint_training.learning.curve import plot_curves
+        from redpoint_training.results.plots import to_png
 
-        return plot_curves(self.curves, self._title(), self.x)
+        return to_png(self.plot())
 
 
 class _Log(NamedTuple):
-    scores: np.ndarray  # A row for each score, with _COLUMNS.
-    config: TrainConfig | None  # Only a run's folder says how it was scored.
+    """One run's scores.
+
+    Attributes:
+        scores: A row for each, with FIGURES.
+        settings: The opponents and rules that it names.
+        seed: What sets it apart from other runs: its training seed, or else its name, if known.
+        has_own_deals: Whether that seed also chose the deals, as in a run of `train`.
+    """
+
+    scores: np.ndarray
+    settings: set[tuple[str, str]]
+    seed: str | None
+    has_own_deals: bool
 
 
 def learning_curves(methods: Mapping[str, Any], x: str = "steps") -> LearningCurves:
     """Each method's strength as it trained, as a mean over its runs. It plays no games.
 
-    Runs are read off at the first one's points, within the range that all of them reached.
+    Runs are read off at the first one's points, within the range that all of them reached. If
+    there is no such range, their first scores are taken together, then their second, and so on.
+    Scores against different opponents, or under different rules, are refused.
 
     Args:
         methods: For each name, a list of runs with different seeds. A run is a folder of `train`,
@@ -108,39 +140,62 @@ def learning_curves(methods: Mapping[str, Any], x: str = "steps") -> LearningCur
     >>> learning_curves({"default": runs}).to_frame()["runs"].tolist()
     [2, 2]
     """
-    one_of("x", x, list(_COLUMNS[:2]))
+    one_of("x", x, list(FIGURES[:2]))
     if not (isinstance(methods, Mapping) and methods and all(isinstance(m, str) for m in methods)):
         example = '{"ppo": ["runs/a", "runs/b"]}'
         raise TypeError(f"methods must be names with runs, like {example}, not {shown(methods)}")
     logs = {name: list(map(_read, _listed(runs))) for name, runs in methods.items()}
-    configs = [log.config for group in logs.values() for log in group]
-    judged = {(str(c.to_dict()["eval_opponent"]), str(c.rules)) for c in configs if c}
-    if len(judged) > 1:
-        listed = " and ".join(f"{who} under {rules} rules" for who, rules in sorted(judged))
+    every_log = [log for group in logs.values() for log in group]
+    settings = {setting for log in every_log for setting in log.settings}
+    if len(settings) > 1:
+        listed = score_logs.listed(settings)
         raise ValueError(f"these runs cannot be compared: they were scored against {listed}")
-    curves = {name: _curve(name, group, _COLUMNS.index(x)) for name, group in logs.items()}
-    return LearningCurves(curves, x, judged.pop()[0] if all(configs) else None)
+    curves = {name: _curve(name, group, FIGURES.index(x)) for name, group in logs.items()}
+    runs = {name: list(map(_points_of, group)) for name, group in logs.items()}
+    if all(log.settings for log in every_log):
+        return LearningCurves(curves, x, *settings.pop(), runs)
+    return LearningCurves(curves, x, None, None, runs)
+
+
+def _points_of(log: _Log) -> list[Point]:
+    rows = log.scores.tolist()
+    return [Point(round(steps), seconds, mean, ci95, 1) for steps, seconds, mean, ci95 in rows]
 
 
 def _curve(name: str, logs: list[_Log], x: int) -> list[Point]:
     if not logs:
         raise ValueError(f"{shown(name)} has no runs")
-    if len({log.scores[:, 2:].tobytes() for log in logs}) < len(logs):
+    if len(set(map(_identity, logs))) < len(logs):
         raise ValueError(f"two runs of {shown(name)} are the same; give each its own seed")
-    spent = [log.scores[:, x] for log in logs]
-    first, last = max(each[0] for each in spent), min(each[-1] for each in spent)
-    if first > last:
-        raise ValueError(f"one run of {shown(name)} ends before another's first score")
-    grid = np.unique(spent[0].clip(first, last))
-    runs = np.array([[np.interp(grid, log.scores[:, x], c) for c in log.scores.T] for log in logs])
-    # A run of `train` is scored on its own seed's deals, whose luck then shows in the spread.
-    # Other runs may all have had the same deals, so those deals' interval is added.
-    seeds = {log.config.seed for log in logs if log.config}
-    shares_deals, points = len(logs) == 1 or len(seeds) < len(logs), []
-    for steps, seconds, means, widths in runs.T:
-        strength = float(means.mean()), runs_width([means], widths.mean() * shares_deals)
-        points.append(Point(round(steps.mean()), float(seconds.mean()), *strength, len(logs)))
+    seeds = {log.seed for log in logs if log.has_own_deals}
+    points = []
+    for steps, seconds, means, widths in _lined_up(logs, x).T:
+        if len(seeds) == len(logs):
+            # The luck of each run's own deals shows in their spread, unless they agree by chance.
+            over_deals = float(np.linalg.norm(widths)) / len(logs)
+            ci95 = max(runs_width([means], 0), over_deals)
+        else:  # They may all have had the same deals, whose luck is then in every one.
+            ci95 = runs_width([means], widths.mean())
+        spent = round(steps.mean()), float(seconds.mean())
+        points.append(Point(*spent, float(means.mean()), ci95, len(logs)))
     return points
+
+
+def _identity(log: _Log) -> tuple[str | None, bytes]:
+    """Two seeds may learn the same play, and one seed takes other times when it is run again."""
+    return log.seed, (log.scores if log.seed is None else log.scores[:, 2:]).tobytes()
+
+
+def _lined_up(logs: list[_Log], x: int) -> np.ndarray:
+    """The runs' figures at the same points, by run, figure and point."""
+    spent = [log.scores[:, x] for log in logs]
+    first = max(each[0] for each in spent)
+    last = min(each[-1] for each in spent)
+    if first > last:
+        count = min(map(len, spent))
+        return np.array([log.scores[:count].T for log in logs])
+    grid = np.unique(spent[0].clip(first, last))
+    return np.array([[np.interp(grid, log.scores[:, x], c) for c in log.scores.T] for log in logs])
 
 
 def _listed(runs: Any) -> Iterable[Any]:
@@ -148,40 +203,27 @@ def _listed(runs: Any) -> Iterable[Any]:
 
 
 def _read(run: Any) -> _Log:
-    if isinstance(run, str | os.PathLike):
-        folder = RunFolder(run)
-        if folder.config.is_file():
-            config = make_config(read_settings(folder.config))
-            return _Log(_scores(_rows_in(folder.strength), folder.strength), config)
+    if isinstance(getattr(run, "history", None), list) and not isinstance(run, os.PathLike):
+        return _log_of(run.history, type(run).__name__)
+    if not isinstance(run, str | os.PathLike):
+        raise TypeError(f"a run is a folder, an ArenaCallback or its CSV file, not {shown(run)}")
+    folder = RunFolder(run)
+    if not folder.config.is_file():
         file = folder.path / "progress.csv" if folder.path.is_dir() else folder.path
-        return _Log(_scores(_rows_in(file), file), None)
-    if isinstance(getattr(run, "history", None), list):
-        return _Log(_scores(run.history, type(run).__name__), None)
-    raise TypeError(f"a run is a folder, an ArenaCallback or its CSV file, not {shown(run)}")
+        return _log_of(score_logs.read_scores(file), file)
+    config = make_config(read_settings(folder.config))
+    lineup = Lineup(config.to_dict()["eval_opponent"], config.rules, str)
+    facts = score_logs.setting_for(lineup.tables, lineup.weights, config.rules)
+    facts["seed"] = str(config.seed)
+    rows = [row | facts for row in score_logs.read_scores(folder.strength)]
+    return _log_of(rows, folder.strength)._replace(has_own_deals=True)
 
 
-def _rows_in(file: Path) -> list[dict[str, str]]:
-    """Stable-Baselines3's own log has the columns under "arena/", among rows of other figures."""
-    if not file.is_file():
-        raise FileNotFoundError(f"there is no {file}: that is no run, or it has no score yet")
-    if file.stat().st_size > _LARGEST_LOG:
-        raise ValueError(f"{file} is over {_LARGEST_LOG:,} bytes: it is no log of scores")
-    try:
-        rows = csv.DictReader(decode(file.read_bytes())[0].splitlines())
-        rows.fieldnames = [name.removeprefix("arena/") for name in rows.fieldnames or ()]
-        return [row for row in rows if any(map(row.get, _COLUMNS))]
-    except (UnicodeError, csv.Error) as error:
-        raise ValueError(f"{file} is no CSV file ({error})") from None
-
-
-def _scores(rows: list[dict[str, Any]], source: object) -> np.ndarray:
-    try:
-        scores = np.array([[float(row[name]) for name in _COLUMNS] for row in rows])
-    except (KeyError, TypeError, ValueError):
-        scores = np.empty(0)
-    if not len(scores) or not np.isfinite(scores).all() or any(None in row for row in rows):
-        wanted = f"the columns {', '.join(_COLUMNS)}, with commas between them"
-        raise ValueError(f"{source} has no scores to read: each needs a number in {wanted}")
+def _log_of(rows: list[dict[str, Any]], source: object) -> _Log:
+    scores = np.array([[row[name] for name in FIGURES] for row in rows], float)
+    if not len(scores) or not np.isfinite(scores).all():
+        raise ValueError(f"{source} has no scores to read")
     if (np.diff(scores[:, :2], axis=0) < 0).any():
         raise ValueError(f"the steps or seconds in {source} go back: it is not one run, in order")
-    return scores
+    seed = rows[-1].get("seed") or rows[-1].get("run") or None
+    return _Log(scores, score_logs.settings_in(rows), seed, has_own_deals=False)

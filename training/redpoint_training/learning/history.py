@@ -30,6 +30,8 @@ def best_of(history: list[Checkpoint], config: TrainConfig) -> Checkpoint:
 
 def picture_of(history: list[Checkpoint], config: TrainConfig) -> bytes:
     """A PNG of one run's strength."""
-    from redpoint_training.learning.curve import plot_curves
+    from redpoint_training.learning.curve import draw_curves
+    from redpoint_training.results.plots import to_png
 
-    return plot_curves({"": history}, f"Strength against {config.to_dict()['eval_opponent']}")
+    title = f"Strength against {config.to_dict()['eval_opponent']}, {config.rules} rules"
+    return to_png(draw_curves({"": [history]}, title))

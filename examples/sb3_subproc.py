@@ -37,8 +37,8 @@ def main():
         device="cpu",
     )
     model.learn(args.steps)
+    report(model)  # While its processes are there, so that their wrappers can be checked.
     envs.close()
-    report(model)
 
 
 if __name__ == "__main__":

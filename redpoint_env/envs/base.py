@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
+from gymnasium import spaces
 
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rules import Rules
@@ -82,6 +83,13 @@ class Recording(Streaming):
         recorder, self._recorder = self._recorder, None
         if recorder is not None:
             recorder.close()
+
+
+def learners_space(layout: Layout, rules: Rules, skip_forced: bool) -> spaces.Box:
+    """One seat's space. It says if forced moves are skipped, which a model's memory must know."""
+    space = layout.space(rules)
+    vars(space)["redpoint"]["skip_forced"] = skip_forced
+    return space
 
 
 def known_options(options: Any, *known: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from redpoint_env.core.loops import single
 from redpoint_env.core.policies.signature import CALLER_UNLESS_FORCED
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.state import NOBODY
-from redpoint_env.envs.base import Recording, known_options
+from redpoint_env.envs.base import Recording, known_options, learners_space
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy, ResetNeededError
 from redpoint_env.envs.rendering import RENDER_FPS, RENDER_MODES, checked_render_mode, render
 from redpoint_env.envs.starts import OPTIONS, opening_game
@@ -80,14 +80,14 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
         self.render_mode = checked_render_mode(render_mode)
         extras = {"history": history, "features": features, "planes": planes}
         self._layout = Layout(players=players, encoding=encoding, **extras)
-        self.observation_space = self.layout.space(self.rules)
+        self._skip_forced = flag("skip_forced", skip_forced)
+        self.observation_space = learners_space(self.layout, self.rules, self._skip_forced)
         self.action_space = gymnasium.spaces.Discrete(self.layout.actions)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._reward = reward_code(reward)
         self._illegal = IllegalActionPolicy(on_illegal)
         self._game: Game | None = None
         self._seat = self._illegal_actions = 0
-        self._skip_forced = flag("skip_forced", skip_forced)
         self._dice, self._ledgers = np.zeros(1, np.uint64), ledgers_for(self._reward, 1)
         self._exclusive = Exclusive()
         self.set_opponents(opponents)

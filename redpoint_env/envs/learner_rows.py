@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from redpoint_env.envs.base import known_options
+from redpoint_env.envs.base import known_options, learners_space
 from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy
 from redpoint_env.envs.timestep import Timestep
@@ -39,6 +39,7 @@ class LearnerRows(BatchEnv):
             raise TypeError(unknown_name("argument of a vector environment", name, _ARGUMENTS))
         super().__init__(num_envs, opponents=opponents, **arguments)
         self._keep_ended()
+        self.space = learners_space(self.layout, self.rules, self._skip_forced)
         self._usual_starts, self.illegal_actions = self._starts, np.zeros(num_envs, np.int64)
         self._illegal, self._whole_step = IllegalActionPolicy(on_illegal), Exclusive()
 

@@ -61,7 +61,7 @@ class RedPointVectorEnv(Streaming, VectorEnv):
         mode = getattr(autoreset_mode, "value", autoreset_mode) or AutoresetMode.SAME_STEP.value
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, _MODES))
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = self.layout.space(self.rules)
+        self.single_observation_space = batch.space
         self.single_action_space = spaces.Discrete(self.layout.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

@@ -1,8 +1,10 @@
 """A Stable-Baselines3 model plays as it learned, or is refused."""
 
 import shutil
+import threading
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -11,17 +13,22 @@ import torch
 from gymnasium.wrappers import NormalizeObservation, TransformAction, TransformObservation
 from sb3_contrib import QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
     SubprocVecEnv,
     VecEnvWrapper,
     VecFrameStack,
+    VecMonitor,
     VecNormalize,
 )
 
 from processes import python_with_torch
 from redpoint_agents import CheckpointError, OtherRulesWarning, make
-from redpoint_env import Game, Rules
-from redpoint_training import RedPointVecEnv, evaluate
+from redpoint_env import Game, Games, Rules
+from redpoint_env.envs.gym_env import RedPointEnv
+from redpoint_training import CardPolicy, RedPointVecEnv, evaluate
 
 SHORT = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0}
 pytestmark = pytest.mark.filterwarnings("ignore:.*A random legal card")
@@ -169,18 +176,63 @@ def test_a_wrapper_that_seats_its_own_model_is_tried_once():
 
     model = MaskablePPO("MlpPolicy", env := Mirror(single()), **SHORT)
     model.learn(16)
-    assert sum(each is not env for each in resets) == 1
+    assert sum(each is not env for each in resets) == 3  # The deals of one trial.
+
+
+class LateBlinding(gymnasium.Wrapper):
+    def step(self, action):
+        seen, *rest = self.env.step(action)
+        return blinded(seen) if len(self.unwrapped.view().hand) < 3 else seen, *rest
+
+
+class Remembering(gymnasium.ObservationWrapper):
+    before = 0
+
+    def observation(self, observation):
+        change, self.before = observation - self.before, observation
+        return change
+
+
+class Locked(Blinding):
+    def __init__(self, env):
+        super().__init__(env)
+        self.lock = threading.Lock()  # No copy can be made of this.
+
+
+class OwnEnv(gymnasium.Env):
+    def __init__(self):
+        self.hidden = single()
+        self.observation_space = self.hidden.observation_space
+        self.action_space = self.hidden.action_space
+
+
+class BlindEnv(RedPointEnv):
+    def step(self, action):
+        seen, *rest = super().step(action)
+        return blinded(seen), *rest
+
+
+class BlindVecEnv(RedPointVecEnv):
+    def reset(self):
+        return blinded(super().reset())
 
 
 @pytest.mark.parametrize(
     ("env", "cause"),
     [
-        (lambda: VecFrameStack(menus(), 2), "frame stack"),
-        (lambda: Blinding(single()), "Blinding"),
-        (lambda: VecBlinding(menus()), "VecBlinding"),
-        (lambda: Noisy(single()), "Noisy"),
+        (lambda: VecFrameStack(menus(), 2), "VecFrameStack.*its observations"),
+        (lambda: Blinding(single()), "Blinding.*its observations"),
+        (lambda: Shaping(LateBlinding(Shaping(single()))), "LateBlinding.*its observations"),
+        (lambda: VecBlinding(menus()), "VecBlinding.*its observations"),
+        (lambda: VecBlinding(DummyVecEnv([single] * 2)), "VecBlinding.*its observations"),
+        (lambda: Noisy(single()), "Noisy.*no function"),
+        (lambda: Remembering(single()), "Remembering.*no function"),
         (lambda: Peeking(single()), "Peeking"),
-        (lambda: TransformAction(single(), lambda slot: 5 - slot, None), "TransformAction"),
+        (lambda: Locked(single()), "Locked.*cannot be tried"),
+        (OwnEnv, "OwnEnv.*none of our environments"),
+        (lambda: BlindEnv(encoding="menu"), "BlindEnv.*its observations"),
+        (lambda: BlindVecEnv(2, encoding="menu"), "BlindVecEnv.*cannot be checked"),
+        (lambda: TransformAction(single(), lambda slot: 5 - slot, None), "its actions"),
         (lambda: "CartPole-v1", "not trained on Red Point"),
     ],
 )
@@ -189,11 +241,115 @@ def test_a_model_that_cannot_be_played_names_the_cause(env, cause):
         make(PPO("MlpPolicy", env(), **SHORT))
 
 
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_model_plays_after_its_environment_is_closed():
-    model = trained(env := SubprocVecEnv([single], "fork"))
-    env.close()
+class VecShaping(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset()
+
+    def step_wait(self):
+        seen, rewards, *rest = self.venv.step_wait()
+        return seen, rewards / 20, *rest
+
+
+def test_wrappers_of_a_vector_are_tried_above_those_of_its_environments():
+    model = trained(VecShaping(VecNormalize(menus(), norm_obs=False)))
     assert_plays(model, model)
+    model = trained(VecShaping(DummyVecEnv([lambda: Doubled(single())] * 2)))
+    assert_plays(model, model, lambda seen: 2 * seen)
+
+
+def test_a_trial_writes_to_no_log(tmp_path):
+    model = PPO("MlpPolicy", Shaping(Monitor(single(), str(tmp_path))), **SHORT)
+    before = (tmp_path / "monitor.csv").read_bytes()
+    assert_plays(model, model)
+    assert (tmp_path / "monitor.csv").read_bytes() == before
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("wrap", [Shaping, Blinding, Doubled, Locked])
+def test_wrappers_in_another_process_are_tried_there(wrap):
+    model = trained(env := SubprocVecEnv([lambda: Monitor(wrap(single()))], "fork"))
+    if wrap is Shaping:
+        assert_plays(model, model)
+    else:
+        with pytest.raises(CheckpointError, match="another process"):
+            make(model)
+    model.learn(8)  # The process has come to no harm.
+    env.close()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_once_its_processes_are_closed_a_model_plays_as_its_policy_or_if_it_was_tried():
+    env = SubprocVecEnv([single], "fork")
+    model, tried = trained(env), trained(VecMonitor(env))
+    make(tried)
+    env.close()
+    with pytest.raises(CheckpointError, match=r"closed.*model\.policy"):
+        make(model)
+    assert_plays(model.policy, model)
+    assert_plays(tried, tried)
+
+
+class Squares(BaseFeaturesExtractor):
+    def __init__(self, space):
+        super().__init__(space, 8)
+        self.layer = torch.nn.Linear(space.shape[0], 8)
+
+    def forward(self, observations):
+        return self.layer(observations**2)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        lambda: PPO("MlpPolicy", menus(rules="peek=false")),
+        lambda: DQN("MlpPolicy", menus(rules="peek=false"), buffer_size=8),
+        lambda: QRDQN("MlpPolicy", menus(rules="peek=false"), buffer_size=8),
+        lambda: MaskablePPO(CardPolicy, RedPointVecEnv(2, features=True, rules="peek=false")),
+        lambda: MaskablePPO(
+            "MlpPolicy",
+            menus(rules="peek=false"),
+            policy_kwargs={"features_extractor_class": Squares, "share_features_extractor": False},
+        ),
+    ],
+    ids=["PPO", "DQN", "QRDQN", "CardPolicy", "own extractors"],
+)
+def test_a_bare_policy_its_files_and_its_trainer_play_as_the_model_does(new, tmp_path):
+    model = new()
+    model.policy.save(tmp_path / "saved.zip")
+    torch.save(model.policy, tmp_path / "whole.pt")
+    trainer = SimpleNamespace(policy=model.policy)
+    for form in (model.policy, trainer, tmp_path / "saved.zip", tmp_path / "whole.pt"):
+        agent = make(form)
+        assert agent.values(VIEW) == make(model).values(VIEW)
+        assert agent.learned_rules == Rules(peek=False)
+
+
+def test_the_file_of_a_policy_of_no_usual_class_is_refused_with_the_way(tmp_path):
+    RecurrentPPO("MlpLstmPolicy", menus(), **SHORT).policy.save(tmp_path / "lstm.pth")
+    with pytest.raises(CheckpointError, match=r"load it yourself.*pass the policy"):
+        make(tmp_path / "lstm.pth")
+
+
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_a_memory_is_shown_the_moves_that_it_was_shown_in_learning(skip_forced, tmp_path):
+    env = RedPointEnv(encoding="menu", skip_forced=skip_forced, rules="capture=compulsory")
+    model = RecurrentPPO("MlpLstmPolicy", env, policy_kwargs={"lstm_hidden_size": 8}, **SHORT)
+    for weights in model.policy.parameters():
+        weights.data.normal_()
+    model.save(tmp_path / "model.zip")
+    agents = make(model), make(tmp_path / "model.zip")
+    for seed in range(12):
+        seen, info = env.reset(seed=seed)
+        start, memory = env.game, (torch.zeros(1, 1, 8),) * 2
+        while not env.game.is_over:
+            odds, memory = model.policy.get_distribution(
+                torch.tensor(seen[None]), memory, torch.zeros(1)
+            )
+            best = odds.distribution.logits[0, : info["action_mask"].sum()].argmax()
+            seen, *_, info = env.step(int(best))
+        for agent in agents:
+            scores = Games([start]).play_out([agent, *["greedy"] * 3], first=env.seat)
+            assert scores[0].tolist() == env.game.scores
 
 
 @pytest.mark.parametrize("algorithm", [A2C, TRPO, QRDQN, PPO])
@@ -236,7 +392,7 @@ def test_a_recurrent_model_and_its_file_play_with_a_memory_for_each_seat(tmp_pat
 def test_a_model_and_its_file_know_their_rules(tmp_path):
     PPO("MlpPolicy", gymnasium.make("RedPoint-v0", rules="players=3")).save(tmp_path / "a.zip")
     with pytest.warns(OtherRulesWarning, match="learned under players=3"):
-        evaluate(tmp_path / "a.zip", deals=1, workers=1)
+        evaluate(tmp_path / "a.zip", deals=1, rules="default", workers=1)
     going_on = PPO.load(tmp_path / "a.zip", gymnasium.make("RedPoint-v0", rules="peek=false"))
     assert make(going_on).learned_rules == Rules(peek=False)
 

@@ -7,6 +7,7 @@ from pettingzoo.utils import wrappers
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 from stable_baselines3 import PPO
 
+from redpoint_agents import make
 from redpoint_env import Game, Layout, Rules, redpoint_v0, redpoint_v1
 from redpoint_training import SelfPlayPPO, evaluate
 
@@ -133,14 +134,42 @@ def test_supersuits_copies_of_version_1_deal_different_cards():
 
 
 @pytest.mark.filterwarnings("ignore:.*random legal card")
-def test_a_model_that_learned_in_supersuits_processes_is_an_agent(tmp_path):
+def test_a_model_that_learned_in_supersuits_processes_plays_as_its_policy_or_its_file(tmp_path):
     env = supersuit.pettingzoo_env_to_vec_env_v1(redpoint_v1.parallel_env())
     env = supersuit.concat_vec_envs_v1(env, 2, num_cpus=2, base_class="stable_baselines3")
     model = PPO("MlpPolicy", env, n_steps=40, n_epochs=1).learn(320)
     env.close()
     model.save(tmp_path / "model.zip")
-    live, saved = (evaluate(agent, deals=5, workers=1) for agent in (model, tmp_path / "model.zip"))
+    with pytest.raises(ValueError, match=r"cannot be checked.*model\.policy"):
+        evaluate(model)
+    forms = model.policy, tmp_path / "model.zip"
+    live, saved = (evaluate(agent, deals=5, workers=1) for agent in forms)
     assert live.scores.tolist() == saved.scores.tolist()
+
+
+@pytest.mark.parametrize(
+    ("wrap", "changes"),
+    [
+        (lambda env: env, None),
+        (lambda env: supersuit.reward_lambda_v0(env, lambda paid: paid / 20), None),
+        (lambda env: supersuit.dtype_v0(env, np.float64), None),
+        (lambda env: supersuit.delay_observations_v0(env, 1), "observations"),
+        (
+            lambda env: supersuit.observation_lambda_v0(env, lambda x, _: x * (x < 1)),
+            "observations",
+        ),
+        (lambda env: supersuit.sticky_actions_v0(env, 0.5), "actions"),
+    ],
+    ids=["none", "reward", "dtype", "delay", "observation", "sticky"],
+)
+def test_supersuits_wrappers_are_tried_inside_its_vector(wrap, changes):
+    env = supersuit.pettingzoo_env_to_vec_env_v1(wrap(redpoint_v1.parallel_env("players=3")))
+    model = PPO("MlpPolicy", supersuit.concat_vec_envs_v1(env, 2, base_class="stable_baselines3"))
+    if changes:
+        with pytest.raises(ValueError, match=f"changes its {changes}"):
+            make(model)
+    else:
+        assert make(model).learned_rules == Rules(players=3)
 
 
 @pytest.mark.parametrize("name", ["dtype", "frame_stack", "normalize_obs", "terminate_illegal"])

@@ -45,6 +45,11 @@ class _SharedPolicy(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._size
 
+    def save(self, path: str) -> None:
+        """As for any policy, and with its class, so that the file names an agent."""
+        saved = {"state_dict": self.state_dict(), "data": self._get_constructor_parameters()}
+        torch.save(saved | {"class": type(self)}, path)
+
     def _judge(self, obs: Any, masks: Any = None) -> tuple[Any, Tensor]:
         """The network already rules out illegal cards; a mask may rule out more."""
         logits, summary = self.network(self._inputs(obs))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from redpoint_agents.stored import onnx, sb3
 from redpoint_agents.stored.network_agent import NetworkAgent
+from redpoint_agents.stored.policy_files import holds_policy
 from redpoint_agents.stored.weights import CheckpointError, Weights
 from redpoint_env import Agent
 
@@ -23,6 +24,8 @@ class Maker(NamedTuple):
 def stored_maker(path: Path, name: str) -> Maker:
     """The maker of the agent in any file but a Python one."""
     suffix = path.suffix.lower()
+    if holds_policy(path):
+        return Maker(partial(sb3.load_policy, path, name))
     if suffix in (".pth", ".pt", ".ckpt"):
         raise CheckpointError(
             f"{name} is a file of torch's, which does not say how to play: load it into your "

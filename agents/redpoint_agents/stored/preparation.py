@@ -1,21 +1,16 @@
 """What stood between the environment and a Stable-Baselines3 model as it learned."""
 
 import pickle
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from redpoint_agents.stored.model_files import statistics_beside, statistics_path
+from redpoint_agents.stored.notes import WRAPPED, note_on
 from redpoint_agents.stored.trained import BY_HAND, LAYOUTS, layout_of
-from redpoint_agents.stored.wrappers import (
-    OBSERVATION,
-    Transform,
-    beneath_transforms,
-    check_other_wrappers,
-    without_mask,
-)
+from redpoint_agents.stored.trial import OBSERVATION, Transform, without_mask
+from redpoint_agents.stored.wrappers import look_through, space_beneath
 from redpoint_env import Layout, Rules
 
 
@@ -33,60 +28,75 @@ class Scaling(NamedTuple):
 
 
 class Preparation(NamedTuple):
-    """The environment's layout and rules, and what was done to its observations, in order."""
+    """The environment that a model learned in, and what was done to its observations, in order."""
 
     layout: Layout
     rules: Rules | None
+    skips_forced: bool
     transforms: list[Transform]
     scalings: dict[str, Scaling]
 
 
-def preparation_of(facts: Mapping[str, Any], file: Path | None) -> Preparation:
-    """From a model's attributes, of which a file holds all but the environment.
+def preparation_of(model: Any, file: Path | None) -> Preparation:
+    """How a model learned. One from a file has no `env`, and a bare policy has `policy` alone.
 
     A ValueError's words follow the model's name.
     """
-    env = facts.get("env")  # A model that was loaded to learn other rules keeps its first space.
-    space, transforms = beneath_transforms(env, (env or facts["policy"]).observation_space)
-    space = without_mask(space)
-    layout, rules = _described(space, facts["action_space"])
-    check_other_wrappers(env, layout, rules or Rules(players=layout.players))
-    scaler = facts.get("_vec_normalize_env")
-    if scaler is None and _was_normalised(facts, None if transforms else layout):
-        scaler = _stored_scaler(file, facts["observation_space"])
+    policy, note = model.policy, note_on(model)
+    actions = getattr(policy.action_space, "n", 0)
+    if not any(layout.actions == actions for layout in LAYOUTS):
+        fault = f"was not trained on Red Point's own actions: it has {policy.action_space}"
+        raise ValueError(f"{fault}; to play it, {BY_HAND}")
+    space, transforms = without_mask(policy.observation_space), []
+    mark = note.mark or vars(space).get("redpoint")
+    has_env = getattr(model, "env", None) is not None
+    # Loading a model with an environment forgets the last observation, until it learns there.
+    has_stepped = getattr(model, "_last_obs", None) is not None
+    learns_there = has_env and (has_stepped or not model.num_timesteps)
+    if has_env:
+        transforms = look_through(model)
+        space = space_beneath(model.env)
+        if learns_there or mark is None:
+            mark = vars(space).get("redpoint")
+    if note.refusal and not (learns_there or transforms):
+        raise ValueError(note.refusal)
+    layout = _layout_for(space, actions)
+    scaler = getattr(model, "_vec_normalize_env", None)
+    if scaler is None and _was_normalised(model, None if transforms else layout):
+        scaler = _stored_scaler(file, policy.observation_space)
     scalings = _scalings(scaler)
-    seen = facts.get("_last_original_obs" if scalings else "_last_obs")
-    fits = transforms or (_is_ours(layout, space) if seen is None else _may_be(layout, seen))
-    if not fits or facts.get("saw_altered_observations"):  # `SelfPlayPPO` watches for that.
-        raise ValueError(
-            "learned on observations that a wrapper had changed, and does not say how; "
-            f"pass a model that still has its Gymnasium wrappers, or {BY_HAND}"
-        )
-    return Preparation(layout, rules, transforms, scalings)
+    if not has_env:
+        seen = getattr(model, "_last_original_obs" if scalings else "_last_obs", None)
+        if not (_is_ours(layout, space) if seen is None else _may_be(layout, seen)):
+            raise ValueError(WRAPPED)
+    if mark is None:
+        return Preparation(layout, None, False, transforms, scalings)
+    skips_forced = mark.get("skip_forced", False)
+    return Preparation(layout, Rules(**mark["rules"]), skips_forced, transforms, scalings)
 
 
-def _described(space: Any, action_space: Any) -> tuple[Layout, Rules | None]:
+def _layout_for(space: Any, actions: int) -> Layout:
     """Our own spaces say what they are. A wrapper's or an old file's is known by its shape."""
-    actions = getattr(action_space, "n", 0)
-    if layout := layout_of(space.shape, actions):
-        return Layout.of_space(space) or (layout, None)
-    if not any(each.actions == actions for each in LAYOUTS):
-        fault = f"was not trained on Red Point's own actions: it has {action_space}"
-    else:
-        seen = f"shape {space.shape}" if space.shape else f"the keys {list(space.keys())}"
+    layout = layout_of(space.shape, actions)
+    if layout is None:
+        seen = f"shape {space.shape}" if space.shape else f"the space {space}"
         fault = f"observes {seen}, as after a frame stack or another wrapper"
-    raise ValueError(f"{fault}; to play it, {BY_HAND}")
+        raise ValueError(f"{fault}; to play it, {BY_HAND}")
+    described = Layout.of_space(space)
+    return layout if described is None else described[0]
 
 
-def _was_normalised(facts: Mapping[str, Any], layout: Layout | None) -> bool:
+def _was_normalised(model: Any, layout: Layout | None) -> bool:
     """Whether it may have been, though it has no `VecNormalize` now.
 
     Only behind one does an on-policy model keep an original observation; an off-policy model always
     does. Loading with an environment forgets the last observation, which would tell more.
     """
-    last, has_env = facts.get("_last_obs"), facts.get("env") is not None
-    if facts.get("_last_original_obs") is None or (has_env and "buffer_size" in facts):
+    if getattr(model, "_last_original_obs", None) is None:
         return False
+    if getattr(model, "env", None) is not None and hasattr(model, "buffer_size"):
+        return False
+    last = getattr(model, "_last_obs", None)
     return last is None or (layout is not None and not _may_be(layout, last))
 
 

@@ -11,6 +11,9 @@ from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.batch_agent import LogitAgent
 
 BY_HAND = "give BatchAgent a function that prepares its input and calls it"
+OWN_OBSERVATION = (
+    f"An observation of your own plays everywhere as a features extractor; or {BY_HAND}"
+)
 LAYOUTS = [
     Layout(players=players, encoding=encoding, history=history, features=features, planes=planes)
     for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1)

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from processes import python_with_torch
 from redpoint_env import BatchEnv, redpoint_v0, redpoint_v1
@@ -140,16 +140,31 @@ def test_a_truncated_seat_is_credited_with_the_value_of_what_it_last_saw():
     assert learned.by_move("advantages") == in_every_game(1, [0, -3, 62 + 5, 134 + 5, 22 + 5])
 
 
-@pytest.mark.parametrize("how", ["learn again", "set_env", "set_env unreset", "stopped"])
+@pytest.mark.parametrize("how", ["learn again", "set_env", "set_env unreset", "stopped", "used"])
 def test_an_open_move_is_never_credited_from_another_game(how):
     env = Script()
     model, learned = critic_says(10, env, n_steps=7, gamma=0.5, gae_lambda=0), Learned()
     model.learn(14, Learned(stop_at=9)) if how == "stopped" else model.learn(7)
     if how.startswith("set_env"):
         model.set_env(env, force_reset=how == "set_env")
+    if how == "used":
+        model.get_env().reset()
     env.games = -1
     model.learn(35, learned, reset_num_timesteps=how == "learn again")
     assert learned.by_move("advantages") == in_every_game(7, ERRORS)
+
+
+class Changing(BaseCallback):
+    def _on_step(self):
+        self.locals["seat_rewards"] *= 2
+        self.locals["rewards"] += 1000
+        return True
+
+
+def test_what_a_callback_does_to_the_rewards_is_learned():
+    learned, model = Learned(), critic_says(0, Script(), n_steps=5, gae_lambda=0)
+    model.learn(5, [Changing(), learned])
+    assert learned.by_move("returns") == in_every_game(1, [1010, 1004, 1144, 1288, 1064])
 
 
 def test_rewards_are_scaled_and_the_log_has_the_seats_mean_unscaled():
@@ -250,6 +265,10 @@ class Continuous(Script):
         return spaces.Box(0, 1)
 
 
+def stacked():
+    return VecFrameStack(SelfPlayPPO("MlpPolicy", Script()).get_env(), 2)
+
+
 def normalised():
     return VecNormalize(SelfPlayPPO("MlpPolicy", Script()).get_env())
 
@@ -259,7 +278,9 @@ def normalised():
     [
         (lambda: gymnasium.make("RedPoint-v1"), {}, "use MaskablePPO"),
         (lambda: RedPointVecEnv(2), {}, "use MaskablePPO"),
-        (normalised, {}, "takes a PettingZoo AEC environment"),
+        (normalised, {}, "reward_scale"),
+        (stacked, {}, "no VecFrameStack.*Wrap the PettingZoo"),
+        (redpoint_v1.parallel_env, {}, "AEC form"),
         (list, {}, "takes a PettingZoo AEC environment"),
         (lambda: [Script()] * 2, {}, "one environment twice"),
         (Unequal, {}, "the same observation and action spaces"),

@@ -13,7 +13,7 @@ from redpoint_env.seats.running import running
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.league import players_in
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round
-from redpoint_training.learning.stable_baselines.callback import save_model
+from redpoint_training.learning.stable_baselines.saving import save_model
 from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
 from redpoint_training.ppo import learn_once
 from redpoint_training.sb3 import CardPolicy

@@ -53,13 +53,16 @@ class RedPointVecEnv(VecEnv):
         self.batch = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
         self.rules, self.layout = self.batch.rules, self.batch.layout
         self.render_mode = None
-        super().__init__(
-            num_envs, self.layout.space(self.rules), spaces.Discrete(self.layout.actions)
-        )
+        super().__init__(num_envs, self.batch.space, spaces.Discrete(self.layout.actions))
         self._reward_scale = np.float32(reward_scale)
         self._actions: Any = None
         self._lengths = np.zeros(num_envs, np.int64)
         self._started = time.monotonic()
+
+    @property
+    def source(self) -> LearnerRows:
+        # The environment behind the first row, which tells an agent how its model learned.
+        return self.batch
 
     def reset(self) -> np.ndarray:
         # One seed gives every row its own stream of deals, and the rows draw from all starts.

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from redpoint_training.learning.per_seat import seat_advantages, seat_transitions
     from redpoint_training.learning.run import train
     from redpoint_training.learning.stable_baselines.callback import ArenaCallback
+    from redpoint_training.learning.stable_baselines.league_callback import LeagueCallback
     from redpoint_training.learning.stable_baselines.self_play import SelfPlayPPO
     from redpoint_training.learning.stable_baselines.vec_env import RedPointVecEnv
     from redpoint_training.muon import Muon
@@ -39,6 +40,7 @@ _HOMES = {
     "CardPolicy": "sb3",
     "Muon": "muon",
     "Group": "arena",
+    "LeagueCallback": "learning.stable_baselines.league_callback",
     "RankNetwork": "networks",
     "RankPolicy": "sb3",
     "RedPointVecEnv": "learning.stable_baselines.vec_env",

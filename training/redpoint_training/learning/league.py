@@ -33,6 +33,10 @@ class League:
     def opponents(self) -> Mix:
         """The mix for the next round. Until there is a snapshot, `greedy` stands in."""
         selves: list[Agent] = [NetworkAgent(weights, SELF) for weights in self.pool] or [Greedy()]
+        return self.mix_with(selves)
+
+    def mix_with(self, selves: list[Agent]) -> Mix:
+        """The mix, in which these agents share the place of "self" equally."""
         mix: Mix = {}
         for table, weight in self._tables:
             snapshots = selves if None in table else selves[:1]

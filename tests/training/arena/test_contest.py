@@ -155,6 +155,13 @@ def test_a_bot_that_never_loads_is_put_out_and_an_object_is_timed_too(monkeypatc
     ]
 
 
+def test_a_file_that_is_edited_during_the_play_is_not_mixed_with_its_earlier_self():
+    edit = "open('edited.py', 'a').write('# mended'), os._exit(0)"
+    agents = [write_bot("editor.py", edit), write_bot("edited.py"), "greedy", "random"]
+    result = tournament(agents, 2, move_seconds=60, workers=1)
+    assert "its files have changed" in result.failures[1].error
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

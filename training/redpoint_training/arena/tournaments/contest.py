@@ -117,7 +117,8 @@ class Contest:
         """The player that failed in a block, and its error."""
         match = task.match
         if isinstance(failure, AgentError):
-            assert failure.view is not None
+            if failure.view is None:  # It did not load.
+                return next(each for each in match.members if each.name == failure.agent), failure
             return match.player_in(task.first, failure.row, failure.view.seat), failure
         if failure.move is None:
             names = " against ".join(self._names[match])

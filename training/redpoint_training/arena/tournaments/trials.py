@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from redpoint_agents.names import file_of
+from redpoint_agents.user_bots.fingerprint import files_digest
 from redpoint_env import AgentError, Rules
 from redpoint_env.position import format_position
 from redpoint_env.seats.lineup import agent_key
@@ -103,7 +104,7 @@ def _load(file: _File) -> Player:
 
 
 def _load_stand_in(file: _File) -> Player:
-    return stand_in_for(file.typed, file.source).renamed(file.name)
+    return stand_in_for(file.typed, file.source, files_digest).renamed(file.name)
 
 
 def _try_out(rules: Rules, deals: int, player: Player) -> tuple[Entry, bool]:

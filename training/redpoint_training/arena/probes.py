@@ -15,7 +15,7 @@ from redpoint_training.arena.match import against_greedy
 from redpoint_training.results.entries import Entry
 
 _FEW_DEALS = 4
-_MANY_DEALS = 64
+_MANY_DEALS = 256
 
 
 def entry_for(player: Player, rules: Rules, is_thorough: bool = False) -> Entry:

@@ -47,5 +47,6 @@ def to_png(figure: Figure) -> bytes:
         figure.savefig(out, format="png", dpi=_DOTS_PER_INCH)
     if any("missing from" in str(warning.message) for warning in caught):
         advice = "install a font that has them, such as Noto Sans CJK"
+        advice += ", and delete fontlist-*.json in matplotlib.get_cachedir()"
         warnings.warn(f"the plot shows boxes for some letters of a name; {advice}", stacklevel=3)
     return out.getvalue()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -61,7 +62,8 @@ class RecordError(ValueError):
         self.line, self.turn = line, turn
 
 
-def format_line(record: Record) -> bytes:
+def format_line(record: Record, notes: Mapping[str, Any] | None = None) -> bytes:
+    """A record as its line, with any notes as further keys."""
     game = record.game()
     fields = {
         "version": RECORDS.version,
@@ -76,7 +78,22 @@ def format_line(record: Record) -> bytes:
         "practice": record.practice,
     }
     escaped = not all(name.isprintable() for name in record.players)
-    return json.dumps(fields, separators=(",", ":"), ensure_ascii=escaped).encode() + b"\n"
+    line = json.dumps(fields, separators=(",", ":"), ensure_ascii=escaped)
+    if notes:
+        line = _with_notes(line, notes)
+    return line.encode() + b"\n"
+
+
+def _with_notes(line: str, notes: Mapping[str, Any]) -> str:
+    """It refuses whatever would make the line unreadable."""
+    for key in notes:
+        if not isinstance(key, str) or key in _KEYS or key in _USUAL:
+            raise ValueError(f"a note's key must be text that records do not use, not {shown(key)}")
+    noted = json.dumps(dict(notes), separators=(",", ":"), allow_nan=False)
+    line = f"{line.removesuffix('}')},{noted.removeprefix('{')}"
+    if len(line) > MAX_LINE:
+        raise ValueError(f"with these notes, the line is longer than {MAX_LINE:,} characters")
+    return line
 
 
 def parse_line(line: str) -> Record:

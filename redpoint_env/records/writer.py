@@ -7,6 +7,7 @@ import sys
 import warnings
 import zlib
 from collections import deque
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 from operator import call
@@ -62,13 +63,13 @@ class RecordWriter:
             self.close()
             raise
 
-    def write(self, record: Record) -> None:
-        """Add one `Record`."""
+    def write(self, record: Record, *, notes: Mapping[str, Any] | None = None) -> None:
+        """Add one `Record`. `notes` are further keys for its line, which the reader ignores."""
         if not isinstance(record, Record):
             raise TypeError(f"write takes a Record, from Record.from_game, not {shown(record)}")
         if self._file.closed:
             raise ValueError(f"the writer of {self.path} is closed")
-        self._append(format_line(record))
+        self._append(format_line(record, notes))
 
     def _append(self, line: bytes) -> None:
         if self._gzip is None:

@@ -15,18 +15,24 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, combinations
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 
 import redpoint_agents
 from recorded import save
+from redpoint_agents.expert import Expert
 from redpoint_env import Card, Game
 from redpoint_env.records import Record, read_records
+from redpoint_env.records.lines import format_line
 from redpoint_training import replay
+from redpoint_training.analysis.costs import judge_game
+from redpoint_training.analysis.judge import Judge
+from redpoint_training.table import deal_review
 from redpoint_training.table.host import Host
-from redpoint_training.table.room import Room
+from redpoint_training.table.room import USUAL_VS, Room
 from redpoint_training.table.server import listen
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -341,7 +347,10 @@ def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visi
         page.get_by_role("button", name=name).click()
     page.wait_for_selector("table.beliefs")
     view = room.sitting.view
-    assert cards(page, "button:has(.best)") == (room.sitting.hint()[0],)
+    assert cards(page, "button:has(.best)") == (room.sitting.hint().best,)
+    values = page.locator(".value").all_inner_texts()
+    assert values[0] == "0"
+    assert all(re.fullmatch(r"(0|−\d+) ± \d", each) for each in values[1:])
     assert cards(page, ".unseen") == cards(page, "table.beliefs") == view.unseen
     page.locator(CHOICE).first.dblclick()
     page.wait_for_selector(CAN_UNDO)
@@ -353,7 +362,8 @@ def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visi
     played, _ = cards(page.wait_for_selector(".mistake") and page, ".mistake")[:2]
     text = page.locator(".panel").first.inner_text().replace("−", "-")
     total, *parts = map(float, re.findall(r"(?:gave up|cost) (-?[\d.]*\d)", text))
-    assert total == pytest.approx(sum(parts), abs=0.25)
+    assert total == sum(parts) == round(total)
+    assert page.locator(".losses").count() == 0
     page.locator(".mistake").first.click()
     page.wait_for_selector("h2 .differs")
     page.reload()
@@ -463,6 +473,8 @@ def test_the_page_shows_whom_it_waits_for_and_a_bots_traceback(serve, visit):
     released.set()
     click(page, "Show the error")
     expect(page.locator(".fault")).to_contain_text(re.compile("in act.*IndexError", re.DOTALL))
+    assert page.locator(".fault").bounding_box()["width"] > 800
+    click(page, "Close")
     Slow.is_on = False
     click(page, "Try again")
     page.wait_for_selector(CHOICE)
@@ -480,6 +492,18 @@ def test_a_review_whose_request_is_lost_is_asked_for_again(serve, visit):
     page.get_by_text("No answer came").wait_for()
     page.evaluate("isCut = false")
     page.wait_for_selector(".split")
+
+
+def downloaded(page, folder):
+    """The records of the one download, which is then deleted. Firefox's driver reports none."""
+    for _ in range(PATIENCE // 100):
+        page.wait_for_timeout(100)
+        for file in folder.iterdir():
+            if file.suffix in ("", ".jsonl") and file.stat().st_size:
+                records = list(read_records(file))
+                file.unlink()
+                return records
+    raise AssertionError("nothing was downloaded")
 
 
 def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downloads, tmp_path):
@@ -502,15 +526,7 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downl
     assert (str(record.rules), record.players[2]) == ("players=3,black_aces=none", "random")
     click(page, "Menu")
     click(page, "Download my games")
-    for _ in range(PATIENCE // 100):  # Firefox's driver does not report this download.
-        page.wait_for_timeout(100)
-        if saved := [
-            each
-            for each in downloads.iterdir()
-            if each.suffix in ("", ".jsonl") and each.stat().st_size
-        ]:
-            break
-    assert [list(read_records(each)) for each in saved] == [[record]]
+    assert downloaded(page, downloads) == [record]
     file = save(tmp_path / "games", [record, recorded(), record])
     file.write_bytes(file.read_bytes()[:-50])
     page.get_by_label("Open a record").set_input_files(file)
@@ -523,9 +539,207 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downl
     click(other, "Watch the bots play")
     other.wait_for_selector("[data-key=back]")
     assert other.locator(".plate bdi").all_inner_texts() == ["random", "Fox", "Deer"]
+    click(other, "Save this game")
+    assert [each.players for each in downloaded(other, downloads)] == [
+        ("counter", "counter", "random")
+    ]
     page.reload()
     page.get_by_text("Game 2, turn 1").wait_for()
     assert page.locator("[data-key=game] option").count() == 2
+
+
+def play_unseen(room):
+    """Play one deal without a page."""
+    room.sitting.deal()
+    while room.sitting.is_open:
+        if room.sitting.awaits_bot:
+            room.play_bot()
+        else:
+            room.move(room.sitting.view.menu[0])
+    return room
+
+
+def twins_of(view):
+    """Two cards of the hand that match the same cards, so that both light the table alike."""
+    pairs = combinations(view.legal_actions, 2)
+    return next((p for p in pairs if view.matches(p[0]) == view.matches(p[1]) != ()), None)
+
+
+@pytest.mark.parametrize("rules", ["default", "capture=optional"])
+def test_a_finger_that_changes_its_mind_plays_the_card_that_it_chose_last(serve, visit, rules):
+    games = ((seed, Game(rules, seed=seed)) for seed in range(999))
+    seed = next(seed for seed, game in games if game.player == 0 and twins_of(game.view()))
+    room, address = serve(seed=seed, rules=rules)
+    page, view = visit(address, 360, 680, has_touch=True), room.sitting.view
+    first, second = twins_of(view)
+    target = view.matches(second)[-1]
+    for card in (first, second, target):
+        tap(page.locator(f"button[data-card='{card}']"))
+    page.locator(".log").get_by_text("You flipped").wait_for()
+    assert room.sitting.view.history[0][1:] == (second, False, (target,))
+
+
+def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit, downloads):
+    class Mine:
+        def act(self, view):
+            return view.legal_actions[0]
+
+    old = play_unseen(Room("greedy:epsilon=0.5", rules="players=2"))
+    mine = play_unseen(Room(Mine()))
+    latest = play_unseen(play_unseen(Room("random")))
+    room, address = serve()
+    page = visit(address)
+    page.locator(CHOICE).first.click()
+    page.wait_for_selector(CAN_UNDO)
+    view = room.sitting.view
+    click(page, "Menu")
+    click(page, "Download my games (4)")
+    assert downloaded(page, downloads) == old.finished + mine.finished + latest.finished
+    click(page, "Close")
+    for answer in ("Keep playing it", "Leave it"):
+        assert room.sitting.view == view
+        click(page, "Scores")
+        expect(page.locator("dialog code")).to_have_text(
+            ["Mine", "--vs greedy:epsilon=0.5 --rules players=2"]
+        )
+        click(page, "Go on with it")
+        click(page, answer)
+    page.get_by_text("Deal 3, turn").wait_for()
+    assert room.sitting.totals == latest.sitting.totals
+
+
+def test_a_replay_has_its_deals_number_keeps_its_side_and_gives_way_to_back(serve, visit):
+    play_unseen(Room("random"))
+    records = play_unseen(play_unseen(Room("greedy"))).finished
+    page = visit(serve()[1])
+    click(page, "Scores")
+    click(page, "Deal 2")
+    page.get_by_text("Deal 2, turn 1 ").wait_for()
+    page.keyboard.press("1")
+    page.locator("[data-key=game]").select_option(label="1")
+    page.get_by_text("Deal 1, turn 1 ").wait_for()
+    assert cards(page, ".near .hand") == records[0].game().opening().hands[1]
+    assert page.locator(".hand.closed").count() == 3
+    page.keyboard.press("ArrowRight")
+    page.evaluate("history.back()")
+    page.wait_for_selector(CHOICE)
+    page.evaluate("history.forward()")
+    page.wait_for_selector("[data-key=back]")
+    assert step_of(page) == 1
+
+
+def test_the_page_responds_while_the_review_is_computed_and_then_lists_every_mistake(
+    serve, visit, monkeypatch
+):
+    released = threading.Event()
+
+    def judged(_, record, seats):
+        released.wait(PATIENCE / 1000)
+        return judge_game(Judge("greedy"), record, seats)
+
+    def lay_down(control):
+        button = page.locator("[data-key=layDown]")
+        best = page.locator(".near button:has(.note)")
+        (button if button.count() else best.first if best.count() else control).click()
+
+    monkeypatch.setattr(deal_review, "judge_game", judged)
+    room, address = serve(rules="players=2,capture=optional")
+    page = visit(address)
+    play_deal(page, lay_down)
+    click(page, "Scores")
+    page.wait_for_selector(".sheet")
+    assert "Thinking" in page.inner_text(".side")
+    click(page, "Close")
+    released.set()
+    mistakes = judged(None, room.finished[0], [0]).mistakes
+    expect(page.locator(".mistake")).to_have_count(len(mistakes))
+    told = "\n".join(page.locator(".mistake").all_inner_texts())
+    assert len(mistakes) > 3
+    assert re.search(r"laying down\s+cost \d+; taking\s+was better", told)
+
+
+@pytest.mark.parametrize(("width", "height"), [(667, 375), (360, 560), (980, 610)])
+def test_two_players_have_cards_that_can_be_read_and_the_way_to_lay_one_down(
+    serve, visit, width, height
+):
+    page, laid = visit(serve("random", rules="players=2,capture=optional")[1], width, height), []
+
+    def press(control):
+        slots = page.locator(".felt .slot")
+        assert min(slots.evaluate_all("all => all.map(slot => slot.offsetWidth)")) >= 32
+        is_offered = page.locator("[data-key=layDown]").count()
+        needed = "[data-key=layDown]" if is_offered else CHOICE
+        assert all(is_in_sight(page, each) for each in (needed, CHOICE, ".asked"))
+        laid.append(is_offered)
+        page.locator(needed).first.click()
+
+    play_deal(page, press)
+    assert sum(laid) > 2
+
+
+def test_a_newcomer_is_offered_easier_opponents_in_order(serve, visit):
+    room, address = serve(USUAL_VS)
+    page = visit(address, 360, 560)
+    click(page, "Easier opponents")
+    levels = page.locator("[data-key='agent 1'] option").all_inner_texts()
+    ladder = ["Very easy", "Easy", "Medium", "Hard", "Very hard", "Hardest", "Cheats"]
+    places = [ladder.index(level.partition(" (")[0]) for level in levels]
+    assert places == sorted(places)
+    click(page, "Sit down")
+    expect(page.locator(".others .plate small")).to_have_text(["greedy"] * 3)
+    assert (room.sitting.names[1:], "Easier" in page.inner_text(".offer")) == (
+        ["greedy"] * 3,
+        False,
+    )
+
+
+def test_beliefs_have_the_stock_and_are_sure_only_of_what_is_sure(serve, visit, monkeypatch):
+    def beliefs(_, view):
+        chances = np.zeros((4, 52))
+        chances[1, view.unseen[0]] = 0.001
+        chances[2, view.unseen[1]] = 1
+        return chances
+
+    monkeypatch.setattr(Expert, "beliefs", beliefs)
+    page = visit(serve()[1])
+    page.wait_for_selector(CHOICE)
+    click(page, "Who holds what")
+    expect(page.locator("table.beliefs thead th").last).to_have_text("Stock")
+    shown = page.locator("table.beliefs td").all_inner_texts()
+    assert shown[:8] == ["<1%", "0%", "0%", ">99%", "0%", "100%", "0%", "0%"]
+
+
+def test_a_deal_that_is_not_kept_says_so_until_it_is(serve, visit, tmp_path):
+    folder = tmp_path / "stick"
+    folder.mkdir()
+    room, address = serve(record=folder / "games.jsonl")
+    page = visit(address)
+    shutil.rmtree(folder)
+    play_deal(page, lambda control: control.click())
+    expect(page.locator(".alert")).to_contain_text(re.compile("Not kept yet.*folder is gone"))
+    click(page, "Next deal")
+    page.get_by_text("Deal 2").wait_for()
+    folder.mkdir()
+    expect(page.locator(".alert")).to_be_empty()
+    assert list(read_records(folder / "games.jsonl")) == room.finished
+
+
+def test_a_files_errors_are_in_the_chosen_language(serve, visit, tmp_path):
+    page = visit(serve(lang="zh-TW")[1])
+    good = format_line(recorded())
+    for content, words in [
+        (b"", "沒有完整的牌局"),
+        (good + b"notes", "第 2 行不是"),
+        (good.replace(b'"scores":[', b'"scores":[1e9,', 1), "第 1 行不是"),
+        (re.sub(rb'"actions":\["\w+",', b'"actions":[', good), "不合規則：第 1 手"),
+    ]:
+        (tmp_path / "games").write_bytes(content)
+        click(page, "選單")
+        page.get_by_label("開啟牌譜").set_input_files(tmp_path / "games")
+        expect(page.locator(".alert")).to_contain_text(words)
+        assert not re.search("[a-z]", page.inner_text(".alert"))
+    click(page, "詳細原因")
+    expect(page.locator(".fault")).to_contain_text("line 1, turn 1: ")
 
 
 @contextmanager
@@ -565,13 +779,16 @@ def test_an_open_page_outlasts_a_restart_and_its_sitting_goes_on(visit, tmp_path
         page = visit(address)
         play_deal(page, lambda control: control.click())
         scores = numbers(page, ".score")
+        click(page, "Next deal")
+        page.locator(CHOICE).first.click()
+        page.wait_for_selector(CAN_UNDO)
     opened = urlsplit((tmp_path / "opened").read_text())
     assert (opened.netloc, opened.query) == (urlsplit(address).netloc, "")
     page.get_by_text("The connection is lost").wait_for()
     with running(line.format(urlsplit(address).port), tmp_path, BROWSER=opener):
-        click(page, "Go on with it")
-        page.get_by_text("Deal 2").wait_for()
-        assert page.inner_text(".alert") == ""
+        page.get_by_text("the unfinished deal was dropped").wait_for()
+        expect(page.locator(".near .slot")).to_have_count(6)
+        assert ("Deal 2" in page.inner_text(".top"), page.inner_text(".offer")) == (True, "")
         click(page, "Scores")
         page.wait_for_selector(".sheet")
         assert numbers(page, ".sheet td") == scores * 2
@@ -607,40 +824,51 @@ def notebook(browser):
     page.close()
 
 
-def test_a_table_in_jupyterlab_shares_the_keys_the_theme_and_its_picture(notebook, tmp_path):
+@contextmanager
+def in_jupyterlab(page, folder, sources):
+    """Open a dark notebook of these cells, which saves its widgets' state."""
     nbformat = pytest.importorskip("nbformat")
     pytest.importorskip("jupyterlab")
-    sources = (TABLE, "table", 'Replay(table.records * 2, agent="counter")')
-    cells, page = [nbformat.v4.new_code_cell(each) for each in sources], notebook
+    cells = [nbformat.v4.new_code_cell(each) for each in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "table.ipynb")
-    settings = tmp_path / "config/lab/user-settings/@jupyterlab"
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "table.ipynb")
     for name, content in {
-        "apputils-extension/themes": {"theme": "JupyterLab Dark"},
-        "notebook-extension/tracker": {"windowingMode": "none"},
+        "@jupyterlab/apputils-extension/themes": {"theme": "JupyterLab Dark"},
+        "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
+        "@jupyter-widgets/jupyterlab-manager/plugin": {"saveState": True},
     }.items():
-        (settings / name).parent.mkdir(parents=True)
-        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(content))
-    folders = {
-        f"JUPYTER_{each.upper()}_DIR": str(tmp_path / each) for each in ("config", "runtime")
-    }
+        file = folder / f"config/lab/user-settings/{name}.jupyterlab-settings"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(content))
+    folders = {f"JUPYTER_{each.upper()}_DIR": str(folder / each) for each in ("config", "runtime")}
+    with running(LAB, folder, **folders) as address:
+        page.goto(address.replace("/lab?", "/lab/tree/table.ipynb?"))
+        page.get_by_text(re.compile(r"\| Idle")).wait_for()
+        yield
+
+
+def save_notebook(page, press_in):
+    with page.expect_response(lambda r: r.request.method == "PUT" and "table.ipynb" in r.url):
+        press_in.press("Control+s")
+
+
+def test_a_table_in_jupyterlab_shares_the_keys_the_theme_and_its_picture(notebook, tmp_path):
+    nbformat, page = pytest.importorskip("nbformat"), notebook
+    sources = (TABLE, "table", 'Replay(table.records * 2, agent="counter")')
     editors, first, second = (
         page.locator(".jp-Cell .cm-content"),
         *map(page.locator(".app").nth, (0, 1)),
     )
 
     def saved(press_in):
-        with page.expect_response(lambda r: r.request.method == "PUT" and "table.ipynb" in r.url):
-            press_in.press("Control+s")
+        save_notebook(page, press_in)
         return [
             cell.outputs[-1].data
             for cell in nbformat.read(tmp_path / "table.ipynb", 4).cells
             if cell.outputs
         ]
 
-    with running(LAB, tmp_path, **folders) as address:
-        page.goto(address.replace("/lab?", "/lab/tree/table.ipynb?"))
-        page.get_by_text(re.compile(r"\| Idle")).wait_for()
+    with in_jupyterlab(page, tmp_path, sources):
         for place in (0, 1):
             editors.nth(place).press("Control+Enter")
             page.locator(".app").nth(place).locator(CHOICE).first.wait_for()
@@ -678,6 +906,36 @@ def test_a_table_in_jupyterlab_shares_the_keys_the_theme_and_its_picture(noteboo
         pictures = saved(first)
     assert all("data:image/svg+xml" in each["text/html"] for each in pictures)
     assert ["The deal is over" in each["text/plain"] for each in pictures] == [True] * 3
+
+
+def test_without_their_kernel_a_table_and_a_replay_are_pictures(notebook, tmp_path):
+    save(tmp_path / "games.jsonl", [recorded(), recorded("players=2")])
+    page, sources = notebook, (TABLE, 'Replay("games.jsonl", agent="counter")')
+    page.set_viewport_size({"width": 1366, "height": 800})
+    editors, pictures = page.locator(".jp-Cell .cm-content"), page.get_by_alt_text("The table")
+
+    def expect_only_pictures():
+        expect(page.get_by_text("Run the cell again").locator("visible=true")).to_have_count(2)
+        expect(pictures.locator("visible=true")).to_have_count(2)
+        expect(page.locator(".app:visible")).to_have_count(0)
+
+    with in_jupyterlab(page, tmp_path, sources):
+        editors.first.press("Control+Enter")
+        page.locator(CHOICE).first.wait_for()
+        assert page.locator(".felt").evaluate("felt => felt.scrollHeight <= felt.clientHeight")
+        editors.last.press("Control+Enter")
+        page.locator("[data-key=game]").select_option(label="2")
+        page.get_by_text("Game 2").wait_for()
+        save_notebook(page, editors.last)
+        assert "widget-state" in (tmp_path / "table.ipynb").read_text()
+        page.get_by_title(re.compile("^Restart the kernel( \\(|$)")).click()
+        page.get_by_role("button", name="Confirm Kernel Restart").click()
+        expect_only_pictures()
+        page.reload()
+        expect_only_pictures()
+        editors.first.press("Control+Enter")
+        page.locator(CHOICE).first.click()
+        page.wait_for_selector(CAN_UNDO)
 
 
 def test_a_table_is_played_in_marimo(notebook, tmp_path):

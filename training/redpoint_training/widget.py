@@ -22,7 +22,7 @@ from redpoint_training.table import messages
 from redpoint_training.table.frames import Data
 from redpoint_training.table.host import REFUSALS, Host, refusal
 from redpoint_training.table.page import script
-from redpoint_training.table.room import Room
+from redpoint_training.table.room import USUAL_LEAD, USUAL_VS, Room
 from redpoint_training.table.store import RecordOption
 from redpoint_training.table.story import Shelves, games_around
 from redpoint_training.table.words import language_of
@@ -99,7 +99,7 @@ class Table(_Shown):
 
     def __init__(
         self,
-        vs: OpponentsLike = "expert",
+        vs: OpponentsLike = USUAL_VS,
         *,
         deals: int | None = None,
         rules: RulesLike = None,
@@ -108,7 +108,7 @@ class Table(_Shown):
         record: RecordOption = None,
         name: str = "human",
         seed: Seed = None,
-        lead: str = "draw",
+        lead: str = USUAL_LEAD,
     ) -> None:
         super().__init__(lang)
         self._room = Room(

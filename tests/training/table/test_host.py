@@ -2,15 +2,19 @@
 
 import base64
 import json
+import threading
+import time
+from functools import partial
 
 import pytest
 
 from arena_bots import CountsMoves
 from recorded import random_records, save
-from redpoint_env import Game
+from redpoint_env import Card, Game
 from redpoint_env.records import read_records
 from redpoint_training import review
-from redpoint_training.table import messages
+from redpoint_training.analysis.judge import Judge
+from redpoint_training.table import deal_review, messages
 from redpoint_training.table.host import Host
 from redpoint_training.table.room import Room
 
@@ -31,6 +35,12 @@ def move(host, place=0):
     return change(host, "move", card=ask(host, "state")["state"]["choices"][place]["card"])["state"]
 
 
+def reviewed(host):
+    while (reply := ask(host, "review")).get("later"):
+        time.sleep(0.01)
+    return reply["review"]
+
+
 def finish(host):
     while not (state := move(host))["settlement"]:
         pass
@@ -39,7 +49,7 @@ def finish(host):
 
 @pytest.mark.parametrize("rules", ["default", "players=2,capture=optional", "capture=compulsory"])
 def test_two_deals_that_look_the_same_get_the_same_messages(rules):
-    host = table("counter", rules=rules, seed=3)
+    host = table("counter", rules=rules, seed=3, hints=None if rules == "default" else "counter")
     while host.room.sitting.is_open:
         real, told = host.room.sitting._game, []
         for game in (real.view(0).sample(0), real):
@@ -97,8 +107,9 @@ def test_a_message_that_comes_twice_or_late_moves_once():
             "players",
         ),
         ({"do": "watch", "agents": ["greedy"], "rules": {}}, "as many agents"),
-        ({"do": "open", "file": base64.b64encode(b"notes").decode()}, "^the file, line 1"),
-        ({"do": "resume"}, "no sitting"),
+        ({"do": "open", "file": base64.b64encode(b"notes").decode()}, "^Line 1 of the file"),
+        ({"do": "open", "file": ""}, "no whole game"),
+        ({"do": "resume", "sitting": "ab"}, "no such sitting"),
         ({"do": "replay", "shelf": "gone", "game": 1}, "no longer"),
         ({"do": "dance"}, "dance"),
         ([], "object"),
@@ -151,13 +162,74 @@ def test_a_bot_that_fails_gives_no_card_away_and_can_be_asked_again():
     assert len(host.room.finished) == 2
 
 
-def test_the_debrief_is_the_review_of_the_deal():
-    host = table("counter", seed=1)
+@pytest.fixture
+def quick_review(monkeypatch):
+    """The table's judge and this review both let greedy play on."""
+    monkeypatch.setattr(deal_review, "Judge", partial(Judge, "greedy"))
+    return partial(review, player=0, rollout="greedy", top=99)
+
+
+def test_the_debrief_has_every_mistake_of_the_review_and_says_what_was_done(quick_review):
+    host = table("counter", seed=1, rules="capture=optional")
+    while host.room.sitting.is_open:
+        view = host.room.sitting.view
+        change(host, "move", card=view.pending if view.pending in view.menu else view.menu[0])
+    told, result = reviewed(host), quick_review(host.room.finished)
+    assert (told["skill"], told["losses"]) == (result.splits[0].skill, [])
+    assert [each["cost"] for each in told["mistakes"]] == [move.cost for move in result.moves]
+    deeds = [(each["played"][0], each["better"][0]) for each in told["mistakes"]]
+    assert (len(deeds) > 3, ("layingDown", "taking") in deeds) == (True, True)
+
+
+def test_the_loss_is_told_only_after_enough_deals(monkeypatch, quick_review):
+    monkeypatch.setattr(deal_review, "FEWEST_DEALS", 2)
+    host = table("greedy", seed=1)
     finish(host)
-    told, reviewed = ask(host, "review")["review"], review(host.room.finished, 0, top=3)
-    assert (told["skill"], told["losses"][0]["mean"]) == (reviewed.splits[0].skill, reviewed.mean)
-    costs = [each["cost"] for each in told["mistakes"]]
-    assert costs == [move.cost for move in reviewed.moves] != []
+    assert reviewed(host)["deals"] == 0
+    change(host, "deal")
+    finish(host)
+    assert reviewed(host)["losses"][0]["mean"] == pytest.approx(
+        quick_review(host.room.finished).mean
+    )
+
+
+def test_the_table_answers_while_a_deal_is_judged(monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(deal_review, "judge_game", lambda *_: released.wait(60))
+    host = table("greedy", seed=0)
+    finish(host)
+    assert ask(host, "review") == {"later": True}
+    assert len(ask(host, "scores")["scores"]) == 1
+    assert change(host, "deal")["state"]["number"] == 2
+    assert ask(host, "review") == {"review": None}
+    released.set()
+
+
+def test_a_hints_margins_hold_what_a_review_would_measure():
+    host = table("greedy", seed=2)
+    view, hint = host.room.sitting.view, ask(host, "hint")["hint"]
+    values, margins = dict(hint["values"]), dict(hint["margins"])
+    assert (values.pop(hint["best"]), set(values)) == (0, set(margins))
+    for card, value in values.items():
+        cost = Judge().price(view, Card(hint["best"]), Card(card), 5)
+        assert value == round(value)
+        assert abs(value + cost.mean) <= margins[card] + cost.ci95 < 6
+
+
+def test_beliefs_have_the_stock_and_add_up():
+    host = table("counter", seed=3)
+    view, beliefs = host.room.sitting.view, ask(host, "beliefs")["beliefs"]
+    for card in view.unseen:
+        assert sum(row[card] for row in (*beliefs["seats"], beliefs["stock"])) == pytest.approx(1)
+    in_stock = sum(beliefs["stock"][card] for card in view.unseen)
+    assert in_stock == pytest.approx(view.stock_size - (view.peek is not None), abs=0.05)
+
+
+def test_opponents_are_listed_from_the_easiest():
+    agents = ask(table(CountsMoves()), "state")["state"]["options"]["agents"]
+    assert agents[:3] == ["random", "greedy", "counter"]
+    assert agents.index("expert_v0") < agents.index("expert")
+    assert agents[-2:] == ["oracle", "CountsMoves"]
 
 
 def test_a_new_sitting_keeps_the_finished_deals_up_to_a_limit(tmp_path, monkeypatch):
@@ -184,6 +256,9 @@ def test_a_record_opens_and_agents_can_be_watched_and_each_keeps_its_place(tmp_p
     second = ask(host, "replay", shelf=opened["story"]["shelf"], game=2)["story"]
     assert tuple(seat["score"] for seat in second["settlement"]) == records[1].scores
     assert ask(host, "replay", shelf=watched["shelf"], game=1)["story"] == watched
+    (tmp_path / "saved").write_text(ask(host, "download", shelf=watched["shelf"])["records"])
+    (saved,) = read_records(tmp_path / "saved")
+    assert saved.scores == tuple(seat["score"] for seat in watched["settlement"])
 
 
 @pytest.mark.parametrize(("most", "notice"), [(1000, "cutShort"), (2, "onlyFirst")])
@@ -223,15 +298,63 @@ def test_a_new_game_loses_no_totals_and_the_old_sitting_can_go_on():
     host = table("greedy", seed=0)
     totals = finish(host)["totals"]
     state = ask(host, "sit", version=0, agents=["random"], rules={}, lead="draw")["state"]
-    assert (state["totals"], state["earlier"][:2]) == ([0] * 4, ["greedy", 1])
+    assert (state["totals"], state["earlier"]["summary"][:2]) == ([0] * 4, ["greedy", 1])
     assert [sheet["totals"] for sheet in ask(host, "scores")["scores"]] == [totals]
-    state = change(host, "resume")["state"]
+    state = change(host, "resume", sitting=state["earlier"]["id"])["state"]
     assert (state["totals"], state["number"], state["seated"]) == (totals, 2, ["greedy"] * 3)
 
 
-def test_a_deal_that_cannot_be_saved_says_so_and_stays_on_the_sheet(tmp_path):
+def test_scores_and_the_download_have_every_sitting_after_a_restart(tmp_path):
+    before = table(CountsMoves(), seed=0)
+    finish(before)
+    change(before, "sit", agents=["random"], rules={}, lead="draw")
+    for _ in range(2):
+        finish(before)
+        change(before, "deal")
+    host = table("greedy", hints="greedy")
+    latest, first = ask(host, "scores")["scores"]
+    assert (len(latest["deals"]), latest["way_back"]) == (2, None)
+    assert first["way_back"] == ["bringAgain", "CountsMoves"]
+    story = ask(host, "replay", shelf=latest["id"], game=2)["story"]
+    assert (story["number"], story["games"]) == (2, [1, 2])
+    assert [seat["score"] for seat in story["settlement"]] == latest["deals"][1]["scores"]
+    (tmp_path / "copy").write_text(ask(host, "download")["records"])
+    assert list(read_records(tmp_path / "copy")) == before.room.finished
+    assert ask(table("greedy", record=tmp_path / "copy"), "scores")["scores"] == [latest, first]
+
+
+@pytest.mark.parametrize(
+    ("vs", "has_moved", "goes_on"),
+    [
+        ("greedy", False, True),
+        ("random", False, True),
+        ("counter", False, False),
+        ("greedy", True, False),
+    ],
+)
+@pytest.mark.parametrize("deals", [0, 1])
+def test_an_open_page_rejoins_its_sitting_unless_the_new_run_is_for_something_else(
+    deals, vs, has_moved, goes_on
+):
+    before = table("greedy", seed=0)
+    state = change(before, "sit", agents=["random"], rules={"players": 3}, lead="draw")["state"]
+    for _ in range(deals):
+        state = finish(before)
+    host = table(vs, rules="players=3" if vs == "random" else None)
+    if has_moved:
+        move(host)
+    now = ask(host, "rejoin", version=0, **state["rejoin"])["state"]
+    is_same = (now["seated"], now["totals"]) == (["random"] * 2, state["totals"])
+    assert (is_same, now["number"]) == (goes_on, deals + 1 if goes_on else 1)
+
+
+def test_a_deal_that_cannot_be_saved_says_so_and_is_saved_when_it_can_be(tmp_path):
     host = table("greedy", seed=0, record=tmp_path / "mine")
     (tmp_path / "mine").write_text("notes")
-    while "error" not in (reply := change(host, "move", card=host.room.sitting.view.menu[0])):
-        pass
-    assert ("not records" in reply["error"], reply["state"]["finished"]) == (True, 1)
+    finish(host)
+    reply = change(host, "deal")
+    assert ("error" in reply, reply["state"]["number"]) == (False, 2)
+    assert (reply["unkept"]["deals"], "not records" in reply["unkept"]["detail"]) == (1, True)
+    (tmp_path / "mine").unlink()
+    assert ask(host, "state", version=host.version) == {}
+    assert list(read_records(tmp_path / "mine")) == host.room.finished

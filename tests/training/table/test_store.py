@@ -1,12 +1,20 @@
+import errno
 import json
+import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from redpoint_env.records import read_records
+from recorded import random_records, save
+from redpoint_env.records import RecordWriter, read_records
+from redpoint_training.cli.options import opponents_of
 from redpoint_training.table.room import Room
 from redpoint_training.table.store import Store
+
+VERSION_1 = Path(__file__).parent / "data" / "version_1"  # Release 0.2.0 wrote these.
 
 
 def play_a_deal(room):
@@ -19,30 +27,146 @@ def play_a_deal(room):
     return room
 
 
-def test_a_sitting_goes_on_in_a_new_process_with_its_mix_its_rules_and_its_totals():
+def in_a_new_process(path):
+    """Each sitting's rules, line-ups, weights, lead, number of deals and totals."""
+    script = """if True:
+        import json, sys
+        from redpoint_training.table.room import Room
+        sheets = Room("counter", record=sys.argv[1], name="小明").sheets.values()
+        print(json.dumps([
+            [str(s.rules), s.setup.tables, s.setup.weights, s.setup.lead, len(s.deals), s.totals]
+            for s in sheets
+        ]))
+    """
+    return json.loads(subprocess.check_output([sys.executable, "-W", "error", "-c", script, path]))
+
+
+def sizes(room):
+    return [len(sheet.deals) for sheet in room.sheets.values()]
+
+
+def test_every_sitting_is_kept_in_one_file_with_the_latest_last(data):
     room = play_a_deal(play_a_deal(Room({"greedy": 3, "random": 1}, rules="players=3")))
-    script = (
-        "from redpoint_training.table.room import Room; old = Room('counter').earlier; "
-        "print(old.totals, old.opponents.weights, old.rules)"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.strip() == f"{room.sitting.totals} [3.0, 1.0] players=3"
+    first = room.sheet
+    room.sit(["counter"], "players=2", "pass")
+    second = play_a_deal(room).sheet
+    room.resume(first)
+    play_a_deal(room)
+    assert [each.name for each in data.iterdir()] == ["games.jsonl"]
+    assert list(read_records(data / "games.jsonl")) == room.finished
+    assert in_a_new_process(data / "games.jsonl") == [
+        ["players=2", [["counter"]], [1], "pass", 1, second.totals],
+        ["players=3", [["greedy"] * 2, ["random"] * 2], [3, 1], "draw", 3, room.sitting.totals],
+    ]
 
 
-def test_a_stored_sitting_seats_no_file_that_was_not_named_again(tmp_path):
-    bot = tmp_path / "bot.py"
-    bot.write_text("class Bot:\n    def act(self, view):\n        return view.legal_actions[0]\n")
-    play_a_deal(Room(f"{bot}:Bot"))
-    assert (Room("greedy").earlier, Room(f"{bot}:Bot").earlier.number) == (None, 1)
+def test_version_1_opens_whole_and_goes_on(tmp_path):
+    path = shutil.copytree(VERSION_1, tmp_path / "old") / "games.jsonl"
+    room = Room(record=path)  # The person's name is found in the old sitting.
+    assert [deal for each in room.sheets.values() for deal in each.deals] == [*read_records(path)]
+    room.resume(room.earlier)
+    assert room.sitting.totals == pytest.approx([-77 / 3, 160 / 3, -83 / 3])
+    (deal,) = play_a_deal(room).finished
+    assert deal.leader == (room.sheet.deals[2].leader + 1) % 3
+    mix = [["greedy"] * 2, ["random"] * 2]
+    assert in_a_new_process(path) == [
+        ["default", [["greedy"] * 3], [1], "draw", 3, [42, -6, -26, -10]],
+        ["players=2", [["bot.py:Bot"]], [1], "draw", 1, [54, -54]],
+        ["capture=optional,players=3", mix, [2, 3], "pass", 4, room.sitting.totals],
+    ]
+    for file in VERSION_1.iterdir():
+        assert (path.parent / file.name).read_bytes().startswith(file.read_bytes())
+
+
+def test_a_sitting_that_version_1_forgot_can_go_on_too(data):
+    shutil.copy(VERSION_1 / "games.jsonl", data)
+    room = Room()
+    room.resume(room.others[-1])
+    play_a_deal(room)
+    assert sizes(Room()) == [1, 1, 2, 4]
+
+
+def test_version_1_keeps_a_deal_that_its_records_lack_and_none_once_they_are_deleted(data):
+    shutil.copy(VERSION_1 / "games.jsonl.sitting", data)
+    lines = (VERSION_1 / "games.jsonl").read_bytes().splitlines(keepends=True)
+    (data / "games.jsonl").write_bytes(lines[4] + lines[6])
+    assert sizes(Room()) == [3]
+    (data / "games.jsonl").unlink()
+    play_a_deal(Room("greedy"))
+    assert sizes(Room()) == [1]
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"version": 1}', json.dumps({"version": 99})])
-def test_a_damaged_sitting_costs_only_the_offer(data, content):
-    play_a_deal(Room("greedy"))
+def test_a_damaged_file_of_version_1_costs_no_deal(data, content):
+    shutil.copy(VERSION_1 / "games.jsonl", data)
     (data / "games.jsonl.sitting").write_text(content)
-    with pytest.warns(UserWarning, match="cannot go on"):
-        assert play_a_deal(Room("greedy")).sittings[1:] == []
-    assert len(list(read_records(data / "games.jsonl"))) == 2
+    with pytest.warns(UserWarning, match="passed over"):
+        assert sum(sizes(Room())) == 7
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault", "left"),
+    [
+        ('"scores":[', '"scores":[1', "line 2: ", [2]),
+        ('sitting":{"version":2', 'sitting":{"version":9', "line 2, .*upgrade", [1, 2]),
+    ],
+)
+def test_a_damaged_line_costs_no_other(data, old, new, fault, left):
+    play_a_deal(play_a_deal(play_a_deal(Room("greedy", seed=0))))
+    first, second, third = (data / "games.jsonl").read_text().splitlines(keepends=True)
+    (data / "games.jsonl").write_text(first + second.replace(old, new) + third)
+    with pytest.warns(UserWarning, match=fault):
+        assert sizes(Room()) == left
+
+
+def test_games_between_bots_in_the_same_file_are_no_sittings(tmp_path):
+    path = save(tmp_path / "games.gz", random_records(3))
+    play_a_deal(Room("greedy", record=path, name="Ann"))
+    assert sizes(Room(record=path)) == [1]
+
+
+def test_a_mix_too_long_for_a_line_goes_on_with_those_who_played(data):
+    class Long:
+        def __init__(self, number):
+            self.name = f"{number:900}"
+
+        def act(self, view):
+            return view.legal_actions[0]
+
+    (deal,) = play_a_deal(Room({Long(number): 1 for number in range(30)})).finished
+    assert list(read_records(data / "games.jsonl")) == [deal]
+    assert Room().others[0].setup.tables == [list(deal.players[1:])]
+
+
+@pytest.mark.parametrize("kind", ["alone", "line-up", "mix"])
+def test_a_stored_sitting_seats_no_file_until_its_own_options_name_it_again(tmp_path, kind):
+    bot = tmp_path / "my bot.py"
+    bot.write_text("class Bot:\n    def act(self, view):\n        return view.legal_actions[0]\n")
+    name = f"{bot}:Bot"
+    forms = {"alone": name, "line-up": [name, "greedy"], "mix": {name: 0.1, ("greedy", name): 2}}
+    play_a_deal(Room(forms[kind], rules="players=3"))
+    without = Room("greedy")
+    key, options = without.others[0].way_back
+    assert (without.earlier, key) == (None, "startAgain")
+    _, *words, _, rules = shlex.split(options)
+    again = Room(opponents_of(words), rules=rules)
+    assert again.fits(again.earlier)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("written", [0, 100, -1, 10_000])
+def test_a_deal_whose_write_fails_is_kept_later_once_and_in_order(data, monkeypatch, written):
+    def fail(writer, line):
+        writer._file.write(line[:written])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    room = play_a_deal(Room("greedy"))
+    with monkeypatch.context() as full:
+        full.setattr(RecordWriter, "_append", fail)
+        play_a_deal(room)
+    assert (room.store.unkept.deals, room.store.unkept.cause) == (1, "diskFull")
+    play_a_deal(room)
+    assert (room.store.unkept, list(read_records(data / "games.jsonl"))) == (None, room.finished)
 
 
 def test_the_file_stays_where_it_was_named(tmp_path, monkeypatch):

@@ -18,7 +18,8 @@ def test_the_account_of_a_deal_is_enough_to_work_out_every_score():
     keys = set()
     for seed, rules in enumerate([*EVERY_RULES[::5], *[Rules(capture="optional")] * 60]):
         game = finished(rules, seed)
-        won, (_, _, (base, *_)), _, *bonuses = account_of(game.view(0))
+        won, (_, _, (base, *_)), _, *rest = account_of(game.view(0))
+        bonuses = [each for each in rest if each.key.startswith("why")]
         scores = [points - float(base) for points in game.points]
         for key, (paid,), (amount,) in bonuses:
             keys.add(key)
@@ -27,6 +28,21 @@ def test_the_account_of_a_deal_is_enough_to_work_out_every_score():
         assert scores == pytest.approx(game.scores, abs=0.03)
         assert {game.scores[seat] for seat in won.seats} == {max(game.scores)}
     assert keys == {"whyFive", "whyNothing"}
+
+
+def test_the_last_sentence_adds_a_seats_bonuses_up_to_its_score():
+    keys = set()
+    for seed in (0, 8, 67, 75):
+        game = finished("capture=optional", seed)
+        for seat, terms in enumerate(game.settlement):
+            key, seats, numbers = account_of(game.view(seat))[-1]
+            assert key.startswith("sum") == bool(terms.double_red_five or terms.no_points)
+            if key.startswith("sum"):
+                keys.add(key)
+                score, *parts = map(float, numbers)
+                assert (seats, score) == ([seat], pytest.approx(terms.score, abs=0.006))
+                assert sum(parts) == pytest.approx(score)
+    assert keys == {"sumFive", "sumNothing", "sumFiveNothing"}
 
 
 def test_a_move_declines_only_if_its_card_matched_and_took_nothing():

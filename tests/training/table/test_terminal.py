@@ -1,5 +1,7 @@
 import dataclasses
+import errno
 import io
+import itertools
 import re
 
 import pytest
@@ -7,9 +9,10 @@ import pytest
 from recorded import EVERY_RULES
 from redpoint_agents import make
 from redpoint_env import AgentError, Card, Game, Rules
-from redpoint_env.records import read_records
+from redpoint_env.records import RecordWriter, read_records
 from redpoint_training import play
 from redpoint_training.cli import main
+from redpoint_training.table.room import USUAL_VS
 from redpoint_training.table.words import words_of
 
 CARD = re.compile(r"(?:10|[2-9AJQK])[♠♥♦♣]")
@@ -267,7 +270,7 @@ def test_by_default_expert_plays_and_advises_under_any_rules(monkeypatch, capsys
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n" + "1\n" * 40))
     (record,) = play(rules="players=2", deals=1, lang="en")
     assert record.players == ("human", "expert")
-    assert "Hint from expert" in capsys.readouterr().out
+    assert re.search(r"Hint from expert.*\n.* -\d+ ± \d,", capsys.readouterr().out)
 
 
 def test_a_match_that_is_laid_down_is_told_as_such(sit):
@@ -281,11 +284,50 @@ def test_a_match_that_is_laid_down_is_told_as_such(sit):
 def test_deals_are_kept_by_default_and_the_next_start_offers_to_go_on(sit, data):
     straight, first = sit(deals=2, lead="pass"), sit(record=None, lead="pass")
     assert str(data / "games.jsonl") in first.screens[0]
-    second = sit("", record=None, vs="random")
-    assert "against greedy, stopped after deal 1" in second.screens[0]
+    second = sit("", record=None)
+    assert "against greedy stopped after deal 1" in second.screens[0]
     assert list(read_records(data / "games.jsonl")) == straight.records
     assert second.screens[-1].splitlines()[-2] == straight.screens[-1].splitlines()[-1]
     assert "Totals after deal 1" in sit("no", record=None).screens[-1]
+
+
+@pytest.mark.parametrize("typed", [{"vs": "random"}, {"vs": "expert"}, {"rules": "players=3"}])
+def test_enter_never_goes_on_against_what_was_just_typed(sit, typed):
+    sit(record=None)
+    sitting = sit("", "quit", record=None, **typed)
+    assert "start redpoint play with --vs greedy\n" in sitting.screens[0]
+    assert ("Enter goes on" in sitting.text, "=== Deal 1 ===" in sitting.text) == (False, True)
+
+
+def test_the_offer_is_the_latest_sitting_that_fits_what_was_typed(sit):
+    for vs in ("greedy", "random"):
+        sit(record=None, vs=vs)
+    assert "Totals after deal 2" in sit("", record=None).text
+    sitting = sit("", record=None, vs=USUAL_VS)
+    assert (sitting.records[0].players[1], "after deal 3" in sitting.text) == ("greedy", True)
+
+
+def test_only_a_first_visit_is_told_of_easier_opponents(sit):
+    assert "--vs greedy" in sit("quit", record=None, vs=USUAL_VS, seed=LEADS).text
+    assert "Easier" not in sit(record=None).text
+    assert "Easier" not in sit("quit", record=None, vs=USUAL_VS).text
+
+
+@pytest.mark.parametrize("failures", [1, 99])
+def test_a_save_that_fails_costs_no_settlement(sit, data, monkeypatch, failures):
+    real, tries = RecordWriter.write, itertools.count(1)
+
+    def write(*arguments, **notes):
+        if next(tries) <= failures:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        real(*arguments, **notes)
+
+    monkeypatch.setattr(RecordWriter, "write", write)
+    sitting = sit(record=None, deals=2)
+    assert re.search("Settlement of deal 1.*Not kept yet.*read-only.*Deal 2", sitting.text, re.S)
+    assert "Totals after deal 2" in sitting.text
+    assert ("Not kept (deals: 2)" in sitting.text) == (failures > 1)
+    assert list(read_records(data / "games.jsonl")) == (sitting.records if failures == 1 else [])
 
 
 def test_a_script_of_moves_loses_no_line_to_the_offer(sit, data):

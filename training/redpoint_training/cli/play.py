@@ -4,7 +4,7 @@ import argparse
 
 from redpoint_training.cli.options import AGENT_HELP, OPPONENTS_HELP, add_rules, opponents_of
 from redpoint_training.table.server import LOOPBACK, PORT, serve
-from redpoint_training.table.sitting import LEADS
+from redpoint_training.table.sheets import LEADS
 from redpoint_training.table.terminal import play
 
 

@@ -4,18 +4,15 @@ While a deal is open, every answer is made from the person's `View`, and from no
 """
 
 import secrets
-import tempfile
 import threading
 import traceback
-import warnings
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 
 import msgspec
 
 from redpoint_agents.expert import Expert
-from redpoint_env import AgentError, Card, Games
+from redpoint_env import AgentError, Card, Games, View
 from redpoint_env.game.rules import (
     CHOICES,
     MAX_PLAYERS,
@@ -24,7 +21,7 @@ from redpoint_env.game.rules import (
     RulesLike,
     as_rules,
 )
-from redpoint_env.records import Record, TruncatedRecordsWarning
+from redpoint_env.records import Record
 from redpoint_env.records.lines import format_line
 from redpoint_env.seats.labels import marked
 from redpoint_env.seats.playing import play_out
@@ -33,8 +30,12 @@ from redpoint_training.table import messages as asked
 from redpoint_training.table.deal_review import Debrief
 from redpoint_training.table.frames import Data, deal_data, seats_data
 from redpoint_training.table.room import Room
-from redpoint_training.table.sitting import LEADS, PERSON, Sitting
-from redpoint_training.table.story import Shelves, adviser_data, games_around, ranked
+from redpoint_training.table.sheets import LEADS, PERSON, Sheet
+from redpoint_training.table.store import notes_for
+from redpoint_training.table.story import Shelves, adviser_data, ranked
+from redpoint_training.table.telling import doing
+from redpoint_training.table.uploads import games_in
+from redpoint_training.table.words import Refusal, easiest_first
 
 _RULE_CHOICES = {
     "players": list(range(MAX_PLAYERS, MIN_PLAYERS - 1, -1)),
@@ -44,11 +45,16 @@ _RULE_CHOICES = {
     "no_points_bonus": [True, False],
     "peek": [True, False],
 } | CHOICES
+_WATCHED = "watched-"  # How the key of such a game's shelf begins.
+_DIGITS = 7  # Of a chance: fewer than a sum's own errors reach.
 REFUSALS = (ValueError, TypeError, OSError, msgspec.MsgspecError, KeyboardInterrupt)
 
 
 def refusal(error: BaseException) -> Data:
-    return {"error": printable(error) or type(error).__name__}
+    reply: Data = {"error": printable(error) or type(error).__name__}
+    if isinstance(error, Refusal):
+        reply |= {"phrase": error.phrase, "detail": printable(error.detail)}
+    return reply
 
 
 class Host:
@@ -56,47 +62,63 @@ class Host:
         self.room, self._lock, self._debrief = room, threading.Lock(), Debrief()
         self._shelves = Shelves(room.hints if room.sitting.adviser.has_values else None)
         # Neither may be mistaken for that of an earlier run, by a page that was left open.
-        self.version, self._own_shelf = secrets.randbits(40), secrets.token_hex(4)
+        self.version = secrets.randbits(40)
+        self._run = secrets.token_hex(4)
         self._fault: str | None = None
         room.sitting.deal()
         self._advance(None, AgentError)
 
     def answer(self, message: bytes) -> Data:
-        """The reply to some JSON. Whatever is refused gets an `error`, and changes nothing."""
+        """The reply to some JSON. Whatever is refused gets an `error`, and changes nothing.
+
+        Each message is a chance to save the deals that could not be. Until then they are `unkept`.
+        """
         with self._lock:
-            try:
-                parsed = msgspec.json.decode(message, type=asked.Changing | asked.Asking)
-                if not isinstance(parsed, asked.Change):
-                    return self._tell(parsed)
-                if parsed.version == self.version or isinstance(parsed, asked.Seating):
-                    self._change(parsed)
-                return {"state": self.state()}
-            except REFUSALS as error:
-                return refusal(error) | {"state": self.state()}
+            store = self.room.store
+            store.catch_up()
+            reply = self._reply(message)
+            if store.unkept:
+                reply["unkept"] = store.unkept._asdict()
+            return reply
+
+    def _reply(self, message: bytes) -> Data:
+        try:
+            parsed = msgspec.json.decode(message, type=asked.Changing | asked.Asking)
+            if not isinstance(parsed, asked.Change):
+                return self._tell(parsed)
+            if parsed.version == self.version or isinstance(parsed, asked.Seating):
+                self._change(parsed)
+            return {"state": self.state()}
+        except REFUSALS as error:
+            return refusal(error) | {"state": self.state()}
 
     def _change(self, message: asked.Change) -> None:
-        room, before = self.room, self.room.sitting.view
-        try:
-            match message:
-                case asked.Move(card=card):
-                    room.move(Card(card))
-                case asked.Undo():
-                    room.sitting.undo()
-                case asked.Deal() if not self._can_deal():
-                    raise ValueError("there is no next deal now")
-                case asked.Deal():
-                    room.sitting.deal()
-                case asked.Sit() if len(room.finished) >= asked.MOST_DEALS:
-                    raise ValueError(f"a table plays at most {asked.MOST_DEALS:,} deals a run")
-                case asked.Sit(agents=agents, rules=rules, lead=lead):
-                    room.sit(agents, rules, lead)
-                    room.sitting.deal()
-                case asked.Resume():
-                    room.resume()
-                    if not room.sitting.is_open and room.has_deals_left:
-                        room.sitting.deal()
-        finally:  # A deal may end, and then fail to be saved.
-            self.version += room.sitting.view != before
+        room = self.room
+        match message:
+            case asked.Move(card=card):
+                room.move(Card(card))
+            case asked.Undo():
+                room.sitting.undo()
+            case asked.Deal() if not self._can_deal():
+                raise ValueError("there is no next deal now")
+            case asked.Deal():
+                room.sitting.deal()
+            case asked.Seating() if len(room.finished) >= asked.MOST_DEALS:
+                raise ValueError(f"a table plays at most {asked.MOST_DEALS:,} deals a run")
+            case asked.Sit(agents=agents, rules=rules, lead=lead):
+                room.sit(agents, rules, lead)
+                room.sitting.deal()
+            case asked.Resume(sitting=key) if key not in room.sheets:
+                raise ValueError("there is no such sitting to go on with")
+            case asked.Resume(sitting=key):
+                if room.sheets[key] is room.sheet:  # Another view was first.
+                    return
+                room.resume(room.sheets[key])
+                room.sitting.deal()
+            case asked.Rejoin(setup=setup, rules=house, start=start):
+                if not room.rejoin(Sheet(setup, as_rules(house)), start):
+                    return
+                room.sitting.deal()
         self._advance(message.bots, AgentError, KeyboardInterrupt)
 
     def _advance(self, choices: int | None, *faults: type[BaseException]) -> None:
@@ -119,40 +141,77 @@ class Host:
             case asked.State(version=self.version):
                 return {}
             case asked.Hint():
-                best, values = sitting.hint()
+                best, values, margins = sitting.hint()
                 listed = ranked(values, view.legal_actions) if values else []
-                return {"hint": {"best": best, "values": listed}, "version": self.version}
+                hint = {"best": best, "doing": doing(view, best), "values": listed}
+                hint["margins"] = list(margins.items())
+                return {"hint": hint, "version": self.version}
             case asked.Beliefs():
-                chances = Expert(0).beliefs(view).round(2).tolist()
-                return {"beliefs": chances, "version": self.version}
+                return {"beliefs": _beliefs_of(view), "version": self.version}
             case asked.Review() if sitting.is_open:
-                raise ValueError("the deal is not over")
+                return {"review": None}  # The next deal has overtaken the question.
             case asked.Review():
                 debrief = self._debrief.of(sitting.finished[sitting.carried :])
-                return {"review": debrief, "version": self.version}
+                return {"review": debrief, "version": self.version} if debrief else {"later": True}
             case asked.Fault():
                 return {"fault": self._fault, "version": self.version}
             case asked.Scores():
-                return {"scores": [_sheet(each) for each in self.room.sittings if each.finished]}
+                sheets = [self.room.sheet, *self.room.others]
+                return {"scores": [self._sheet_data(each) for each in sheets if each.deals]}
+            case asked.Download(shelf=str(shelf)):
+                return {"records": format_line(self._shelves.record(shelf, 1)).decode()}
             case asked.Download():
-                return {"records": b"".join(map(format_line, self._own_deals())).decode()}
-            case asked.Replay(shelf=self._own_shelf, game=game):
-                shelf = self._shelves.put(dict(enumerate(self._own_deals(), 1)), self._own_shelf)
-                return {"story": self._shelves.story(shelf, game) | {"person": PERSON}}
+                return {"records": self._own_records()}
             case asked.Replay(shelf=shelf, game=game):
-                return {"story": self._shelves.story(shelf, game)}
+                return self._story(shelf, game)
             case asked.Watch(agents=agents, rules=rules):
-                return self._opened({1: self._watched(agents, rules)})
+                shelf = self._shelves.put(
+                    {1: self._watched(agents, rules)}, _WATCHED + secrets.token_hex(4)
+                )
+                return self._story(shelf, 1)
             case asked.Open(file=file):
-                games, notice = _games_in(file)
-                return self._opened(games) | {"notice": notice}
+                games, notice = games_in(file)
+                return self._story(self._shelves.put(games), 1) | {"notice": notice}
         return {"state": self.state()}
 
-    def _own_deals(self) -> list[Record]:
-        return [record for sitting in self.room.sittings for record in sitting.finished]
+    def _own_records(self) -> str:
+        """With their notes, so that a table finds its sittings in the copy too."""
+        lines = [
+            format_line(deal, notes_for(deal, sheet.setup))
+            for sheet in self.room.sheets.values()
+            for deal in sheet.deals
+        ]
+        return b"".join(lines).decode()
 
-    def _opened(self, games: dict[int, Record]) -> Data:
-        return {"story": self._shelves.story(self._shelves.put(games), 1)}
+    def _sheet_data(self, sheet: Sheet) -> Data:
+        """A mix seats other agents in each deal, so the columns have the last deal's names."""
+        return seats_data(sheet.deals[-1].players) | {
+            "id": sheet.setup.id,
+            "person": PERSON,
+            "summary": sheet.summary,
+            "deals": [{"scores": each.scores, "practice": each.practice} for each in sheet.deals],
+            "totals": sheet.totals,
+            "in_play": sheet is self.room.sheet,
+            "way_back": None if self.room.can_seat(sheet) else sheet.way_back,
+        }
+
+    def _rejoin_data(self) -> Data:
+        sheet = self.room.sheet
+        setup = msgspec.structs.asdict(sheet.setup)
+        return {
+            "run": self._run,
+            "start": self.room.start,
+            "setup": setup,
+            "rules": str(sheet.rules),
+        }
+
+    def _story(self, shelf: str, game: int) -> Data:
+        """A sitting is a shelf, so that each deal has the number that it had at the table."""
+        about: Data = {"watched": shelf.startswith(_WATCHED)}
+        if sheet := self.room.sheets.get(shelf):
+            self._shelves.put(dict(enumerate(sheet.deals, 1)), shelf)
+            about["person"] = PERSON
+        return {"story": self._shelves.story(shelf, game) | about}
 
     def _watched(self, agents: Sequence[str], house: RulesLike) -> Record:
         rules, players = as_rules(house), self.room.players(agents)
@@ -165,6 +224,7 @@ class Host:
 
     def state(self) -> Data:
         room, sitting, view = self.room, self.room.sitting, self.room.sitting.view
+        earlier = room.earlier
         return deal_data(view, sitting.names) | {
             "version": self.version,
             "number": sitting.number,
@@ -181,15 +241,17 @@ class Host:
             "awaits_bot": sitting.awaits_bot and self._fault is None,
             "can_undo": sitting.can_undo,
             "can_deal": self._can_deal(),
-            "finished": len(self._own_deals()),
-            "shelf": self._own_shelf,
+            "finished": sum(len(sheet.deals) for sheet in room.sheets.values()),
+            "sitting": room.sheet.setup.id,
+            "rejoin": self._rejoin_data(),
+            "first_visit": room.is_first_visit,
             "file": room.store.path and printable(room.store.path),
-            "earlier": room.earlier and room.earlier.summary,
+            "earlier": earlier and {"id": earlier.setup.id, "summary": earlier.summary},
             "adviser": adviser_data(sitting.adviser, room.hints is None),
             "seated": [room.name_of(each) for each in sitting.seated],
             "lead": sitting.lead,
             "options": {
-                "agents": room.agents,
+                "agents": easiest_first(room.agents),
                 "rules": _RULE_CHOICES,
                 "leads": LEADS,
                 "largest_file": asked.LARGEST_FILE,
@@ -197,23 +259,8 @@ class Host:
         }
 
 
-def _sheet(sitting: Sitting) -> Data:
-    """A mix seats other agents in each deal, so the columns have the last deal's names."""
-    deals = [{"scores": each.scores, "practice": each.practice} for each in sitting.finished]
-    names = seats_data(sitting.finished[-1].players)
-    return names | {"person": PERSON, "deals": deals, "totals": sitting.totals}
-
-
-def _games_in(content: bytes) -> tuple[dict[int, Record], str | None]:
-    """And the key of a notice, if these are not the whole file."""
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", TruncatedRecordsWarning)
-        (path := Path(folder, "records")).write_bytes(content)
-        try:
-            games = games_around(path, 1, asked.MOST_DEALS + 1)
-        except ValueError as error:
-            raise ValueError(str(error).replace(str(path), "the file")) from None
-    if games.pop(asked.MOST_DEALS + 1, None):
-        return games, "onlyFirst"
-    is_cut = any(each.category is TruncatedRecordsWarning for each in caught)
-    return games, "cutShort" if is_cut else None
+def _beliefs_of(view: View) -> Data:
+    """By card, the chance that each seat holds it and that the stock does. Only the sure are 0."""
+    held = Expert(0).beliefs(view)
+    in_stock = (1 - held.sum(axis=0)).clip(0)
+    return {"seats": held.round(_DIGITS).tolist(), "stock": in_stock.round(_DIGITS).tolist()}

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from redpoint_env.game.cards import DECK_SIZE
 from redpoint_env.game.rules import MAX_PLAYERS
+from redpoint_training.table.sheets import Setup
 
 LARGEST_FILE = 2_000_000  # In bytes, of records to open.
 LARGEST_MESSAGE = 3_000_000  # It holds such a file in base 64.
@@ -49,7 +50,16 @@ class Seating(Change):
 
 
 class Resume(Seating):
-    pass
+    sitting: str
+
+
+class Rejoin(Seating):
+    """A state's `rejoin`, which a page sends back when it finds the table started again."""
+
+    run: str
+    start: str
+    setup: Setup
+    rules: str
 
 
 class Sit(Seating):
@@ -73,7 +83,7 @@ class Beliefs(Message):
 
 
 class Review(Message):
-    pass
+    """The reply has `later` while the deal is still being judged."""
 
 
 class Fault(Message):
@@ -85,7 +95,9 @@ class Scores(Message):
 
 
 class Download(Message):
-    pass
+    """The game that was watched on a shelf, or else all the person's own."""
+
+    shelf: str | None = None
 
 
 class Replay(Message):
@@ -102,5 +114,5 @@ class Open(Message):
     file: Annotated[bytes, Meta(max_length=LARGEST_FILE)]
 
 
-Changing = Move | Undo | Go | Deal | Resume | Sit
+Changing = Move | Undo | Go | Deal | Resume | Rejoin | Sit
 Asking = State | Hint | Beliefs | Review | Fault | Scores | Download | Replay | Watch | Open

@@ -21,7 +21,10 @@ from redpoint_training.table.story import games_around, story
 from redpoint_training.table.words import LANGUAGES, words_of
 
 # They share one scope, so that a single file needs no build step.
-_SCRIPTS = ("parts", "felt", "panels", "help", "settings", "playing", "replaying", "link", "table")
+_SCRIPTS = (
+    *("parts", "felt", "panels", "help", "settings", "scores"),
+    *("debrief", "playing", "replaying", "link", "table"),
+)
 
 
 def _source(name: str) -> str:

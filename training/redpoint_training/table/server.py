@@ -83,3 +83,6 @@ def serve(
     print(say("servedAt", address), *kept, say("toStop"), sep="\n", flush=True)
     threading.Thread(target=webbrowser.open, args=(urljoin(address, ticket),), daemon=True).start()
     server.serve_forever()
+    room.store.catch_up()
+    if unkept := room.store.unkept:
+        print(say("notKeptAtAll", unkept.deals, unkept.file, say(unkept.cause, unkept.detail)))

@@ -15,11 +15,8 @@ from redpoint_env.seats.running import running
 from redpoint_env.util.checks import one_of
 from redpoint_env.util.seeding import Seed, stream_key
 from redpoint_training.analysis.judge import adviser_for
-from redpoint_training.table.telling import signed
-
-PERSON = 0  # The person's seat. The lead decides the order of play.
-LEADS = ("draw", "pass")
-_PRACTICE = " (practice)"
+from redpoint_training.table.hints import Hint, priced_hint
+from redpoint_training.table.sheets import LEADS, PERSON, PRACTICE, totals_of
 
 
 class Sitting:
@@ -44,6 +41,7 @@ class Sitting:
         # One agent in both roles gives its notice about other rules once.
         seated = [each for each in members if isinstance(hints, str) and each.typed == hints]
         self.adviser = seated[0] if seated else adviser_for(hints)
+        self._is_judged = hints is None
         if self.adviser.cheats:
             raise ValueError(
                 f"{self.adviser.name} cheats, so its hints would give hidden cards away"
@@ -59,7 +57,7 @@ class Sitting:
         self._earlier: list[Game] = []
         self._dealt, self.is_practice, self.is_open = 0, False, False
         self.finished: list[Record] = []
-        self.carried = 0  # How many of those are from an earlier run.
+        self.carried = 0  # How many of those were finished before it was taken up again.
 
     @property
     def view(self) -> View:
@@ -79,14 +77,7 @@ class Sitting:
 
     @property
     def totals(self) -> list[float]:
-        counted = [record.scores for record in self.finished if not record.practice]
-        return [sum(scores[seat] for scores in counted) for seat in range(self.rules.players)]
-
-    @property
-    def summary(self) -> tuple[str, int, str]:
-        """Against whom, how many deals, and the person's total."""
-        against = ", ".join(dict.fromkeys(each.label for each in self.opponents.members))
-        return against, len(self.finished), signed(self.totals[PERSON])
+        return totals_of(self.finished, self.rules)
 
     @property
     def can_undo(self) -> bool:
@@ -133,15 +124,16 @@ class Sitting:
             raise ValueError("there is no move to take back")
         self._game, self.is_practice = self._earlier.pop(), True
 
-    def hint(self) -> tuple[Card, dict[Card, float]]:
+    def hint(self) -> Hint:
         """The adviser's card, and its values if it has any."""
         adviser = self._advising
         if not self.view.legal_actions:
             raise ValueError("there is no choice to give a hint on")
         with running([adviser], self._seed()):
             if adviser.has_values and (values := adviser.card_values(self._game)):
-                return max(values, key=values.__getitem__), values
-            return Card(adviser.choose(Games([self._game]))[0]), {}
+                best = max(values, key=values.__getitem__)
+                return priced_hint(self.view, best) if self._is_judged else Hint(best, values, {})
+            return Hint(Card(adviser.choose(Games([self._game]))[0]), {}, {})
 
     def _step(self, card: Card) -> None:
         self._game.step(card)
@@ -149,7 +141,7 @@ class Sitting:
             self.is_open = False
             names = self.names
             if self.is_practice:
-                names[PERSON] = self.name[: MAX_NAME - len(_PRACTICE)] + _PRACTICE
+                names[PERSON] = self.name[: MAX_NAME - len(PRACTICE)] + PRACTICE
             self.finished.append(Record.from_game(self._game, names, practice=self.is_practice))
 
     def _seed(self) -> int:

@@ -14,6 +14,7 @@ from redpoint_env.seats.players import Player
 from redpoint_env.seats.running import running
 from redpoint_training.analysis.judge import adviser_for
 from redpoint_training.table.frames import Data, deal_data
+from redpoint_training.table.words import Refusal
 
 _MOST_SHELVES = 16
 
@@ -84,7 +85,7 @@ class Shelves:
 
     def record(self, key: str, game: int) -> Record:
         if game not in self._shelves.get(key, {}):
-            raise ValueError("that game is no longer at this table; open its file again")
+            raise Refusal("gameGone")
         return self._shelves[key][game]
 
     def story(self, key: str, game: int) -> Data:

@@ -43,7 +43,7 @@ def told_moves(position: Game | View) -> list[Told]:
 
 
 def account_of(view: View) -> list[Sentence]:
-    """Who won and why, with this seat's own points as the example."""
+    """Who won and why, with this seat's own score as the example."""
     rules, results, points = view.rules, view.settlement, view.points
     top, own = max(view.scores), results[view.seat]
     winners = [seat for seat, score in enumerate(view.scores) if score == top]
@@ -58,7 +58,18 @@ def account_of(view: View) -> list[Sentence]:
     if any(each.no_points for each in results):
         paid = (seat for seat, taken in enumerate(points) if not taken)
         account += [Sentence("whyNothing", [seat], [plain(rules.base)]) for seat in paid]
+    bonuses = {"Five": own.double_red_five, "Nothing": own.no_points}
+    if terms := {name: amount for name, amount in bonuses.items() if amount}:
+        amounts = (own.score, own.over_base, *terms.values())
+        account.append(Sentence(f"sum{''.join(terms)}", [view.seat], list(map(signed, amounts))))
     return account
+
+
+def doing(view: View, card: Card) -> str:
+    """The key of the phrase for choosing a card: to play it, to take it, or to lay it down."""
+    if view.pending is None:
+        return "playing"
+    return "layingDown" if card == view.pending else "taking"
 
 
 def plain(number: float) -> str:

@@ -3,7 +3,7 @@
 import locale
 import tomllib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import resources
 
@@ -20,6 +20,15 @@ def words_of(place: str) -> dict[str, list[str]]:
     return parts["both"] | parts[place]
 
 
+class Refusal(ValueError):
+    """An error that the page can say in its own language. `detail` is in English."""
+
+    def __init__(self, key: str, *blanks: object, detail: str = "") -> None:
+        super().__init__(words_of("page")[key][0].format(*blanks))
+        self.phrase = (key, *blanks)
+        self.detail = detail
+
+
 def language_of(lang: str | None) -> str | None:
     """A key of `LANGUAGES`. None leaves the choice to the browser or the locale."""
     tag = _tag(lang) if isinstance(lang, str) else ""
@@ -30,6 +39,13 @@ def language_of(lang: str | None) -> str | None:
     if lang is not None:
         raise ValueError(f"lang must be en or zh-TW, not {shown(lang)}")
     return None
+
+
+def easiest_first(agents: Iterable[str]) -> list[str]:
+    """Names in the order of their levels in words.toml, and then those that have none."""
+    keys = [key for key in words_of("page") if key.startswith("level=")]
+    places = {key.removeprefix("level="): place for place, key in enumerate(keys)}
+    return sorted(agents, key=lambda name: places.get(name, len(places)))
 
 
 def terminal_words(lang: str | None) -> Callable[..., str]:

@@ -108,6 +108,7 @@ function middle(t, controls) {
       "div",
       {
         class: classes("table", table.length > 8 && "crowded"),
+        "--count": Math.max(table.length, 1),
         role: "group",
         "aria-label": say(t, "table"),
       },

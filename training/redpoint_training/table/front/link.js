@@ -6,9 +6,12 @@ const PATIENCE = 2000; // Milliseconds before a notebook says that it is waiting
 async function ask(t, message) {
   const noteTrouble = (trouble) => ((t.trouble = trouble), drawNotices(t));
   const timer = t.isPage ? undefined : setTimeout(noteTrouble, PATIENCE, "busyKernel");
-  const reply = await t.send(message).catch(() => ({ trouble: "lost" }));
+  const reply = await t.send(message).catch(() => ({ trouble: t.isPage ? "lost" : "noKernel" }));
   clearTimeout(timer);
-  t.warning = reply.error ?? t.warning;
+  if (reply.error) t.warning = reply;
+  if (reply.state && t.state && reply.state.rejoin.run !== t.state.rejoin.run)
+    t.warning = isUnderWay(t.state) && { phrase: ["restarted"] };
+  if (!reply.trouble) t.unkept = reply.unkept;
   noteTrouble(reply.trouble);
   return reply;
 }
@@ -19,29 +22,53 @@ function catchUp(t, state) {
   else if (!t.isSending) adopt(t, state);
 }
 
-function warn(t, text) {
-  t.warning = text;
+// With no key, the warning is taken down.
+function warn(t, key, ...blanks) {
+  t.warning = key && { phrase: [key, ...blanks] };
   drawNotices(t);
 }
 
-// Until the person's first move: their last sitting, or else on a first visit the rules.
+// Until the person's first move: an earlier sitting, or else the rules and easier opponents.
 function offerFor(t) {
   if (t.mode !== playing || !isOpening(t.state)) return null;
-  const { earlier } = t.state;
+  const { earlier, first_visit } = t.state;
   if (earlier)
     return [
-      h("p", {}, say(t, "earlier", ...earlier)),
-      action(t, "resume", () => change(t, { do: "resume" })),
+      h("p", {}, say(t, "earlier", ...earlier.summary)),
+      action(t, "resume", () => resume(t, earlier.id)),
     ];
-  if (t.prefs.knowsRules || t.state.number > 1) return null;
+  const isNew = !t.prefs.knowsRules && t.state.number === 1;
+  const wantsEasier = first_visit && !t.keepsOpponents;
+  const dismiss = () => {
+    t.keepsOpponents = true;
+    prefer(t, "knowsRules", true);
+  };
+  return (
+    (isNew || wantsEasier) && [
+      h("p", {}, say(t, "firstVisit")),
+      isNew && action(t, "learn", () => helpDialog(t)),
+      wantsEasier && action(t, "easier", () => newGameDialog(t)),
+      action(t, "dismiss", dismiss),
+    ]
+  );
+}
+
+function alertFor(t) {
+  if (t.trouble) return say(t, t.trouble);
+  if (t.warning) {
+    const { phrase: [key, ...blanks] = [], error, detail } = t.warning;
+    const details = Boolean(detail) && action(t, "details", () => textDialog(t, "details", detail));
+    return [h("p", {}, key ? say(t, key, ...blanks) : error), details];
+  }
+  if (!t.unkept) return null;
+  const { deals, file, cause, detail } = t.unkept;
   return [
-    h("p", {}, say(t, "firstVisit")),
-    action(t, "learn", () => helpDialog(t)),
-    action(t, "dismiss", () => prefer(t, "knowsRules", true)),
+    h("p", {}, say(t, "notKeptYet", deals, file, say(t, cause, detail))),
+    button("keep", say(t, "retry"), () => ask(t, { do: "state", version: t.state.version })),
   ];
 }
 
 function drawNotices(t) {
-  refresh(t.el.alert, t.trouble ? say(t, t.trouble) : t.warning);
+  refresh(t.el.alert, alertFor(t));
   refresh(t.el.offer, offerFor(t));
 }

@@ -10,12 +10,38 @@ async function post(message) {
   return response.ok ? response.json() : { error: response.statusText };
 }
 
-function keepInAddress(place) {
+// A tab remembers its sitting, even over a reload, and asks a new run to go on with it.
+async function postAndRejoin(message) {
+  const reply = await post(message);
+  if (!reply.state) return reply;
+  const last = stored("sessionStorage");
+  if (last.run && last.run !== reply.state.rejoin.run) {
+    const { state } = await post({ do: "rejoin", version: 0, bots: 0, ...last });
+    reply.state = state ?? reply.state;
+  }
+  store("sessionStorage", reply.state.rejoin);
+  return reply;
+}
+
+const placeInAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+// Going from the table to a replay, or back, is a step in the browser's history.
+function keepInAddress(place, isStep) {
   const { shelf = "", game, step, side } = place ?? {};
   const hash = place ? `#${new URLSearchParams({ shelf, game, step, side: side ?? "all" })}` : "";
+  const method = isStep && Boolean(hash) !== Boolean(location.hash) ? "pushState" : "replaceState";
   try {
-    history.replaceState(null, "", location.pathname + location.search + hash);
+    history[method](null, "", location.pathname + location.search + hash);
   } catch {} // Browsers limit how often.
+}
+
+async function goToAddress(t) {
+  const place = placeInAddress();
+  const message = { do: "replay", shelf: place.shelf, game: Number(place.game) };
+  t.el.dialog.close();
+  if (place.shelf && (await openStory(t, message, place))) return;
+  keepInAddress(null, false);
+  if (t.state) adopt(t, t.state);
 }
 
 async function follow(t) {
@@ -29,13 +55,13 @@ async function follow(t) {
 }
 
 async function start(boot) {
-  const options = { ...boot, isPage: true, send: post, keepPlace: keepInAddress };
+  const keepPlace = (place) => keepInAddress(place, !boot.story);
+  const options = { ...boot, isPage: true, send: postAndRejoin, keepPlace };
   const t = mount(document.getElementById("table"), options);
-  const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (boot.story) return showStory(t, boot.story, place);
+  if (boot.story) return showStory(t, boot.story, placeInAddress());
   t.state = (await ask(t, { do: "state" })).state;
-  const message = { do: "replay", shelf: place.shelf, game: Number(place.game) };
-  if (!(place.shelf && (await openStory(t, message, place))) && t.state) adopt(t, t.state);
+  await goToAddress(t);
+  addEventListener("popstate", () => goToAddress(t));
   follow(t);
 }
 

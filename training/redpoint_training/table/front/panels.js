@@ -24,7 +24,17 @@ function moveList(t, mark) {
   return panel(say(t, "moves"), h("ol", { class: "log", reversed: "" }, lines.reverse()));
 }
 
-function valueList(t, values, chosen) {
+// The judge's values are estimates, in whole points. An agent's are its own exact numbers.
+function valueInWords(t, value, margin) {
+  if (value === null) return say(t, "noValue");
+  if (!t.deal.adviser.judge) return signed(value, 2);
+  const whole = signed(Math.round(value));
+  if (margin) return `${whole} ± ${margin}`;
+  return value === 0 ? whole : `≈ ${whole}`;
+}
+
+// A replay has the `chosen` card, and a hint has `margins`, by card.
+function valueList(t, values, chosen, margins) {
   const known = values.map(([, value]) => value).filter(isShown);
   const best = Math.max(...known);
   const span = Math.max(best - Math.min(...known), WIDE_GAP);
@@ -34,7 +44,7 @@ function valueList(t, values, chosen) {
       "li",
       { class: classes(card === chosen && "chosen", card === pending && "declines") },
       chip(t, card),
-      h("span", { class: "value" }, value === null ? say(t, "noValue") : signed(value, 2)),
+      h("span", { class: "value" }, valueInWords(t, value, margins?.get(card))),
       h("span", {
         class: classes("bar", value === best && "best"),
         "--share": value === null ? 0 : 1 - (0.97 * (best - value)) / span,
@@ -46,9 +56,10 @@ function valueList(t, values, chosen) {
       ),
     );
   const { judge, name } = t.deal.adviser;
+  const byJudge = [say(t, "byJudge"), say(t, "space"), say(t, margins ? "margins" : "roughly")];
   return [
     h("ol", { class: "values" }, values.map(row)),
-    aside(judge ? say(t, "byJudge") : say(t, "byAgent", name)),
+    aside(judge ? byJudge : say(t, "byAgent", name)),
   ];
 }
 

@@ -8,25 +8,42 @@ const nodes = (...parts) => parts.flat(Infinity).filter(isShown);
 const classes = (...names) => names.filter(Boolean).join(" ");
 const fill = (node, ...parts) => node.replaceChildren(...nodes(parts));
 
-// A child that is unchanged is left alone, or a click that is under way on it would be lost.
+// A child that looks the same stays, or a click that is under way on it would be lost.
 function refresh(node, ...parts) {
   const holder = node.cloneNode();
   fill(holder, parts);
   const [old, fresh] = [[...node.childNodes], [...holder.childNodes]];
   fresh.forEach((child, place) => {
     if (!old[place]) node.append(child);
-    else if (!old[place].isEqualNode(child)) old[place].replaceWith(child);
+    else if (old[place].isEqualNode(child)) handOver(child, old[place]);
+    else old[place].replaceWith(child);
   });
   old.slice(fresh.length).forEach((child) => child.remove());
 }
 
+const HANDLERS = new WeakMap(); // Each element's, like {onclick}.
+
+function setHandlers(node, handlers = {}) {
+  for (const name in HANDLERS.get(node)) node[name] = null;
+  Object.assign(node, handlers);
+  HANDLERS.set(node, handlers);
+}
+
+// What looks the same may now do something else, so it takes the handlers of its newer twin.
+function handOver(fresh, kept) {
+  setHandlers(kept, HANDLERS.get(fresh));
+  fresh.childNodes.forEach((child, place) => handOver(child, kept.childNodes[place]));
+}
+
 function h(tag, attributes, ...children) {
   const node = document.createElement(tag);
+  const handlers = {};
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) handlers[name] = value;
     else if (name.startsWith("--")) node.style.setProperty(name, value);
     else if (isShown(value)) node.setAttribute(name, value);
   }
+  setHandlers(node, handlers);
   node.append(...nodes(children));
   return node;
 }
@@ -41,6 +58,7 @@ const say = (t, key, ...blanks) => phrase(t, key, ...blanks).join("");
 const spoken = (t, card) =>
   say(t, "card", say(t, "ranks").split(" ")[card >> 2], say(t, "suits").split(" ")[card & 3]);
 const chips = (t, cards) => cards.map((card) => chip(t, card));
+const chipPhrase = (t, [key, card]) => phrase(t, key, chip(t, card));
 const listed = (t, ...parts) => nodes(parts).join(say(t, "comma"));
 const plain = (number) => String(+number.toFixed(2)).replace("-", "−");
 

@@ -1,8 +1,11 @@
 // A person's own deal. The host says what is legal; this only shows it and passes choices back.
 
+const ASK_AGAIN = 200; // Milliseconds between looks at whether the review is ready.
+
 const isIdle = (t) => isLast(t) && !t.isMoving && !t.isSending;
 const isSettled = (t) => isIdle(t) && !t.state.awaits_bot;
 const isOpening = (state) => !state.can_undo && !state.practice && !state.settlement.length;
+const isUnderWay = (state) => !isOpening(state) && !state.settlement.length;
 const toolIsOn = (t, tool) => t.tools.has(tool);
 
 // Take a state from the host, and play out whatever is new in it.
@@ -16,7 +19,7 @@ async function adopt(t, state) {
   Object.assign(t, { state, deal: state, mode: playing, side: state.person, selected: null });
   t.step = goesOn ? t.step : begins ? 0 : state.frames.length - 1;
   t.answers = {};
-  ["hint", "fault"].forEach((tool) => t.tools.delete(tool));
+  t.tools.delete("hint");
   t.isMoving = !isLast(t) || (begins && state.awaits_bot);
   remember(t);
   draw(t);
@@ -34,7 +37,7 @@ async function adopt(t, state) {
 function carryOn(t) {
   if (t.mode !== playing || !isIdle(t)) return;
   if (t.state.awaits_bot) return change(t, { do: "go", bots: 1 });
-  const wanted = t.state.settlement.length ? ["review"] : ["hint", "beliefs", "fault"];
+  const wanted = t.state.settlement.length ? ["review"] : ["hint", "beliefs"];
   for (const subject of wanted)
     if ((subject === "review" || toolIsOn(t, subject)) && !(subject in t.answers))
       consult(t, subject);
@@ -56,7 +59,11 @@ async function consult(t, subject) {
   const { answers, state } = t;
   answers[subject] = undefined;
   draw(t);
-  const reply = await ask(t, { do: subject });
+  let reply = await ask(t, { do: subject });
+  while (reply.later && answers === t.answers) {
+    await pause(ASK_AGAIN);
+    reply = await ask(t, { do: subject });
+  }
   if (reply.trouble) delete answers[subject];
   else answers[subject] = reply.version === state.version ? reply[subject] : null;
   if (t.mode === playing) draw(t);
@@ -102,7 +109,9 @@ function cardControls(t) {
   const isTarget = frameOf(t).move?.waits;
   for (const { card, gain, targets } of t.state.choices) {
     const best = hint && hint.best === card;
-    const advice = best ? say(t, "best") : isShown(values.get(card)) && signed(values.get(card), 1);
+    const digits = t.deal.adviser.judge ? 0 : 1;
+    const figure = isShown(values.get(card)) && signed(values.get(card), digits);
+    const advice = best ? say(t, "best") : figure;
     const takes =
       targets.length > 0 &&
       say(
@@ -186,7 +195,12 @@ function playCaption(t) {
   ];
 }
 
-const ownStory = (t, game = t.state.finished) => ({ do: "replay", shelf: t.state.shelf, game });
+const ownStory = (t) => ({ do: "replay", shelf: t.state.sitting, game: t.state.number });
+
+async function showFault(t) {
+  const { fault } = await ask(t, { do: "fault" });
+  if (fault) textDialog(t, "error", fault);
+}
 
 function playActions(t) {
   const { choices, stalled, can_deal, can_undo, settlement } = t.state;
@@ -205,66 +219,26 @@ function playActions(t) {
     can_deal && urge("next", () => ({ do: "deal" })),
   ];
   const undo = offer("undo", can_undo, () => change(t, { do: "undo" }));
-  if (isSettled(t) && stalled) return [urgent, tool("fault"), undo];
+  if (isSettled(t) && stalled) return [urgent, action(t, "fault", () => showFault(t)), undo];
   if (isSettled(t) && settlement.length)
     return [urgent, action(t, "replay", () => openStory(t, ownStory(t)))];
   return [urgent, tool("hint", choices.length > 0), tool("unseen"), tool("beliefs"), undo];
 }
 
-function beliefsGrid(t, chances) {
-  const seats = chances.map((_, seat) => seat).filter((seat) => seat !== t.state.person);
-  const cell = (chance) => h("td", { "--share": chance }, `${Math.round(100 * chance)}%`);
-  const rows = t.state.unseen.map((card) => [
-    chip(t, card),
-    ...seats.map((seat) => cell(chances[seat][card])),
-  ]);
-  return grid(
-    "beliefs",
-    say(t, "beliefs"),
-    [say(t, "cardColumn"), ...seats.map((seat) => who(t, seat))],
-    rows,
-  );
+// Only what the rules settle is 0% or 100%.
+function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1%";
+  if (chance > 0.99 && chance < 1) return ">99%";
+  return `${Math.round(100 * chance)}%`;
 }
 
-function debrief(t, review) {
-  const amount = (points) => signed(points, 1).replace("+", "");
-  const rest = review.mistakes.reduce((left, { cost }) => left - cost, review.loss);
-  const mistake = ({ turn, played, better, cost, choice }) => {
-    const words = phrase(t, "mistake", turn, chip(t, played), chip(t, better), cost.toFixed(1));
-    return button(
-      `mistake ${choice}`,
-      words,
-      () => openStory(t, ownStory(t), { choice, side: t.state.person }),
-      { class: "mistake" },
-    );
-  };
-  const losses = review.losses.map(({ mean, ci95 }, seat) => [
-    who(t, seat),
-    amount(mean),
-    isShown(ci95) && `± ${ci95.toFixed(1)}`,
-  ]);
-  const split = phrase(
-    t,
-    "split",
-    signed(review.score),
-    ...[review.skill, review.luck].map((part) => h("b", {}, signed(part, 1))),
-  );
-  return [
-    panel(
-      say(t, "howYouPlayed"),
-      h("p", { class: "split" }, split),
-      aside(say(t, "skillNote", amount(review.loss), amount(review.loss + review.skill))),
-      review.mistakes.map(mistake),
-      aside(review.mistakes.length ? say(t, "otherMoves", amount(rest)) : say(t, "noMistake")),
-      Math.min(rest, review.loss + review.skill) <= -0.05 && aside(say(t, "belowZero")),
-    ),
-    review.deals > 0 &&
-      panel(
-        say(t, "loss", review.deals),
-        grid("losses", say(t, "loss", review.deals), null, losses),
-        aside(say(t, "lossNote")),
-      ),
-  ];
+function beliefsGrid(t, { seats, stock }) {
+  const others = seats.map((_, seat) => seat).filter((seat) => seat !== t.state.person);
+  const columns = [...others.map((seat) => seats[seat]), stock];
+  const cell = (chance) => h("td", { "--share": chance }, percent(chance));
+  const row = (card) => [chip(t, card), ...columns.map((chances) => cell(chances[card]))];
+  const head = [say(t, "cardColumn"), ...others.map((seat) => who(t, seat)), say(t, "stockColumn")];
+  return grid("beliefs", say(t, "beliefs"), head, t.state.unseen.map(row));
 }
 
 function playPanels(t) {
@@ -275,16 +249,11 @@ function playPanels(t) {
   };
   const answer = (subject, show) => (t.answers[subject] ? show(t.answers[subject]) : wait(subject));
   const tool = (name, content) => toolIsOn(t, name) && panel(say(t, name), content());
-  const suggestion = ({ best, values }) => [
-    h("p", {}, phrase(t, "suggests", t.state.adviser.name, chip(t, best))),
-    values.length > 0 && valueList(t, values),
+  const suggestion = ({ best, doing, values, margins }) => [
+    h("p", {}, phrase(t, "suggests", t.state.adviser.name, chipPhrase(t, [doing, best]))),
+    values.length > 0 && valueList(t, values, null, new Map(margins)),
   ];
-  if (!isSettled(t)) return log;
-  if (t.state.stalled)
-    return [
-      tool("fault", () => answer("fault", (text) => h("pre", { class: "fault" }, text))),
-      log,
-    ];
+  if (!isSettled(t) || t.state.stalled) return log;
   const { review } = t.answers;
   if (t.state.settlement.length)
     return [review ? debrief(t, review) : panel(say(t, "howYouPlayed"), wait("review")), log];

@@ -4,20 +4,27 @@ const choiceSteps = (story) => story.frames.flatMap((frame, step) => (frame.asks
 
 // `place` may give the `step` or the `choice` to start at, the `side`, and whether it `runs`.
 function showStory(t, story, place = {}) {
-  const side = story.names[place.side] === undefined ? null : Number(place.side);
+  const seat = parseInt(place.side);
+  // A game with fewer players may lack the seat, and still keeps its hands closed.
+  const side = seat >= 0 ? Math.min(seat, story.names.length - 1) : null;
   Object.assign(t, { deal: story, mode: replaying, side, isMoving: false });
   goTo(t, choiceSteps(story)[place.choice] ?? (parseInt(place.step) || 0));
   if (place.runs) run(t);
 }
 
 async function openStory(t, message, place) {
-  warn(t, say(t, "thinking"));
+  warn(t, "thinking");
   const { story, error, notice } = await ask(t, message);
-  warn(t, error ?? (notice && say(t, notice, story.games.length)));
+  if (!error) warn(t, notice, story?.games.length);
   if (!story) return false;
   showStory(t, story, place);
   if (t.usesKeys && t.root.activeElement) t.el.slider.focus();
   return true;
+}
+
+function leaveStory(t) {
+  warn(t, null);
+  adopt(t, t.state);
 }
 
 function goTo(t, step) {
@@ -68,6 +75,8 @@ function replayPanels(t) {
   ];
 }
 
+const isOwnDeal = (t) => "person" in t.deal;
+
 function replayActions(t) {
   const sides = [
     [null, say(t, "allOpen")],
@@ -77,10 +86,13 @@ function replayActions(t) {
     ]),
   ];
   const games = (t.deal.games ?? []).map((game) => [game, game]);
-  const turnToGame = (game) => openStory(t, { do: "replay", shelf: t.deal.shelf, game });
+  const { shelf, number, watched } = t.deal;
+  const turnToGame = (game) => openStory(t, { do: "replay", shelf, game }, { side: t.side });
+  const which = say(t, isOwnDeal(t) ? "whichDeal" : "whichGame");
   return [
     select("side", say(t, "side"), sides, t.side, (side) => turnTo(t, side)),
-    games.length > 1 && select("game", say(t, "whichGame"), games, t.deal.number, turnToGame),
+    games.length > 1 && select("game", which, games, number, turnToGame),
+    Boolean(watched) && action(t, "save", () => download(t, "redpoint-watched.jsonl", shelf)),
   ];
 }
 
@@ -123,7 +135,7 @@ function replayKey(t, key) {
 }
 
 const replaying = {
-  about: (t) => say(t, "game", t.deal.number),
+  about: (t) => say(t, isOwnDeal(t) ? "deal" : "game", t.deal.number),
   caption: (t) => h("p", {}, moveInWords(t, frameOf(t).move), originMark(t, frameOf(t))),
   actions: replayActions,
   panels: replayPanels,

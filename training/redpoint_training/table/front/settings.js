@@ -1,4 +1,6 @@
-// The dialogs: a new game, the score sheet and the menu.
+// The dialogs: a new game, the menu, and an error's text.
+
+const FIRST_OPPONENT = "greedy"; // It plays sensibly, and a newcomer can beat it.
 
 function showDialog(t, title, content) {
   const { dialog } = t.el;
@@ -13,13 +15,18 @@ function showDialog(t, title, content) {
   dialog.scrollTop = 0;
 }
 
+function textDialog(t, title, text) {
+  showDialog(t, title, () => h("pre", { class: "fault", tabindex: 0, lang: "en" }, text));
+}
+
 const namedChoices = (t, setting, values) =>
   values.map((value) => [value, choiceName(t, setting, value)]);
 
 const levelOf = (t, name) => (`level=${name}` in WORDS ? say(t, `level=${name}`) : null);
 
 function newGameDialog(t) {
-  const { options, seated } = t.state;
+  const { options, first_visit } = t.state;
+  const seated = first_visit ? [FIRST_OPPONENT] : t.state.seated;
   const agents = [0, 1, 2, 3].map((seat) => seated[seat - 1] ?? seated[0]);
   const draft = { rules: { ...t.state.rules }, lead: t.state.lead };
   const names = options.agents.map((name) => [
@@ -83,55 +90,22 @@ function newGameDialog(t) {
   });
 }
 
-async function scoresDialog(t) {
-  const { scores } = await ask(t, { do: "scores" });
-  if (!scores) return;
-  const leaving = (then) => () => (t.el.dialog.close(), then());
-  const sheet = (sitting, place) => {
-    const before = scores.slice(0, place).flatMap(({ deals }) => deals).length;
-    const row = ({ scores: own, practice }, index) => [
-      button(
-        `deal ${before + index + 1}`,
-        listed(t, say(t, "deal", index + 1), practice && say(t, "practice")),
-        leaving(() => openStory(t, ownStory(t, before + index + 1))),
-      ),
-      ...own.map((score) => h(practice ? "s" : "span", {}, signed(score))),
-    ];
-    const total = [say(t, "totals"), ...sitting.totals.map((each) => h("b", {}, signed(each)))];
-    const head = ["", ...sitting.totals.map((_, seat) => who(t, seat, true, sitting))];
-    const mayResume = t.state.earlier && place === scores.length - 1;
-    return [
-      (t.state.earlier || place < scores.length - 1) && h("h3", {}, say(t, "earlierSitting")),
-      grid("sheet", say(t, "scores"), head, [...sitting.deals.map(row), total]),
-      mayResume &&
-        action(
-          t,
-          "resume",
-          leaving(() => change(t, { do: "resume" })),
-        ),
-    ];
-  };
-  showDialog(t, "scores", () => [
-    h("p", {}, say(t, scores.length ? "sheetNote" : "noDeals")),
-    scores.map(sheet).reverse(),
-    aside(t.state.file ? say(t, "keptIn", t.state.file) : say(t, "notKept")),
-  ]);
-}
-
-async function download(t) {
-  const { records } = await ask(t, { do: "download" });
+// The person's own games, or the one that was watched on a shelf.
+async function download(t, name, shelf) {
+  const { records } = await ask(t, { do: "download", shelf });
   if (!records) return;
   const address = URL.createObjectURL(new Blob([records], { type: "application/x-ndjson" }));
-  h("a", { href: address, download: "redpoint-games.jsonl" }).click();
+  h("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60000);
 }
 
 function openFile(t, file) {
   const largest = t.state.options.largest_file;
   t.el.dialog.close();
-  if (file.size > largest) return warn(t, say(t, "tooLarge", largest / 1e6));
+  if (file.size > largest) return warn(t, "tooLarge", largest / 1e6);
   const reader = new FileReader();
   reader.onload = () => openStory(t, { do: "open", file: `${reader.result}`.split(",")[1] ?? "" });
+  reader.onerror = () => warn(t, "unreadable");
   reader.readAsDataURL(file);
 }
 
@@ -142,6 +116,7 @@ function menuDialog(t) {
         prefer(t, name, value);
         redraw();
       });
+    const downloadAll = () => download(t, "redpoint-games.jsonl");
     const picked = (event) => event.target.files.length && openFile(t, event.target.files[0]);
     return [
       field("lang", "language", Object.entries(LANGUAGES)),
@@ -154,7 +129,7 @@ function menuDialog(t) {
           h("span", {}, say(t, "open")),
           h("input", { type: "file", onchange: picked }),
         ),
-        button("download", say(t, "download", t.state.finished), () => download(t), {
+        button("download", say(t, "download", t.state.finished), downloadAll, {
           disabled: !t.state.finished && "",
         }),
       ],

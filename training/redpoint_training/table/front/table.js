@@ -2,21 +2,26 @@
 
 const STORED = "redpoint-table";
 
-function storedPrefs() {
+// `where` is "localStorage" or "sessionStorage". A browser may refuse them to a file or a frame.
+function stored(where) {
   try {
-    return JSON.parse(localStorage.getItem(STORED) ?? "{}");
+    return JSON.parse(globalThis[where].getItem(STORED) ?? "{}");
   } catch {
-    return {}; // A browser may refuse storage to a file or a frame.
+    return {};
   }
+}
+
+function store(where, value) {
+  try {
+    globalThis[where].setItem(STORED, JSON.stringify(value));
+  } catch {}
 }
 
 // A language that is chosen at a table outranks the one that this table was started with.
 function prefer(t, name, value) {
   const changed = { [name]: value, ...(name === "lang" && { langChosenAt: t.id }) };
   Object.assign(t.prefs, changed);
-  try {
-    localStorage.setItem(STORED, JSON.stringify({ ...storedPrefs(), ...changed }));
-  } catch {} // Then it holds until the page is closed.
+  store("localStorage", { ...stored("localStorage"), ...changed });
   draw(t);
 }
 
@@ -42,11 +47,10 @@ function drawTop(t) {
     t.deal.practice && say(t, "practice"),
     player !== null && say(t, "turn", turn + 1, t.deal.turns),
   ];
-  const leave = () => (warn(t, null), adopt(t, t.state));
   refresh(
     t.el.top,
     h("div", {}, h("h1", {}, say(t, "title")), h("p", {}, listed(t, about))),
-    t.state && t.mode === replaying && action(t, "back", leave, { class: "primary" }),
+    t.state && t.mode === replaying && action(t, "back", () => leaveStory(t), { class: "primary" }),
     action(t, "help", () => helpDialog(t)),
     t.state && action(t, "scores", () => scoresDialog(t)),
     t.mode === playing && action(t, "newGame", () => newGameDialog(t)),
@@ -97,7 +101,7 @@ function skeleton(t) {
     { tabindex: -1, "data-page": t.isPage && "" },
     art,
     part("top", "header", {}),
-    part("alert", "p", { role: "alert" }),
+    part("alert", "div", { role: "alert" }),
     part("offer", "div", {}),
     h("main", {}, felt, part("actions", "div", {}), part("side", "aside", { tabindex: 0 })),
     part(
@@ -135,7 +139,7 @@ function mount(host, { id, lang, send, isPage, keepPlace }) {
     theme: "auto",
     speed: "normal",
   };
-  const prefs = { ...usual, ...storedPrefs() };
+  const prefs = { ...usual, ...stored("localStorage") };
   if (lang && prefs.langChosenAt !== id) prefs.lang = lang;
   const root = host.attachShadow({ mode: "open" });
   const t = { root, el: {}, id, prefs, send, isPage, keepPlace, motion: 0, tools: new Set() };

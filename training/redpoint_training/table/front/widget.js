@@ -16,6 +16,14 @@ function keepStill(model, id) {
   }
 }
 
+// The picture under the widget stands in while the table is empty, or its kernel is gone.
+function followKernel(t, { host, hidesPicture, advice }) {
+  const isGone = Boolean(host.closest(".jupyter-widgets-disconnected"));
+  host.hidden = isGone;
+  hidesPicture.media = isGone || !t.deal ? "not all" : "all";
+  refresh(advice, isGone && h("p", {}, say(t, "runAgain")));
+}
+
 function render({ model, el }) {
   const boot = () => JSON.parse(model.get("boot"));
   const { id, lang, story, state } = boot();
@@ -31,9 +39,10 @@ function render({ model, el }) {
     model.set("place", place);
     model.save_changes();
   };
-  // The picture under the widget is for the saved notebook.
   const host = h("div", {});
-  el.append(h("style", {}, `.${id} { display: none !important; }`), host);
+  const hidesPicture = h("style", {}, `.${id} { display: none !important; }`);
+  const advice = h("div", { role: "status" });
+  el.append(hidesPicture, advice, host);
   const t = mount(host, { id, lang, send, isPage: false, keepPlace });
   const listeners = Object.entries({
     "msg:custom": ({ id: ticket, reply }) => {
@@ -48,15 +57,19 @@ function render({ model, el }) {
     const cell = /** @type {HTMLElement | null} */ (host.closest("[tabindex]"));
     if (key === "Escape") cell?.focus();
   });
-  const theme = setInterval(followTheme, 500, host);
-  requestAnimationFrame(() => followTheme(host));
+  const lookAround = () => {
+    followTheme(host);
+    followKernel(t, { host, hidesPicture, advice });
+  };
+  const looking = setInterval(lookAround, 500);
+  requestAnimationFrame(lookAround);
   const place = model.get("place");
   if (!story) adopt(t, state);
   else if (place.game === story.number) showStory(t, story, place);
   else openStory(t, { do: "replay", shelf: story.shelf, game: place.game }, place);
   return () => {
     listeners.forEach(([event, listener]) => model.off(event, listener));
-    clearInterval(theme);
+    clearInterval(looking);
     t.motion++;
   };
 }

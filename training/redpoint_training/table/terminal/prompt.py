@@ -11,8 +11,8 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.text import printable
-from redpoint_training.table.room import Room
-from redpoint_training.table.sitting import PERSON
+from redpoint_training.table.room import USUAL_LEAD, USUAL_VS, Room
+from redpoint_training.table.sheets import PERSON, Sheet
 from redpoint_training.table.store import RecordOption
 from redpoint_training.table.terminal.answers import NO, YES, card_in, cleaned, command_in, listed
 from redpoint_training.table.terminal.screen import Screen
@@ -26,7 +26,7 @@ class _Leaving(Exception):
 
 
 def play(
-    vs: OpponentsLike = "expert",
+    vs: OpponentsLike = USUAL_VS,
     *,
     deals: int | None = None,
     rules: RulesLike = None,
@@ -35,7 +35,7 @@ def play(
     record: RecordOption = None,
     name: str = "human",
     seed: Seed = None,
-    lead: str = "draw",
+    lead: str = USUAL_LEAD,
 ) -> list[Record]:
     """Play against bots on standard input and output, and return the finished deals.
 
@@ -91,13 +91,31 @@ class _Prompt:
         screen.say("title")
         if room.store.path:
             screen.say("keptIn", printable(room.store.path))
-        if room.earlier:
-            screen.say("earlier", *room.earlier.summary)
-            if self._goes_on():
-                room.resume()
+        if room.is_first_visit:
+            screen.say("easierFlags")
+        self._offer_to_go_on()
         if room.sitting.rules != Rules():
             screen.say_listed("houseRules", [str(room.sitting.rules)])
         screen.help(room.sitting.view)
+
+    def _offer_to_go_on(self) -> None:
+        """Only a sitting that has what was just typed is offered. The latest is always named."""
+        room, screen = self._room, self._screen
+        offered = room.earlier if room.earlier and room.fits(room.earlier) else None
+        for latest in room.others[:1]:
+            if latest is not offered:
+                screen.say("earlier", *latest.summary)
+                screen.say(*latest.way_back)
+        if offered:
+            screen.say("earlier", *offered.summary)
+            if self._goes_on():
+                self._resume(offered)
+
+    def _resume(self, sheet: Sheet) -> None:
+        try:
+            self._room.resume(sheet)
+        except (ValueError, AgentError) as error:  # Today's adviser may not know its rules.
+            self._screen.say("cannotGoOn", printable(error))
 
     def _goes_on(self) -> bool:
         while (answer := self._ask("askGoOn")) not in (*YES, *NO):
@@ -121,6 +139,7 @@ class _Prompt:
                 room.move(self._choose(sitting.view))
             screen.moves(sitting.view)
         screen.settlement(sitting.number, sitting.view, sitting.totals)
+        self._tell_of_unkept("notKeptYet")
 
     def farewell(self) -> None:
         room, sitting, screen = self._room, self._room.sitting, self._screen
@@ -129,9 +148,27 @@ class _Prompt:
             screen.say("dropped")
         if room.finished:
             screen.totals(len(sitting.finished), sitting.totals)
-        if room.finished and room.store.path:
+        self._keep_at_last()
+        if room.finished and room.store.path and not room.store.unkept:
             command = ["redpoint", "review", str(room.store.path), "--seat", str(PERSON)]
             screen.say_listed("toReview", [printable(shlex.join(command))])
+
+    def _keep_at_last(self) -> None:
+        """Deals that are not kept by now would be lost, so a person may put things right first."""
+        store = self._room.store
+        store.catch_up()
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            while store.unkept and sys.stdin.isatty():
+                self._tell_of_unkept("notKeptYet")
+                if self._ask("askSave") not in YES:
+                    break
+                store.catch_up()
+        self._tell_of_unkept("notKeptAtAll")
+
+    def _tell_of_unkept(self, key: str) -> None:
+        if unkept := self._room.store.unkept:
+            cause = self._screen.words(unkept.cause, unkept.detail)
+            self._screen.say(key, unkept.deals, unkept.file, cause)
 
     def _ask(self, key: str) -> str:
         if self._typed_ahead:
@@ -184,10 +221,11 @@ class _Prompt:
     def _hint(self) -> None:
         sitting = self._room.sitting
         try:
-            best, values = sitting.hint()
+            hint = sitting.hint()
         except AgentError as error:
             self._screen.say("noHint", sitting.adviser.label, printable(error))
         else:
-            self._screen.hint(sitting.adviser.label, best, values)
+            self._screen.hint(sitting.adviser.label, sitting.view, hint)
             if self._room.hints is None:
                 self._screen.say("byJudge")
+                self._screen.say("margins")

@@ -9,8 +9,9 @@ from redpoint_env import Card, View
 from redpoint_env.game.cards import DECK, SUIT_LETTERS, SUIT_SYMBOLS, symbols
 from redpoint_env.game.rules import TURNS
 from redpoint_training.results.reports import table
+from redpoint_training.table.hints import Hint
 from redpoint_training.table.labels import labels_of
-from redpoint_training.table.telling import Told, account_of, plain, signed, told_moves
+from redpoint_training.table.telling import Told, account_of, doing, plain, signed, told_moves
 from redpoint_training.table.terminal.answers import listed
 
 _RED_CARD = re.compile(r"(?:10|[2-9AJQK])[♥♦]")
@@ -120,11 +121,13 @@ class Screen:
         rows = [(f"  {self._names[s]}", worth[s], symbols(view.piles[s])) for s in _in_order(view)]
         self.show(table(rows, "<><"))
 
-    def hint(self, agent: str, card: Card, values: Mapping[Card, float]) -> None:
-        self.say("suggests", agent, card.symbol)
-        if len(values) > 1:
-            ranked = sorted(values, key=lambda each: -values[each])
-            self.say_listed("hintValues", (f"{each.symbol} {values[each]:+.1f}" for each in ranked))
+    def hint(self, agent: str, view: View, hint: Hint) -> None:
+        self.say("suggests", agent, self.words(doing(view, hint.best), hint.best.symbol))
+        if len(hint.values) > 1:
+            ranked = sorted(hint.values, key=lambda card: -hint.values[card])
+            self.say_listed(
+                "hintValues", (f"{card.symbol} {_value(hint, card)}" for card in ranked)
+            )
 
     def settlement(self, number: int, view: View, totals: Sequence[float]) -> None:
         words, results = self.words, view.settlement
@@ -145,6 +148,13 @@ class Screen:
         ranked = sorted(range(len(totals)), key=lambda seat: -totals[seat])
         scores = (f"{self._names[seat]} {signed(totals[seat])}" for seat in ranked)
         self.say_listed("totalsAfter", scores, deals)
+
+
+def _value(hint: Hint, card: Card) -> str:
+    value = hint.values[card]
+    if card in hint.margins:
+        return f"{signed(value)} ± {hint.margins[card]}"
+    return signed(value) if hint.margins else f"{value:+.1f}"
 
 
 def _in_order(view: View) -> list[int]:

@@ -170,7 +170,7 @@ def quick_review(monkeypatch):
 
 
 def test_the_debrief_has_every_mistake_of_the_review_and_says_what_was_done(quick_review):
-    host = table("counter", seed=1, rules="capture=optional")
+    host = table("counter", seed=1, rules="players=2,capture=optional")
     while host.room.sitting.is_open:
         view = host.room.sitting.view
         change(host, "move", card=view.pending if view.pending in view.menu else view.menu[0])
@@ -277,6 +277,23 @@ def test_bots_may_be_asked_for_one_choice_at_a_time():
         waited_for.add(state["frames"][-1]["player"])
         state = change(host, "go", bots=1)["state"]
     assert (waited_for, state["frames"]) == ({1, 2, 3}, move(straight)["frames"])
+
+
+def test_each_bot_sees_the_end_and_one_that_fails_at_it_costs_no_deal(data):
+    class Sore:
+        seats = ()
+
+        def act(self, view):
+            return view.legal_actions[0]
+
+        def finish(self, view):
+            Sore.seats += (view.seat,) * view.is_over
+            raise RuntimeError("oops")
+
+    host = table(Sore(), seed=0)
+    assert ("oops" in finish(host)["end_fault"], Sore.seats) == (True, (1, 2, 3))
+    assert list(read_records(data / "games.jsonl")) == host.room.finished != []
+    assert change(host, "deal")["state"]["end_fault"] is None
 
 
 def test_an_interrupted_bot_can_be_asked_again():

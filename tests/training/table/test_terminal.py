@@ -214,6 +214,14 @@ def test_an_opponent_that_fails_leaves_the_finished_deals_and_their_totals(sit, 
     assert "Totals after deal 1" in out
 
 
+def test_a_bot_that_fails_at_the_end_costs_no_settlement(sit):
+    class Sore(Failing):
+        def finish(self, view):
+            raise RuntimeError("sore")
+
+    assert re.search("Settlement.*The scores stand.*sore.*Totals", sit(vs=Sore(99)).text, re.S)
+
+
 def test_a_name_cannot_steer_the_terminal(sit):
     text = sit(vs=Failing(after=99)).text
     assert ("Fox (bad\\x1b[2J)" in text, "\x1b" in text) == (True, False)

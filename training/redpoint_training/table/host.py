@@ -127,8 +127,7 @@ class Host:
             for _ in islice(iter(lambda: self.room.sitting.awaits_bot, False), choices):
                 self.room.play_bot()
         except faults as error:
-            lines = "".join(traceback.format_exception(error)).splitlines()
-            self._fault = "\n".join(map(printable, lines))
+            self._fault = _traceback_of(error)
 
     def _can_deal(self) -> bool:
         room = self.room
@@ -165,9 +164,8 @@ class Host:
             case asked.Replay(shelf=shelf, game=game):
                 return self._story(shelf, game)
             case asked.Watch(agents=agents, rules=rules):
-                shelf = self._shelves.put(
-                    {1: self._watched(agents, rules)}, _WATCHED + secrets.token_hex(4)
-                )
+                shelf = _WATCHED + secrets.token_hex(4)
+                self._shelves.put({1: self._watched(agents, rules)}, shelf)
                 return self._story(shelf, 1)
             case asked.Open(file=file):
                 games, notice = games_in(file)
@@ -238,6 +236,7 @@ class Host:
             "totals": sitting.totals,
             "practice": sitting.is_practice,
             "stalled": self._fault is not None,
+            "end_fault": sitting.end_fault and _traceback_of(sitting.end_fault),
             "awaits_bot": sitting.awaits_bot and self._fault is None,
             "can_undo": sitting.can_undo,
             "can_deal": self._can_deal(),
@@ -257,6 +256,11 @@ class Host:
                 "largest_file": asked.LARGEST_FILE,
             },
         }
+
+
+def _traceback_of(error: BaseException) -> str:
+    lines = "".join(traceback.format_exception(error)).splitlines()
+    return "\n".join(map(printable, lines))
 
 
 def _beliefs_of(view: View) -> Data:

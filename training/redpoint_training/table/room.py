@@ -144,8 +144,10 @@ class Room:
         self._is_untouched = False
 
     def rejoin(self, blank: Sheet, start: str) -> bool:
-        """Go on with the sitting of a page that stayed open from an earlier run, if nothing speaks
-        against it: play in this run, or a start with options that ask for something else."""
+        """Go on with the sitting of a page that is open from an earlier run, and say if it did.
+
+        It does not after play in this run, nor if this start asks for something else.
+        """
         sheet = self.sheets.get(blank.setup.id, blank)
         is_wanted = start == self.start or self.fits(sheet)
         is_in_place = not sheet.deals and _are_alike(sheet, self.sheet)
@@ -172,6 +174,7 @@ class Room:
         self.sheets.pop(sheet.setup.id, None)
         self.sheets[sheet.setup.id] = sheet
         self.store.add(record, sheet.setup)
+        self.sitting.show_end()
 
     def _blank_sheet(self) -> Sheet:
         lineup = self.sitting.opponents

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from redpoint_env import AgentLike, Card, Game, Games, IllegalActionError, Rules, View
+from redpoint_env import AgentError, AgentLike, Card, Game, Games, IllegalActionError, Rules, View
 from redpoint_env.game.chance import branch
 from redpoint_env.records import Record
 from redpoint_env.records.record import MAX_NAME, checked_names
@@ -57,6 +57,7 @@ class Sitting:
         self._earlier: list[Game] = []
         self._dealt, self.is_practice, self.is_open = 0, False, False
         self.finished: list[Record] = []
+        self.end_fault: AgentError | None = None  # Of a bot that was shown this deal's end.
         self.carried = 0  # How many of those were finished before it was taken up again.
 
     @property
@@ -101,6 +102,7 @@ class Sitting:
             leader = (last.leader + 1) % self.rules.players if self.lead == "pass" else None
             self._game = Game.following(self.rules, self._game, None, leader=leader)
         self._dealt += 1
+        self.end_fault = None
         self._earlier, self.is_practice, self.is_open = [], False, True
         self._dice[0] = branch(self._chance, self._dealt)
         self.seated = self.opponents.tables[self.opponents.drawn(self._dice)[0]]
@@ -134,6 +136,16 @@ class Sitting:
                 best = max(values, key=values.__getitem__)
                 return priced_hint(self.view, best) if self._is_judged else Hint(best, values, {})
             return Hint(Card(adviser.choose(Games([self._game]))[0]), {}, {})
+
+    def show_end(self) -> None:
+        """Let each bot see the finished deal. One that fails at it changes nothing."""
+        for seat, member in enumerate(self.seated, 1):
+            player = self._players[member]
+            try:
+                with running([player], self._seed()):
+                    player.finish(Games([self._game]), 0, seat)
+            except AgentError as error:
+                self.end_fault = error
 
     def _step(self, card: Card) -> None:
         self._game.step(card)

@@ -54,13 +54,17 @@ function offerFor(t) {
 }
 
 function alertFor(t) {
+  const details = (text) => action(t, "details", () => textDialog(t, "details", text));
   if (t.trouble) return say(t, t.trouble);
   if (t.warning) {
     const { phrase: [key, ...blanks] = [], error, detail } = t.warning;
-    const details = Boolean(detail) && action(t, "details", () => textDialog(t, "details", detail));
-    return [h("p", {}, key ? say(t, key, ...blanks) : error), details];
+    return [h("p", {}, key ? say(t, key, ...blanks) : error), Boolean(detail) && details(detail)];
   }
-  if (!t.unkept) return null;
+  if (t.unkept) return unkeptAlert(t);
+  return t.deal?.end_fault && [h("p", {}, say(t, "endFault")), details(t.deal.end_fault)];
+}
+
+function unkeptAlert(t) {
   const { deals, file, cause, detail } = t.unkept;
   return [
     h("p", {}, say(t, "notKeptYet", deals, file, say(t, cause, detail))),

@@ -139,6 +139,9 @@ class _Prompt:
                 room.move(self._choose(sitting.view))
             screen.moves(sitting.view)
         screen.settlement(sitting.number, sitting.view, sitting.totals)
+        if sitting.end_fault:
+            screen.say("endFault")
+            screen.show(printable(sitting.end_fault))
         self._tell_of_unkept("notKeptYet")
 
     def farewell(self) -> None:

@@ -671,7 +671,7 @@ def test_two_players_have_cards_that_can_be_read_and_the_way_to_lay_one_down(
         needed = "[data-key=layDown]" if is_offered else CHOICE
         assert all(is_in_sight(page, each) for each in (needed, CHOICE, ".asked"))
         laid.append(is_offered)
-        page.locator(needed).first.click()
+        page.locator(needed).first.dispatch_event("click")
 
     play_deal(page, press)
     assert sum(laid) > 2

@@ -56,7 +56,8 @@ class _Shown(ABC):
         self.widget.send({"id": content["id"], "reply": json.dumps(reply)})
 
     def _boot(self, **data: Any) -> None:
-        self.widget.boot = json.dumps(data | {"id": self._id, "lang": self._lang})
+        about = {"id": self._id, "channel": self.widget.model_id, "lang": self._lang}
+        self.widget.boot = json.dumps(data | about)
 
     def _draw(self, position: Game | View, names: Sequence[str]) -> None:
         picture = base64.b64encode(to_svg(position, names).encode()).decode()

@@ -21,7 +21,8 @@ def priced_hint(view: View, best: Card) -> Hint:
     a review measures a mistake, on other worlds than those that chose the best.
     """
     others = [card for card in view.legal_actions if card != best]
-    values, margins = {best: 0.0}, {}
+    values = {best: 0.0}
+    margins = {}
     if others:
         _, gaps = Judge().roll_out(view, [best, *others], "hint price")
         for place, card in enumerate(others, 1):

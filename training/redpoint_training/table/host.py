@@ -141,7 +141,8 @@ class Host:
                 return {}
             case asked.Hint():
                 best, values, margins = sitting.hint()
-                listed = ranked(values, view.legal_actions) if values else []
+                best_first = sorted(view.legal_actions, key=lambda card: card != best)
+                listed = ranked(values, best_first) if values else []
                 hint = {"best": best, "doing": doing(view, best), "values": listed}
                 hint["margins"] = list(margins.items())
                 return {"hint": hint, "version": self.version}

@@ -79,7 +79,8 @@ def _sitting_of(deal: _Deal) -> tuple[object, ...]:
 
 def _deals_in(path: Path, people: set[str] | None) -> list[_Deal]:
     """A damaged line costs only its own deal."""
-    deals, faults = [], []
+    deals = []
+    faults = []
     try:
         for number, line in lines_in(path):
             if people is not None and not _may_be_of(people, line):
@@ -166,16 +167,18 @@ def _lines_of(fields: dict[str, Any]) -> list[str]:
 
 def _with_version_1(deals: list[_Deal], old: Sheet) -> list[_Deal]:
     """Put that sitting where its last deal stands. If none does, its records were deleted."""
-    wanted, places = Counter(old.deals), []
+    wanted = Counter(old.deals)
+    places = set()
     for place in reversed(range(len(deals))):
         record, setup = deals[place]
         if setup is None and wanted[record] > 0:
             wanted[record] -= 1
-            places.append(place)
+            places.add(place)
     if not places:
         return deals
-    before = [deal for place, deal in enumerate(deals[: places[0]]) if place not in places]
-    return [*before, *(_Deal(record, old.setup) for record in old.deals), *deals[places[0] + 1 :]]
+    last = max(places)
+    before = [deal for place, deal in enumerate(deals[:last]) if place not in places]
+    return [*before, *(_Deal(record, old.setup) for record in old.deals), *deals[last + 1 :]]
 
 
 def _id_of(records: Iterable[Record]) -> str:

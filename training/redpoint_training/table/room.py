@@ -140,7 +140,8 @@ class Room:
         seed = self._seed if self._is_untouched else self.next_seed()
         sitting = Sitting(vs, sheet.rules, self.hints, self.sitting.name, seed, setup.lead)
         sitting.carry(sheet.deals)
-        self.sitting, self.sheet = sitting, sheet
+        self.sitting = sitting
+        self.sheet = sheet
         self._is_untouched = False
 
     def rejoin(self, blank: Sheet, start: str) -> bool:

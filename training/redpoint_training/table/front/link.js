@@ -6,7 +6,7 @@ const PATIENCE = 2000; // Milliseconds before a notebook says that it is waiting
 async function ask(t, message) {
   const noteTrouble = (trouble) => ((t.trouble = trouble), drawNotices(t));
   const timer = t.isPage ? undefined : setTimeout(noteTrouble, PATIENCE, "busyKernel");
-  const reply = await t.send(message).catch(() => ({ trouble: t.isPage ? "lost" : "noKernel" }));
+  const reply = await t.send(message).catch(() => ({ trouble: t.isPage ? "lost" : "runAgain" }));
   clearTimeout(timer);
   if (reply.error) t.warning = reply;
   if (reply.state && t.state && reply.state.rejoin.run !== t.state.rejoin.run)
@@ -38,9 +38,9 @@ function offerFor(t) {
       action(t, "resume", () => resume(t, earlier.id)),
     ];
   const isNew = !t.prefs.knowsRules && t.state.number === 1;
-  const wantsEasier = first_visit && !t.keepsOpponents;
+  const wantsEasier = first_visit && !t.prefs.keepsOpponents;
   const dismiss = () => {
-    t.keepsOpponents = true;
+    prefer(t, "keepsOpponents", true);
     prefer(t, "knowsRules", true);
   };
   return (

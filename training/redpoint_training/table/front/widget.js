@@ -16,9 +16,16 @@ function keepStill(model, id) {
   }
 }
 
+// A widget that comes from a saved state is marked so. After a restart, JupyterLab's kernel has
+// lost the widget's channel. Elsewhere, that shows when a message cannot be sent.
+function hasLostKernel(t, model, channel) {
+  const isMarked = Boolean(t.root.host.closest(".jupyter-widgets-disconnected"));
+  const isClosed = model.widget_manager?.kernel?.hasComm?.(channel) === false;
+  return isMarked || isClosed || t.trouble === "runAgain";
+}
+
 // The picture under the widget stands in while the table is empty, or its kernel is gone.
-function followKernel(t, { host, hidesPicture, advice }) {
-  const isGone = Boolean(host.closest(".jupyter-widgets-disconnected"));
+function choosePicture(t, isGone, { host, hidesPicture, advice }) {
   host.hidden = isGone;
   hidesPicture.media = isGone || !t.deal ? "not all" : "all";
   refresh(advice, isGone && h("p", {}, say(t, "runAgain")));
@@ -26,7 +33,7 @@ function followKernel(t, { host, hidesPicture, advice }) {
 
 function render({ model, el }) {
   const boot = () => JSON.parse(model.get("boot"));
-  const { id, lang, story, state } = boot();
+  const { id, channel, lang, story, state } = boot();
   const waiting = new Map();
   const send = (message) =>
     new Promise((resolve) => {
@@ -59,7 +66,7 @@ function render({ model, el }) {
   });
   const lookAround = () => {
     followTheme(host);
-    followKernel(t, { host, hidesPicture, advice });
+    choosePicture(t, hasLostKernel(t, model, channel), { host, hidesPicture, advice });
   };
   const looking = setInterval(lookAround, 500);
   requestAnimationFrame(lookAround);

@@ -34,6 +34,7 @@ from redpoint_training.table import deal_review
 from redpoint_training.table.host import Host
 from redpoint_training.table.room import USUAL_VS, Room
 from redpoint_training.table.server import listen
+from sittings import play_a_deal
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -548,17 +549,6 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downl
     assert page.locator("[data-key=game] option").count() == 2
 
 
-def play_unseen(room):
-    """Play one deal without a page."""
-    room.sitting.deal()
-    while room.sitting.is_open:
-        if room.sitting.awaits_bot:
-            room.play_bot()
-        else:
-            room.move(room.sitting.view.menu[0])
-    return room
-
-
 def twins_of(view):
     """Two cards of the hand that match the same cards, so that both light the table alike."""
     pairs = combinations(view.legal_actions, 2)
@@ -584,9 +574,9 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
         def act(self, view):
             return view.legal_actions[0]
 
-    old = play_unseen(Room("greedy:epsilon=0.5", rules="players=2"))
-    mine = play_unseen(Room(Mine()))
-    latest = play_unseen(play_unseen(Room("random")))
+    old = play_a_deal(Room("greedy:epsilon=0.5", rules="players=2"))
+    mine = play_a_deal(Room(Mine()))
+    latest = play_a_deal(play_a_deal(Room("random")))
     room, address = serve()
     page = visit(address)
     page.locator(CHOICE).first.click()
@@ -609,8 +599,8 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
 
 
 def test_a_replay_has_its_deals_number_keeps_its_side_and_gives_way_to_back(serve, visit):
-    play_unseen(Room("random"))
-    records = play_unseen(play_unseen(Room("greedy"))).finished
+    play_a_deal(Room("random"))
+    records = play_a_deal(play_a_deal(Room("greedy"))).finished
     page = visit(serve()[1])
     click(page, "Scores")
     click(page, "Deal 2")

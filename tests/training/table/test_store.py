@@ -13,18 +13,9 @@ from redpoint_env.records import RecordWriter, read_records
 from redpoint_training.cli.options import opponents_of
 from redpoint_training.table.room import Room
 from redpoint_training.table.store import Store
+from sittings import play_a_deal
 
 VERSION_1 = Path(__file__).parent / "data" / "version_1"  # Release 0.2.0 wrote these.
-
-
-def play_a_deal(room):
-    room.sitting.deal()
-    while room.sitting.is_open:
-        if room.sitting.awaits_bot:
-            room.play_bot()
-        else:
-            room.move(room.sitting.view.menu[0])
-    return room
 
 
 def in_a_new_process(path):
@@ -117,6 +108,14 @@ def test_a_damaged_line_costs_no_other(data, old, new, fault, left):
     (data / "games.jsonl").write_text(first + second.replace(old, new) + third)
     with pytest.warns(UserWarning, match=fault):
         assert sizes(Room()) == left
+
+
+def test_a_file_that_another_tool_saved_has_the_same_sittings(data):
+    setup = play_a_deal(Room("greedy")).sheet.setup
+    fields = json.loads((data / "games.jsonl").read_text(), parse_int=float)
+    text = json.dumps(fields, sort_keys=True) + "\r\n"
+    (data / "games.jsonl").write_bytes(text.encode("utf-8-sig"))
+    assert Room().earlier.setup == setup
 
 
 def test_games_between_bots_in_the_same_file_are_no_sittings(tmp_path):

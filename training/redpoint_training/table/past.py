@@ -17,6 +17,7 @@ import msgspec
 from redpoint_env.records import Record, RecordError
 from redpoint_env.records.lines import PADDING, is_unfinished, parse_line
 from redpoint_env.records.reader import lines_in
+from redpoint_env.util.checks import int_if_whole
 from redpoint_env.util.formats import Format
 from redpoint_env.util.text import printable
 from redpoint_training.table.sheets import PERSON, PRACTICE, Setup, Sheet
@@ -61,7 +62,7 @@ def read_sheets(path: Path, person: str | None) -> list[Sheet]:
         setup = setups[0]
         if setup is None or (setup.id in sheets and sheets[setup.id].rules != rules):
             setup = Setup(_id_of(records), [], [], "draw")
-        sheets[setup.id] = sheets.pop(setup.id, None) or Sheet(setup, rules)
+        sheets[setup.id] = sheets.pop(setup.id, Sheet(setup, rules))
         sheets[setup.id].deals += records
     for sheet in sheets.values():
         if not _seats_everyone(sheet):
@@ -130,7 +131,8 @@ def _setup_in(line: str) -> Setup | None:
 
 def _as_setup(stored: object) -> Setup:
     fields = msgspec.convert(stored, dict)
-    return msgspec.convert(SITTINGS.upgraded(fields, fields.get("version")), Setup)
+    version = int_if_whole(fields.get("version"))  # Some tools write every number with a point.
+    return msgspec.convert(SITTINGS.upgraded(fields, version, "the sitting"), Setup)
 
 
 def _seats_everyone(sheet: Sheet) -> bool:

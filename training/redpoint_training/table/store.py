@@ -102,8 +102,9 @@ class Store:
 
     def _write_waiting(self, path: Path) -> None:
         # Half a line that a failed write left is dropped here, and its deal is still waiting.
-        action = "ignore" if self.unkept else "default"
-        with warnings.catch_warnings(action=action, category=TruncatedRecordsWarning):
+        with warnings.catch_warnings():
+            if self.unkept:
+                warnings.simplefilter("ignore", TruncatedRecordsWarning)
             writer = RecordWriter(path)
         with writer:  # A notebook never says when it is done.
             if self.unkept and _holds(path, format_line(*self._waiting[0])):

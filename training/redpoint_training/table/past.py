@@ -131,7 +131,9 @@ def _setup_in(line: str) -> Setup | None:
 
 def _as_setup(stored: object) -> Setup:
     fields = msgspec.convert(stored, dict)
-    version = int_if_whole(fields.get("version"))  # Some tools write every number with a point.
+    version = fields.get("version")
+    if isinstance(version, float):  # Some tools write every number with a point.
+        version = int_if_whole(version)
     return msgspec.convert(SITTINGS.upgraded(fields, version, "the sitting"), Setup)
 
 

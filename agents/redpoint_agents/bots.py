@@ -9,7 +9,7 @@ from redpoint_env.util.checks import real_number, unknown_name, whole_number
 LARGEST_BUDGET = 10**7
 
 
-def with_option(name: str, option: str, value: float) -> str:
+def with_option(name: str, option: str, value: float | str) -> str:
     """An agent's name, as `make` reads it, with one more option."""
     return f"{name}{',' if '=' in name.rpartition(':')[2] else ':'}{option}={value}"
 

@@ -1,4 +1,4 @@
-"""The strongest shipped agent, and the one that the first release shipped under its name."""
+"""The shipped networks as agents: today's `expert`, and the one of the first release."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.bots import LARGEST_BUDGET
-from redpoint_agents.kernels import network_by_rules, opponent_styles
+from redpoint_agents.bots import LARGEST_BUDGET, Counter, with_option
+from redpoint_agents.kernels import network_by_rules
 from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_agents.stored.weights import Weights
-from redpoint_env import Games, Rules, View
-from redpoint_env.game.cards import DECK_SIZE
+from redpoint_env import Rules, View
 from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.agents import CompiledAgent
-from redpoint_env.util.checks import shown, whole_number
+from redpoint_env.seats.baselines import Greedy
+from redpoint_env.seats.reading.belief import Reading, chances_in
+from redpoint_env.util.checks import whole_number
 
 NETWORKS = Path(__file__).with_name("networks")
 VERSION = 2  # Stored results say which `expert` made them. Raise it whenever its play changes.
 WORLDS, FIRST_WORLDS = 1536, 1024
-_BELIEF_WORLDS = 4000  # A chance is then within about 0.015 of the model's own.
+_USUAL_DOUBT = 0.1  # The prior chance that an opponent is of none of the usual kinds.
 
 
 @cache
@@ -36,14 +37,6 @@ def _packed(worlds: int) -> list[np.ndarray]:
     """In the order of `table_of`."""
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
     return [_weights_at(n, declines).packed(worlds) for n in sizes for declines in (False, True)]
-
-
-def _read_seats(positions: Games | View) -> tuple[np.ndarray, np.ndarray]:
-    """By row and seat: the chance that it thinks, and its odds of holding each card."""
-    shape = len(positions.raw), positions.rules.players
-    thinks, odds = np.ones(shape), np.ones((*shape, DECK_SIZE))
-    opponent_styles.read_seats(positions.raw, thinks, odds)
-    return thinks, odds
 
 
 class Expert(NetworkAgent):
@@ -67,26 +60,27 @@ class Expert(NetworkAgent):
     def weights_for(self, rules: Rules) -> Weights:
         return _weights_at(rules.players, rules.capture == "optional")
 
-    def odds(self, games: Games) -> np.ndarray:
-        """Each mover's odds that a seat holds a card, by `[row, seat, card]`. The stock has 1."""
-        return _read_seats(games)[1]
-
-    def thinkers(self, view: View) -> np.ndarray:
-        """By seat, whether it seems to play otherwise than `greedy`. Without evidence, it does."""
-        return _read_seats(view)[0][0] >= 1 / 2
+    def reading(self, rules: Rules) -> Reading:
+        """Who its `beliefs` take the opponents to be. Its play does not depend on that."""
+        return usual_reading(rules)
 
     def beliefs(self, view: View) -> np.ndarray:
         """The chance that each seat holds each card, by `[seat, card]`, given the play so far."""
-        if not isinstance(view, View):
-            raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
-        odds, counts = _read_seats(view)[1][0], np.zeros((view.rules.players, DECK_SIZE))
-        if not opponent_styles.count_holders(view.raw, odds, _BELIEF_WORLDS, counts):
-            raise ValueError("no deal under these rules could have led to this position")
-        return counts / _BELIEF_WORLDS
+        return chances_in(view, usual_reading)
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {name: getattr(self, name) for name in ("_rng", "epsilon", "name")}
         return type(self), (self._worlds,), kept
+
+
+@lru_cache(maxsize=16)
+def usual_reading(rules: Rules) -> Reading:
+    """Who an unknown opponent may be. The network has most weight, so it plays for a stranger."""
+    careless = Counter()
+    careless.epsilon = 0.1
+    careless.name = with_option(careless.name, "epsilon", careless.epsilon)
+    mix = {Expert(0): 0.28, Greedy(): 0.24, Counter(): 0.24, careless: 0.24}
+    return Reading(mix, rules, _USUAL_DOUBT)
 
 
 def expert_v0(worlds: int = FIRST_WORLDS) -> NetworkAgent:

@@ -9,7 +9,7 @@ from redpoint_env.seats.lineup import BETWEEN_SEATS
 from redpoint_env.util.checks import shown, unknown_name
 from redpoint_env.util.files import StrPath, as_path
 
-NAMES = ("random", "greedy", "counter", "pimc", "ismcts", "expert", "expert_v0", "oracle")
+NAMES = ("random", "greedy", "counter", "pimc", "ismcts", "expert", "expert_v0", "reader", "oracle")
 BEST_POLICY = "best.safetensors"
 _BUILT_IN, _LAST = "builtin:", ":last"
 # A folder plays as the first of these that matches one file in it.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from redpoint_agents import bots, expert
+from redpoint_agents import bots, expert, reader
 from redpoint_agents.names import Name
 from redpoint_agents.stored import sb3
 from redpoint_agents.stored.files import stored_maker
@@ -22,6 +22,7 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "ismcts": bots.Ismcts,
     "expert": expert.Expert,
     "expert_v0": expert.expert_v0,
+    "reader": reader.Reader,
     "oracle": bots.Oracle,
 }
 

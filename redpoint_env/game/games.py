@@ -164,20 +164,30 @@ class Games:
             raise card_refusal(self[row], numbers[row], f"row {row}: ")
         kernels.act_in_rows(self.raw, np.arange(len(self)), numbers)
 
-    def sample(self, seed: Chance = None, count: int = 1, beliefs: Any = None) -> "Games":
+    def sample(
+        self, seed: Chance = None, count: int = 1, beliefs: Any = None, *, opponents: Any = None
+    ) -> "Games":
         """Worlds: each row with what its mover cannot see drawn again, `count` times over.
 
         A row's worlds stay together, so `reshape(len(games), count)` regroups their results. A
         world is always one that the rules allow, given the play so far. Among those:
 
-        - with no `beliefs`, all are equally likely;
-        - with an array of chances by `[seat, card]` or `[row, seat, card]`, a world is as likely as
-          the product of each unseen card's chance of being where it is. The stock has the chance
-          that the other seats leave. Cards that the mover sees, and its own seat, are ignored;
-        - with "expert", the product is of that agent's odds that each hand holds each card, against
-          1 for the stock.
+        - by default, all are equally likely;
+        - with `opponents`, a world is as likely as they were to make their moves in it. Give an
+          agent, a list in playing order after the mover, or a dict of weights over those, which is
+          the prior for each opponent. An agent that searches, or is as slow, is refused;
+        - with `beliefs="expert"`, the same, for the kinds of opponent that `expert` allows for;
+        - with `beliefs` as chances by `[seat, card]` or `[row, seat, card]`, a world is as likely
+          as the product of each unseen card's chance of being where it is. The stock has the chance
+          that the other seats leave. Cards that the mover sees, and its own seat, are ignored.
         """
         count = whole_number("count", count, 1, MOST_ROWS // max(len(self), 1))
+        if opponents is not None and beliefs is not None:
+            raise ValueError("give either beliefs or opponents, not both")
+        if opponents is not None or isinstance(beliefs, str) or hasattr(beliefs, "act"):
+            from redpoint_env.seats.reading.belief import read_rows  # Agents lie above the game.
+
+            return read_rows(self, opponents, beliefs, seed, count)
         odds = _EVEN if beliefs is None else self._odds(beliefs)
         worlds = np.empty(len(self) * count, DEAL)
         row = kernels.sample_rows(self.raw, odds, draw_key(seed, "worlds"), count, worlds)
@@ -189,11 +199,6 @@ class Games:
         """By row, by seat and then the stock, and by card."""
         shape = (len(self), self._rules.players, DECK_SIZE)
         odds = np.ones((shape[0], shape[1] + 1, DECK_SIZE))
-        if isinstance(beliefs, str) or hasattr(beliefs, "act"):
-            from redpoint_env.seats.playing import odds_of  # Agents lie above the game.
-
-            odds[:, :-1] = odds_of(beliefs, self)
-            return odds
         try:
             chances = as_array(beliefs).astype(float)
         except (TypeError, ValueError):

@@ -121,7 +121,7 @@ def count_ways(view: Deal, sampler: Sampler) -> None:
 
 
 @compiled
-def _draw_by_odds(view: Deal, sampler: Sampler, dice: Any, cards: np.ndarray) -> bool:
+def draw_by_odds(view: Deal, sampler: Sampler, dice: Any, cards: np.ndarray) -> bool:
     """Order the unseen cards as each opponent's hand in turn, and then the stock."""
     opponents = view.players - 1
     left, place = scratch(OPPONENTS, np.int64), scratch(MAX_PLAYERS, np.int64)
@@ -180,7 +180,7 @@ def sample_world(view: Deal, sampler: Sampler, dice: Any, world: Deal) -> bool:
             for index in range(sampler.size):
                 cards[index] = sampler.cards[index]
             shuffle(dice, cards, 0, sampler.size)
-        elif not _draw_by_odds(view, sampler, dice, cards):
+        elif not draw_by_odds(view, sampler, dice, cards):
             return False
         if fill_world(view, sampler, cards, world):
             return True

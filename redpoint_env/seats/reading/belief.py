@@ -138,10 +138,10 @@ class Belief:
             total += self._missable[places] @ products
         return total.clip(0).reshape(results.shape[1:]) / len(results) ** 2
 
-    def chances(self, key: np.uint64) -> np.ndarray:
+    def chances(self, key: np.uint64, count: int = _CHANCE_WORLDS) -> np.ndarray:
         """By seat and card, the chance that the seat holds it: 0 or 1 only if the rules say so."""
-        read = _shares_held(self.worlds(key, _CHANCE_WORLDS).games)
-        even = _shares_held(self._even_worlds(key, _CHANCE_WORLDS))
+        read = _shares_held(self.worlds(key, count).games)
+        even = _shares_held(self._even_worlds(key, count))
         return read + _EVEN_SHARE * (even - read)
 
     def _even_worlds(self, key: np.uint64, count: int) -> Games:

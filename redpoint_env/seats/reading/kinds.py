@@ -39,8 +39,7 @@ class Kind:
     @classmethod
     def of(cls, player: Player, rules: Rules) -> "Kind":
         """The kind that plays as this player does, if it can be asked."""
-        player.check_rules(rules)
-        _check_readable(player, rules)
+        check_readable(player, rules)
         agent = player.agent
         if isinstance(agent, Random):
             return cls(player, epsilon=1)
@@ -91,7 +90,9 @@ def strangers() -> list[Kind]:
     return [leaning, Kind(as_player(Random()), epsilon=1)]
 
 
-def _check_readable(player: Player, rules: Rules) -> None:
+def check_readable(player: Player, rules: Rules) -> None:
+    """Refuse a player that cannot be asked what it would have done with thousands of hands."""
+    player.check_rules(rules)
     if player.cheats:
         fault = "cheats, so its moves depend on more than its hand"
     elif player.searches:

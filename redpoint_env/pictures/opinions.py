@@ -38,6 +38,14 @@ def with_values(scene: Scene, values: Mapping[Any, float]) -> Scene:
     return _under(scene, "The value of each choice, best first", 2, shapes, words)
 
 
+def _percent(chance: float) -> str:
+    """A chance in percent. Only what is impossible or certain is shown as 0 or 100."""
+    number = round(100 * chance)
+    if number == 0 and chance > 0:
+        return "<1"
+    return ">99" if number == 100 and chance < 1 else str(number)
+
+
 def with_beliefs(
     scene: Scene, view: PublicFacts, names: Sequence[str] | None, beliefs: np.ndarray
 ) -> Scene:
@@ -57,7 +65,7 @@ def with_beliefs(
             shade = Paint(GOLD, opacity=min(0.04 + chance, 1))
             shapes.append(centred(step - 3, _LINE - 3, x, y).box(3, shade))
             colour = BLACK if chance > 0.5 else WHITE
-            shapes.append(Text(f"{100 * chance:.0f}", x, y + 4, 12, colour, "middle"))
+            shapes.append(Text(_percent(chance), x, y + 4, 12, colour, "middle"))
             if not column:
                 shapes.append(Text(shortened(labels[seat], 8), _MARGIN + 14, y + 4, 12, WHITE))
     lines = -(-len(unseen) // _COLUMNS) * players

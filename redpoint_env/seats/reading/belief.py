@@ -34,7 +34,7 @@ class Worlds(NamedTuple):
     """Whole deals, and who sits where in each."""
 
     games: Games
-    seated: np.ndarray  # By row and seat, an index into `Reading.players`. The viewer's is -1.
+    seated: np.ndarray  # By row and seat, an index into `Reading.players`, for the opponents.
     picks: np.ndarray  # By row and opponent, which of the belief's holdings it has.
 
 
@@ -112,10 +112,10 @@ class Belief:
         found = kernels.pick_together(
             self._holdings, self._totals, self._starts, branch(key, 0), tries, picks
         )
-        seated = np.full((count, MAX_PLAYERS), -1, np.int8)
+        seated = np.zeros((count, MAX_PLAYERS), np.int8)
         if not found:
             seated[:, self._seats] = self.reading.stand_ins[:, -1]
-            return Worlds(self._even_worlds(key, count), seated, picks[:, :0])
+            return even_worlds(self.view, key, count)._replace(seated=seated)
         picks = picks[np.arange(count) % found]
         seated[:, self._seats] = self._stand_ins[picks]
         worlds = np.empty(count, DEAL)
@@ -141,14 +141,17 @@ class Belief:
     def chances(self, key: np.uint64, count: int = _CHANCE_WORLDS) -> np.ndarray:
         """By seat and card, the chance that the seat holds it: 0 or 1 only if the rules say so."""
         read = _shares_held(self.worlds(key, count).games)
-        even = _shares_held(self._even_worlds(key, count))
+        even = _shares_held(even_worlds(self.view, key, count).games)
         return read + _EVEN_SHARE * (even - read)
 
-    def _even_worlds(self, key: np.uint64, count: int) -> Games:
-        worlds = np.empty(count, DEAL)
-        if not kernels.deal_evenly(self.view.raw, key, worlds):
-            raise ValueError(NO_POSITION)
-        return Games.of(self.view.rules, worlds)
+
+def even_worlds(view: View, key: np.uint64, count: int) -> Worlds:
+    """Worlds that take no move as evidence, with the first player in every seat."""
+    worlds = np.empty(count, DEAL)
+    if not kernels.deal_evenly(view.raw, key, worlds):
+        raise ValueError(NO_POSITION)
+    seated = np.zeros((count, MAX_PLAYERS), np.int8)
+    return Worlds(Games.of(view.rules, worlds), seated, np.empty((count, 0), np.int64))
 
 
 def _shares_held(worlds: Games) -> np.ndarray:

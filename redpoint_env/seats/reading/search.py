@@ -8,6 +8,7 @@ import numpy as np
 from redpoint_env.game.cards import Card
 from redpoint_env.game.chance import branch, branches
 from redpoint_env.game.deal import View
+from redpoint_env.game.games import Games
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.players import Player
 from redpoint_env.seats.reading.belief import Belief, Worlds
@@ -44,11 +45,19 @@ def play_cards(
     games.step(np.repeat(cards, size))
     seated = worlds.seated[rows]
     seated[:, seat] = len(players) - 1
-    driver = Driver(games, seated, branches(key, 0, size)[rows], players)
-    rows_at_once = len(rows) if driver.is_compiled else ROWS_AT_ONCE
-    for start in range(0, len(rows), rows_at_once):
-        driver.run(start, min(start + rows_at_once, len(rows)))
-    return games.scores[:, seat].reshape(len(cards), size)
+    scores = finish(games, seated, branches(key, 0, size)[rows], players)
+    return scores[:, seat].reshape(len(cards), size)
+
+
+def finish(
+    games: Games, seated: np.ndarray, dice: np.ndarray, players: Sequence[Player]
+) -> np.ndarray:
+    """Play these very games to their ends, and return the scores by row and seat."""
+    driver = Driver(games, seated, dice, players)
+    at_once = driver.workload.rows_at_once(len(games), ROWS_AT_ONCE)
+    for start in range(0, len(games), at_once):
+        driver.run(start, min(start + at_once, len(games)))
+    return games.scores
 
 
 class Race:

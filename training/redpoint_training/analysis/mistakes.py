@@ -15,8 +15,9 @@ from redpoint_env.util.checks import flag, shown, unknown_name, whole_number
 from redpoint_env.util.text import printable
 from redpoint_training.analysis import costs
 from redpoint_training.analysis.costs import CostlyMove, Split
-from redpoint_training.analysis.judge import WORLDS, Judge, described
+from redpoint_training.analysis.judge import WORLDS, Judge
 from redpoint_training.results import reports
+from redpoint_training.results.moves import described
 from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, estimate_of
 

@@ -1,25 +1,32 @@
 """Who plays on for each seat when the judge tries a card.
 
+Each opponent plays as the kind that they are in each world, and the network for the seat itself.
 Only the network goes for the no-points bonus by itself, and it may misjudge it. So a seat that has
 no points yet is tried both ways, and plays the way that pays. The trials' worlds depend on the
 position alone, so that hints, analyses and reviews all estimate the same values.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
 
 from redpoint_agents.bots import Counter
-from redpoint_agents.expert import Expert
+from redpoint_agents.expert import Expert, usual_reading
 from redpoint_agents.kernels.no_points import take_no_points
-from redpoint_env import Card, Games, View
+from redpoint_env import Card, Rules, View
+from redpoint_env.game.chance import branches
 from redpoint_env.seats.agents import CompiledAgent
-from redpoint_env.seats.baselines import Greedy
+from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.reading.belief import Belief, Worlds
+from redpoint_env.seats.reading.search import finish, play_cards
 from redpoint_training.results.statistics import Moments
 
-NETWORK, COUNTER, GREEDY = Expert(0), Counter(), Greedy()
+NETWORK = as_player(Expert(0))
+COUNTER = as_player(Counter())
 _TRIAL_WORLDS = (128, 4096)  # The second only if the first leave doubt.
+_TRIAL_ASKS = 512
+_TRIAL_KEY = np.uint64(0)
 
 
 class _NoPoints(CompiledAgent):
@@ -31,55 +38,94 @@ class _NoPoints(CompiledAgent):
         super().__init__(np.array(otherwise.entry()[:2], np.int64))
 
 
-_going_for_it = cache(_NoPoints)
-
-
-def lineup_after(view: View, card: Card, own: CompiledAgent) -> list[CompiledAgent]:
-    """An agent for each seat. `own` is the viewer's, unless another does better in trials."""
-    lineup = list(_usual_lineup(view))
-    lineup[view.seat] = _best_after(view, card, own)
-    return lineup
-
-
-@lru_cache(maxsize=256)
-def _usual_lineup(view: View) -> tuple[CompiledAgent, ...]:
-    lineup: list[CompiledAgent] = [COUNTER if t else GREEDY for t in NETWORK.thinkers(view)]
-    for seat, agent in enumerate(lineup):
-        if seat != view.seat and may_earn_bonus(view, seat):
-            lineup[seat] = _better(view, None, lineup, seat, agent, _going_for_it(agent))
-    return tuple(lineup)
-
-
-@lru_cache(maxsize=1024)
-def _best_after(view: View, card: Card, own: CompiledAgent) -> CompiledAgent:
-    if not may_earn_bonus(view, view.seat):
-        return own
-    if own is not COUNTER and _best_after(view, card, COUNTER) is COUNTER:
-        return own  # Its trials are slow, so they are held only where `counter`'s show promise.
-    return _better(view, card, _usual_lineup(view), view.seat, own, _going_for_it(own))
+@cache
+def _going_for_it(player: Player) -> Player:
+    return as_player(_NoPoints(player.agent))
 
 
 def may_earn_bonus(view: View, seat: int) -> bool:
     return view.rules.no_points_bonus and not view.points[seat]
 
 
-def _better(
-    view: View,
-    card: Card | None,
-    lineup: Sequence[CompiledAgent],
-    seat: int,
-    usual: CompiledAgent,
-    other: CompiledAgent,
-) -> CompiledAgent:
-    """Which of two agents scores more in a seat: from here, or after the viewer's card."""
-    tables = [[*lineup[:seat], each, *lineup[seat + 1 :]] for each in (usual, other)]
+def players_after(view: View, card: Card, is_quick: bool) -> list[Player]:
+    """Whom the seats of `planned` worlds stand for, and last the player for the viewer.
+
+    If it `is_quick`, `counter` stands in for the slower network.
+    """
+    own = own_player(view, card, COUNTER if is_quick else NETWORK)
+    return [*_opponents(view.rules, is_quick), own]
+
+
+def planned(view: View, worlds: Worlds) -> Worlds:
+    """These worlds, with each opponent going for the bonus if that pays."""
+    return _with_seekers(view, worlds, bonus_seekers(view))
+
+
+@lru_cache(maxsize=256)
+def bonus_seekers(view: View) -> tuple[int, ...]:
+    """The opponents who do better by going for the bonus."""
+    seekers: tuple[int, ...] = ()
+    for seat in range(view.rules.players):
+        if seat != view.seat and may_earn_bonus(view, seat) and _should_seek(view, seekers, seat):
+            seekers += (seat,)
+    return seekers
+
+
+@lru_cache(maxsize=1024)
+def own_player(view: View, card: Card, usual: Player) -> Player:
+    """Who plays on for the viewer after a card: the usual player, unless the bonus pays better."""
+    if not may_earn_bonus(view, view.seat):
+        return usual
+    if usual is not COUNTER and own_player(view, card, COUNTER) is COUNTER:
+        return usual  # Its trials are slow, so they are held only where `counter`'s show promise.
+    opponents = _opponents(view.rules, is_quick=True)
+
+    def gains(worlds: Worlds) -> np.ndarray:
+        worlds = planned(view, worlds)
+        seeking = play_cards(worlds, [card], [*opponents, _going_for_it(usual)], _TRIAL_KEY)
+        return seeking[0] - play_cards(worlds, [card], [*opponents, usual], _TRIAL_KEY)[0]
+
+    return _going_for_it(usual) if _pays(view, gains) else usual
+
+
+def _opponents(rules: Rules, is_quick: bool) -> list[Player]:
+    """A player of each usual kind, and then each of those going for the bonus."""
+    kinds = usual_reading(rules).players
+    if is_quick:
+        kinds = [player if player.is_instant else COUNTER for player in kinds]
+    return [*kinds, *map(_going_for_it, kinds)]
+
+
+def _with_seekers(view: View, worlds: Worlds, seekers: tuple[int, ...]) -> Worlds:
+    seated = worlds.seated.copy()
+    seated[:, list(seekers)] += len(usual_reading(view.rules).players)
+    return worlds._replace(seated=seated)
+
+
+def _should_seek(view: View, seekers: tuple[int, ...], seat: int) -> bool:
+    """Whether an opponent scores more by going for the bonus, as these others do."""
+    players = [*_opponents(view.rules, is_quick=True), COUNTER]
+
+    def scores(worlds: Worlds, seeking: tuple[int, ...]) -> np.ndarray:
+        seated = _with_seekers(view, worlds, seeking).seated
+        seated[:, view.seat] = len(players) - 1
+        dice = branches(_TRIAL_KEY, 0, len(seated))
+        return finish(worlds.games.copy(), seated, dice, players)[:, seat]
+
+    return _pays(view, lambda worlds: scores(worlds, (*seekers, seat)) - scores(worlds, seekers))
+
+
+def _pays(view: View, gains_in: Callable[[Worlds], np.ndarray]) -> bool:
+    """Whether a change of plan gains on average, given what it gains in each of some worlds."""
     gains = Moments()
     for size in _TRIAL_WORLDS:
-        worlds = Games([view.sample(0)]).sample(size, size, NETWORK)
-        if card is not None:
-            worlds.step(np.full(size, card))
-        gains.add(worlds.play_out(tables[1], 0) - worlds.play_out(tables[0], 0))
-        gain = gains.estimate(seat)
+        gains.add(gains_in(_trial_belief(view).worlds(np.uint64(size), size))[:, None])
+        gain = gains.estimate(0)
         if abs(gain.mean) >= 2 * gain.ci95:
             break
-    return other if gain.mean > 0 else usual
+    return gain.mean > 0
+
+
+@lru_cache(maxsize=16)
+def _trial_belief(view: View) -> Belief:
+    return Belief(usual_reading(view.rules), view, _TRIAL_KEY, _TRIAL_ASKS)

@@ -9,8 +9,9 @@ from redpoint_env.game.facts import seat_name
 from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.util.checks import shown
-from redpoint_training.analysis.judge import RARE_SWING, Judge, described, widened
+from redpoint_training.analysis.judge import RARE_SWING, Judge, widened
 from redpoint_training.results import reports
+from redpoint_training.results.moves import described
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
 
 WORLDS = 10_000

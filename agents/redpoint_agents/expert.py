@@ -15,11 +15,12 @@ from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.reading.belief import Reading, chances_in
-from redpoint_env.util.checks import whole_number
+from redpoint_env.util.checks import real_number, whole_number
 
 NETWORKS = Path(__file__).with_name("networks")
 VERSION = 2  # Stored results say which `expert` made them. Raise it whenever its play changes.
 WORLDS, FIRST_WORLDS = 1536, 1024
+_HOTTEST = 1e6
 _USUAL_DOUBT = 0.1  # The prior chance that an opponent is of none of the usual kinds.
 
 
@@ -33,21 +34,27 @@ def _weights_at(players: int, may_decline: bool) -> Weights:
 
 
 @lru_cache(maxsize=4)
-def _packed(worlds: int) -> list[np.ndarray]:
+def _packed(worlds: int, temperature: float) -> list[np.ndarray]:
     """In the order of `table_of`."""
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-    return [_weights_at(n, declines).packed(worlds) for n in sizes for declines in (False, True)]
+    every = [_weights_at(players, declines) for players in sizes for declines in (False, True)]
+    return [weights.packed(worlds, temperature) for weights in every]
 
 
 class Expert(NetworkAgent):
     """A network for each number of players, with and without optional capture, and a search."""
 
-    def __init__(self, worlds: int = WORLDS) -> None:
+    def __init__(self, worlds: int = WORLDS, temperature: float = 0) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
-        self._networks = _packed(self._worlds)
+        self.temperature = real_number("temperature", temperature, 0, _HOTTEST)
+        if worlds and temperature:
+            raise ValueError("a search plays its best card: give worlds=0 with a temperature")
+        self._networks = _packed(self._worlds, self.temperature)
         CompiledAgent.__init__(self, np.array([n.ctypes.data for n in self._networks], np.int64))
         self.weights, self.searches = self.weights_for(Rules()), worlds > 0
         self.name = "expert" if worlds == WORLDS else f"expert:worlds={worlds}"
+        if temperature:
+            self.name = with_option(self.name, "temperature", temperature)
         self.policy = (  # type: ignore[method-assign]
             network_by_rules.search_while_greedy
             if worlds
@@ -70,7 +77,7 @@ class Expert(NetworkAgent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {name: getattr(self, name) for name in ("_rng", "epsilon", "name")}
-        return type(self), (self._worlds,), kept
+        return type(self), (self._worlds, self.temperature), kept
 
 
 @lru_cache(maxsize=16)

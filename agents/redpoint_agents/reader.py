@@ -18,11 +18,11 @@ from redpoint_env.util.seeding import draw_key
 
 WORLDS = 1024
 # For each of its worlds: how much the rollouts may do, and how often each kind may be asked.
-_WORK_A_WORLD = 36
-_ASKS_A_WORLD = 2.5  # The opponents share these.
+_WORK_A_WORLD = 56
+_ASKS_A_WORLD = 3.5  # The opponents share these.
 _FEWEST_ASKS = 256
 _CLEAR = 2.0
-_FIRST_TURN = 4  # Before it, little has been shown and rollouts cost the most.
+_FIRST_TURN = 6  # Before it, little has been shown and rollouts cost the most.
 
 
 class Reader:

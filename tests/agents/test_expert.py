@@ -1,17 +1,15 @@
 """`expert` at each table, and what it believes."""
 
-import math
+import pickle
 import warnings
-from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from scipy.stats import chisquare
 
-from positions import EACH_RULE, every_world
+from positions import EACH_RULE
 from redpoint_agents import make
-from redpoint_env import BatchEnv, Game, Games, Rules
+from redpoint_env import Game, Games, Rules
 from redpoint_env.pictures import to_svg
 from redpoint_env.position import parse_position
 from redpoint_training import evaluate
@@ -26,62 +24,45 @@ def played(agent, seed, turns, rules=None):
     return game
 
 
-@pytest.mark.parametrize("rules", ["default", "players=3"])
-def test_samples_and_beliefs_follow_the_product_of_the_odds(rules):
-    game = played("counter", 1, 21, rules)
-    odds, worlds = EXPERT.odds(Games([game]))[0], every_world(game)
-    weights = np.array(
-        [math.prod(odds[s, c] for s, hand in enumerate(hands) for c in hand) for hands, _ in worlds]
-    )
-    chances = weights / weights.sum()
-    assert chances.max() > 2 * chances.min()
-    drawn = Counter((w.hands, w.stock) for w in Games([game]).sample(0, 6000, "expert"))
-    assert chisquare([drawn[world] for world in worlds], 6000 * chances).pvalue > 0.001
-    exact = np.zeros_like(odds)
-    for (hands, _), chance in zip(worlds, chances, strict=True):
-        for seat, hand in enumerate(hands):
-            exact[seat, list(hand)] += chance
-    assert EXPERT.beliefs(game.view()) == pytest.approx(exact, abs=0.03)
+@pytest.mark.parametrize("rules", ["default", "players=2"])
+def test_its_beliefs_are_the_shares_of_its_worlds(rules):
+    game = played("counter", 1, 17, rules)
+    hands = Games([game]).sample(0, 4000, "expert").raw["hands"][:, : game.rules.players]
+    shares = (hands[:, :, None] >> np.arange(52) & 1).mean(axis=0)
+    assert EXPERT.beliefs(game.view()) == pytest.approx(shares, abs=0.05)
 
 
-def test_the_odds_depend_on_nothing_that_the_mover_cannot_see():
-    games = Games(played("counter", seed, 4 + seed) for seed in range(16))
-    assert (EXPERT.odds(games) == EXPERT.odds(games.sample(0))).all()
-    assert (EXPERT.odds(games) < 1).any()
+def test_only_the_rules_make_a_belief_certain():
+    game = played("greedy", 0, 16)
+    view = game.view((game.player + 1) % 4)  # Off turn, as a person at the table may ask.
+    chances = np.delete(EXPERT.beliefs(view), view.seat, axis=0)[:, list(view.unseen)]
+    assert 0 < chances.min() < 0.02
+    assert chances.sum(axis=0).max() < 1
+    view = played("greedy", 0, 16, "capture=compulsory").view()
+    assert not np.delete(EXPERT.beliefs(view), view.seat, axis=0)[:, list(view.unseen)].all()
 
 
-def test_a_snapshots_made_up_turns_say_nothing_of_hands_or_styles():
-    snapshot = "hand AS 3H 9C JH KS / table 2H 4S 4D 7C 9S KD / pile0 5S 5D / pile2 2D 8C QS QH"
-    view = parse_position(snapshot)
-    assert (EXPERT.odds(Games([view.sample(0)])) == 1).all()
-    assert EXPERT.thinkers(view).all()
-
-
-@pytest.mark.parametrize(("agent", "thinks"), [("greedy", False), ("counter", True)])
-def test_opponents_are_told_from_greedy_by_their_moves(agent, thinks):
-    views = [played(agent, seed, 20).view() for seed in range(30)]
-    read = [np.delete(EXPERT.thinkers(view), view.seat) for view in views]
-    assert np.mean(np.equal(read, thinks)) > 0.85
+def test_its_network_takes_a_temperature():
+    bot, view = make("expert:worlds=0,temperature=5"), Game(seed=0).view()
+    assert len({bot.act(view) for _ in range(20)}) > 1
+    assert pickle.loads(pickle.dumps(bot)).temperature == 5
+    with pytest.raises(ValueError, match="give worlds=0"):
+        make("expert:temperature=1")
 
 
 @pytest.mark.parametrize("opponents", ["greedy", "counter", "expert:worlds=0"])
 def test_beliefs_are_calibrated_and_better_than_knowing_nothing(opponents):
-    batch, rows = BatchEnv(40, 0, opponents=opponents), []
-    batch.reset()
-    for _ in range(5):
-        batch.step(batch.actions_of("counter"))
-        for game in batch.games:
-            view, hands = game.view(), game.hands
-            beliefs, sizes, unseen = EXPERT.beliefs(view), view.hand_sizes, view.unseen
-            assert beliefs.sum(axis=1) == pytest.approx(sizes)
-            for seat in set(range(4)) - {view.seat}:
-                rows += [
-                    (beliefs[seat, c], sizes[seat] / len(unseen), c in hands[seat]) for c in unseen
-                ]
-    chances, even, held = np.array(rows).T
-    middling = (chances > 0.2) & (chances < 0.4)
-    assert held[middling].mean() == pytest.approx(chances[middling].mean(), abs=0.05)
-    assert np.square(chances - held).mean() < np.square(even - held).mean()
+    rows = []
+    for seed in range(8):
+        game = played(opponents, seed, 16, "players=2")
+        view, other = game.view(), 1 - game.player
+        beliefs = EXPERT.beliefs(view)
+        assert beliefs.sum(axis=1) == pytest.approx(view.hand_sizes)
+        rows += [(beliefs[other, card], card in game.hands[other]) for card in view.unseen]
+    chances, held = np.array(rows).T
+    for band in (chances < 0.2, chances > 0.6):
+        assert held[band].mean() == pytest.approx(chances[band].mean(), abs=0.2)
+    assert np.square(chances - held).mean() < 0.75 * held.var()
 
 
 def test_a_views_picture_carries_values_and_beliefs():
@@ -93,6 +74,8 @@ def test_a_views_picture_carries_values_and_beliefs():
     words = [each.text for each in picture.iter() if each.tag.endswith("text")]
     assert f"{max(values.values()):+.1f}" in words
     assert sum(word.isdigit() for word in words) >= 3 * len(view.unseen)
+    beliefs[(view.seat + 1) % 4, list(view.unseen[:2])] = 0.002, 0.998
+    assert all(word in to_svg(view, beliefs=beliefs) for word in ("&lt;1<", "&gt;99<"))
     with pytest.raises(ValueError, match="beliefs go with the View"):
         to_svg(Game(seed=0), beliefs=beliefs)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from redpoint_env.core.rules.state import TURNS
 from redpoint_env.game.cards import Card
 from redpoint_env.game.chance import branch, branches
 from redpoint_env.game.deal import View
@@ -146,7 +147,7 @@ class Race:
 
 def usual_spread(view: View) -> float:
     """How far reading moves a strong network's opinion of a lead: more, as more has been shown."""
-    return 1.0 + 0.12 * max(view.turn - 7, 0)
+    return 1.0 + 9.0 * (view.turn / TURNS) ** 4
 
 
 def work_of_a_rollout(view: View) -> int:

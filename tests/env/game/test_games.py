@@ -94,16 +94,12 @@ def endgame(rules, seed):
 
 
 @pytest.mark.parametrize("rules", ["default", "capture=compulsory", "players=2,peek=false"])
-@pytest.mark.parametrize("kind", ["even", "chances", "agent"])
+@pytest.mark.parametrize("kind", ["even", "chances"])
 def test_worlds_follow_the_stated_distribution(rules, kind):
     game = endgame(rules, seed=3)
     shape, view = (game.rules.players, 52), game.view()
     held = np.random.default_rng(0).uniform(0.05, 0.3, shape)
     stock = 1 - np.delete(held, view.seat, axis=0).sum(axis=0)
-
-    class Believer(First):
-        def odds(self, games):
-            return held[None] / stock
 
     def weight(hands, rest):
         others = [
@@ -111,7 +107,7 @@ def test_worlds_follow_the_stated_distribution(rules, kind):
         ]
         return 1.0 if kind == "even" else np.prod(others) * stock[list(rest)].prod()
 
-    beliefs = {"even": None, "chances": held, "agent": Believer()}[kind]
+    beliefs = {"even": None, "chances": held}[kind]
     drawn = Counter((w.hands, w.stock) for w in Games([game]).sample(0, 4000, beliefs))
     possible = every_world(game)
     weights = np.array([weight(*world) for world in possible])

@@ -1,12 +1,26 @@
 """The judge knows of the no-points bonus, for the seat and for its opponents."""
 
+import numpy as np
+
+from redpoint_agents.expert import usual_reading
 from redpoint_env import Card, Games
+from redpoint_env.game.chance import branches
 from redpoint_env.position import parse_position
 from redpoint_env.records import Record
+from redpoint_env.seats.reading.belief import Belief
+from redpoint_env.seats.reading.search import finish
 from redpoint_training import analyze, review
 from redpoint_training.analysis.judge import Judge
-from redpoint_training.analysis.plans import COUNTER, NETWORK, lineup_after
+from redpoint_training.analysis.plans import (
+    COUNTER,
+    NETWORK,
+    bonus_seekers,
+    own_player,
+    planned,
+    players_after,
+)
 
+KEY = np.uint64(0)
 OPENING = "hand 2D 2C 6C 7S 7C 8C / start 2H 3D 10H JS / rules capture=optional"
 MOVES = (
     "start AH 3D 4H 7S / moves 3S 2C, 6S 8H, 7C 7D, KC 2S, 2D 10H, 10D 4S, 3C AS, "
@@ -42,7 +56,8 @@ def test_a_seat_goes_for_the_bonus_where_that_pays():
 def test_nobody_goes_for_a_bonus_that_the_rules_lack_or_that_is_out_of_reach():
     for text in (f"{OPENING},no_points_bonus=false", "hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD"):
         view = parse_position(text)
-        assert lineup_after(view, view.hand[0], NETWORK) == [NETWORK, *[COUNTER] * 3]
+        assert own_player(view, view.hand[0], NETWORK) is NETWORK
+        assert bonus_seekers(view) == ()
 
 
 def test_an_opponent_goes_for_the_bonus_where_that_pays():
@@ -51,9 +66,14 @@ def test_an_opponent_goes_for_the_bonus_where_that_pays():
         "3Hx7H 2H, 8Hx2H 5H, 3Sx7S KS, JC 9D, 10Dx10C AC, 7C JS, 6C QSxQD, 2C 10S, 6H 4Sx6H, "
         "10Hx10S 4D / peek AS / rules capture=optional"
     )
-    lineup = lineup_after(view, view.hand[0], NETWORK)
-    assert (view.points[0], lineup[1:]) == (0, [COUNTER, COUNTER, NETWORK])
-    assert mean_score(view, lineup, 0) > mean_score(view, [COUNTER, *lineup[1:]], 0) + 5
+    assert (view.points[0], bonus_seekers(view)) == (0, (0,))
+    worlds = Belief(usual_reading(view.rules), view, KEY, 500).worlds(KEY, 2000)
+    players, dice = players_after(view, view.hand[0], is_quick=True), branches(KEY, 0, 2000)
+    without, seeking = (
+        finish(worlds.games.copy(), each.seated, dice, players)[:, 0].mean()
+        for each in (worlds, planned(view, worlds))
+    )
+    assert seeking > without + 5
 
 
 def test_a_card_is_not_blamed_for_a_capture_that_the_network_would_decline():

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from redpoint_env.seats.labels import marked
+from redpoint_env.seats.running import running
+from redpoint_env.seats.workload import Workload
 
 from redpoint_agents.expert import usual_reading
 from redpoint_env import AgentLike, Card, View
-from redpoint_env.seats.labels import marked
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.reading.belief import Belief, Worlds, even_worlds
 from redpoint_env.seats.reading.kinds import ROWS_AT_ONCE
 from redpoint_env.seats.reading.search import play_cards, work_of_a_rollout
-from redpoint_env.seats.running import running
-from redpoint_env.seats.workload import Workload
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key
 from redpoint_env.util.text import printable
@@ -30,7 +30,7 @@ _BLOCK = 1024
 # A card stays in the race while it may be ahead of the leader by more than a margin. Each round has
 # so many times the worlds, that margin, and whether `counter` stands in for the slower network.
 _ROUNDS = ((1, -1.0, True), (1, 1.0, False), (4, 1.0, False), (16, 0.0, False))
-_WORK_A_WORLD = 1000  # A round has fewer times the worlds if it would take more, so hints are quick.
+_WORK_A_WORLD = 1000  # A round that would take more has fewer worlds, so that hints are quick.
 _ASKS_A_WORLD = 20  # The opponents share these.
 _MOST_ASKS = 60_000
 
@@ -96,7 +96,9 @@ class Judge:
                 break
             affordable = _WORK_A_WORLD // (len(racing) * work_of_a_rollout(view))
             effort = max(min(effort, affordable), 1)
-            scores, gaps = self._tally(view, belief, racing, f"{purpose} {number}", effort, is_quick)
+            scores, gaps = self._tally(
+                view, belief, racing, f"{purpose} {number}", effort, is_quick
+            )
             best = int(scores.means.argmax())
             leads = {card: gaps.estimate((place, best)) for place, card in enumerate(racing)}
             # The cards that have dropped out stay as far behind the last leader as they were.

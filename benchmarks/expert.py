@@ -8,9 +8,6 @@ from functools import partial
 import numpy as np
 
 from redpoint_env import BatchEnv, Games
-from redpoint_env.compiler import compiled
-from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, infer
-from redpoint_env.seats.baselines import Greedy
 from redpoint_training import evaluate, exploit
 from redpoint_training.results.reports import duration
 from redpoint_training.results.statistics import Estimate, estimate_of
@@ -49,28 +46,14 @@ def responses(rules: str, workers: int | None, minutes: float, agent: str) -> No
     print_row(rules, estimate_of(gain.evaluation), f"{gain.steps:,}", bonus)
 
 
-@compiled
-def _infer(deals: np.ndarray, beliefs: np.ndarray) -> None:
-    infer(deals[0], deals[0].player, beliefs[0])
-
-
-class TrueBeliefs(Greedy):
-    """`greedy` holds no card that it would have preferred to one that it played."""
-
-    def odds(self, games: Games) -> np.ndarray:
-        beliefs, players = np.zeros(1, BELIEFS), games.rules.players
-        _infer(games.raw, beliefs)
-        passed_up = np.r_[0, beliefs["passed_up"][0, GREEDY, : players - 1]]
-        return 1.0 - (np.roll(passed_up, games.player[0])[None, :, None] >> np.arange(52) & 1)
-
-
 def gain_by_rollouts(position: Games, card: int, seed: int) -> float:
     """What the best card in some worlds gains over the network's, in other worlds."""
     seat = position.player[0]
     lineup = [NETWORK if each == seat else "greedy" for each in range(position.rules.players)]
 
     def means(cards: list[int], seed: int, count: int) -> np.ndarray:
-        tried = position.sample(seed, count, TrueBeliefs())[np.tile(np.arange(count), len(cards))]
+        tried = position.sample(seed, count, opponents="greedy")
+        tried = tried[np.tile(np.arange(count), len(cards))]
         tried.step(np.repeat(cards, count))
         return tried.play_out(lineup, 0)[:, seat].reshape(len(cards), count).mean(axis=1)
 

@@ -1,4 +1,4 @@
-"""Checks the judge and `expert`'s beliefs on real games: the figures in docs/analysis.md."""
+"""Checks the judge on real games: the figures in docs/analysis.md."""
 
 import argparse
 import sys
@@ -107,30 +107,11 @@ def intervals(size: int) -> None:
         print(f"{kind}: values are covered {np.mean(values):.1%}, all gaps {np.mean(gaps):.1%}")
 
 
-def beliefs(size: int) -> None:
-    """Of the cards that are given each chance, to the nearest tenth: said, there, and how many."""
-    expert = make("expert")
-    for vs in ("greedy", "counter", NETWORK):
-        said, held = [], []
-        for record in islice(games_of(NETWORK, vs), size):
-            for game, _ in record.positions():
-                if game.player == 0 and game.pending is None:
-                    view, hands = game.view(), game.hands
-                    chances, unseen = expert.beliefs(view), list(view.unseen)
-                    for other in range(1, len(hands)):
-                        said.extend(chances[other, unseen])
-                        held.extend(card in hands[other] for card in unseen)
-        tenths = np.rint(10 * np.array(said)).astype(int)
-        sums = (np.bincount(tenths, weights) for weights in (said, held, None))
-        cells = (f"{s / n:.1%}: {h / n:.1%} ({n})" for s, h, n in zip(*sums, strict=True) if n)
-        print(f"| `{vs}` | {' | '.join(cells)} |", flush=True)
-
-
 def main() -> None:
-    checks = {check.__name__: check for check in (hints, losses, intervals, beliefs)}
+    checks = {check.__name__: check for check in (hints, losses, intervals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=checks, default=list(checks))
-    about = "positions for hints and games for beliefs; the others take a share (default: 1000)"
+    about = "positions for hints; the others take a share (default: 1000)"
     parser.add_argument("--size", type=int, default=1000, help=about)
     args = parser.parse_args()
     for name in args.only:

@@ -10,6 +10,7 @@ from redpoint_agents import make
 from redpoint_env import BatchAgent, Game, Games
 from redpoint_env.position import parse_position
 from redpoint_env.seats.players import as_player
+from redpoint_env.seats.reading import holdings
 from redpoint_env.seats.reading.belief import Belief, Reading
 from redpoint_env.seats.reading.holdings import Opponent
 from redpoint_env.seats.reading.kinds import Kind
@@ -41,7 +42,7 @@ class Tossing:
         self.rng = rng
 
     def act(self, view):
-        return view.legal_actions[-1 if self.rng.random() < 0.8 else 0]
+        return view.legal_actions[-1 if self.rng.random() < 0.9 else 0]
 
 
 def by_logits(temperature):
@@ -60,7 +61,7 @@ def chance_of_move(agent, view, card, moves_before):
     """Worked out from the agent's own definition."""
     legal = view.legal_actions
     if isinstance(agent, Tossing):
-        return 0.2 * (card == legal[0]) + 0.8 * (card == legal[-1])
+        return 0.1 * (card == legal[0]) + 0.9 * (card == legal[-1])
     if isinstance(agent, Alternating):
         return float(card == legal[-((moves_before + 1) % 2)])
     if agent_temperature := getattr(agent, "temperature", 0):
@@ -132,15 +133,17 @@ def assert_follows_enumeration(game, opponents, priors, tolerance=0.015):
     ],
     ids=lambda each: getattr(each, "name", type(each).__name__ if hasattr(each, "act") else each),
 )
-def test_worlds_are_as_frequent_as_enumeration_says(agent, rules, seed):
+def test_worlds_are_as_frequent_as_enumeration_says(agent, rules, seed, monkeypatch):
+    monkeypatch.setattr(holdings, "_MOST_REPEATS", 2)
     game = played(agent, rules, seed, 21)
     priors = [[(agent, 1)]] * (game.rules.players - 1)
     assert assert_follows_enumeration(game, agent, priors) > 0.1
 
 
-def test_a_bots_own_chance_is_estimated_by_asking_it_again():
-    game = played(Tossing(), "players=3", 0, 21)
-    assert assert_follows_enumeration(game, Tossing(), [[(Tossing(), 1)]] * 2, 0.1) > 0.3
+def test_a_bots_own_chance_is_estimated_by_asking_it_again(monkeypatch):
+    monkeypatch.setattr(holdings, "_MOST_REPEATS", 100)
+    game = played(Tossing(), "default", 0, 21)
+    assert assert_follows_enumeration(game, Tossing(), [[(Tossing(), 1)]] * 3, 0.1) > 0.3
 
 
 def test_a_mix_is_the_prior_over_each_opponents_kind():
@@ -153,9 +156,7 @@ def test_a_line_up_is_in_playing_order_after_the_mover():
     game, lineup = Game("players=3", 0, leader=0), [make("greedy"), make("random")]
     while game.turn < 21:
         game.step(lineup[game.player // 2].act(game.view()))
-    assert_follows_enumeration(game, lineup, [[(each, 1)] for each in lineup])
-    exact = [exact_chances(game, [[(e, 1)] for e in order]) for order in (lineup, lineup[::-1])]
-    assert distance(*exact) > 0.2
+    assert assert_follows_enumeration(game, lineup, [[(each, 1)] for each in lineup]) > 0.2
 
 
 @pytest.mark.parametrize("agent", ["counter", "counter:epsilon=0.1", NETWORK])

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from redpoint_env.seats.labels import marked
-from redpoint_env.seats.running import running
-from redpoint_env.seats.workload import Workload
 
 from redpoint_agents.expert import usual_reading
 from redpoint_env import AgentLike, Card, View
+from redpoint_env.seats.labels import marked
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.reading.belief import Belief, Worlds, even_worlds
 from redpoint_env.seats.reading.kinds import ROWS_AT_ONCE
 from redpoint_env.seats.reading.search import play_cards, work_of_a_rollout
+from redpoint_env.seats.running import running
+from redpoint_env.seats.workload import Workload
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import stream_key
 from redpoint_env.util.text import printable

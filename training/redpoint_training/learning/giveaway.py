@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from redpoint_env.seats.running import running
 
 from redpoint_env import Rules
 from redpoint_env.game.chance import branch
 from redpoint_env.position import format_position
 from redpoint_env.seats.players import Player
+from redpoint_env.seats.running import running
 from redpoint_training.arena.deals import EVALUATION, Deals
 from redpoint_training.learning.responder import Departure, Responder
 from redpoint_training.parallel.workers import Workers

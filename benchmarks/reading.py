@@ -3,19 +3,22 @@
 import argparse
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from redpoint_agents import make
-from redpoint_env import Game, Games, Rules, View
+from redpoint_env import Game, Games, View
 from redpoint_env.game.chance import branch
-from redpoint_env.records import read_records
+from redpoint_env.records import Record, read_records
 from redpoint_env.seats.players import as_player
 from redpoint_env.util.seeding import draw_key
-from redpoint_training import compare, evaluate, exploit
+from redpoint_training import evaluate, exploit
+from redpoint_training.arena import Evaluation
 from redpoint_training.learning.responder import Responder
+from redpoint_training.parallel.workers import Workers
+from redpoint_training.results.reports import duration
 from redpoint_training.results.statistics import Estimate, clustered, estimate_of
 
 FRESH_SEED = 2026  # No setting was chosen on these deals.
@@ -62,27 +65,64 @@ def calibration(args: argparse.Namespace) -> None:
         print(f"| `{args.rules}` | `{vs}` | {' | '.join(cells)} |", flush=True)
 
 
-def strength(args: argparse.Namespace) -> None:
-    """How far `reader` is ahead of `expert` against each opponent, on the same deals."""
-    options = {"rules": args.rules, "workers": args.workers, "progress": False}
-    for vs in args.vs or ["greedy", "pimc", "counter:epsilon=0.1"]:
-        result = compare("reader", "expert", vs, args.deals, args.seed, **options)
-        print(f"| `{args.rules}` | `{vs}` | {args.deals} | {estimate_of(result)} |", flush=True)
+def priced(records: list[Record], name: str, usual: str, vs: str, workers: int | None) -> Estimate:
+    """What a player gains a game over a usual agent, by the price of each departure from it."""
+    responder = Responder(as_player(vs), records[0].rules)
+    agent = make(usual)
 
-
-def priced(path: Path, name: str, vs: str, rules: Rules) -> Estimate:
-    """The gain a game of a player's departures from the agent that it played against."""
-    responder = Responder(as_player(vs), rules)
-    agent = make(vs)
-    by_deal: dict[object, list[float]] = {}
-    for number, record in enumerate(read_records(path)):
+    def gain_in(number: int) -> float:
         gain = 0.0
-        for move, (game, card) in enumerate(record.positions()):
-            if record.players[game.player] == name and card != agent.act(game.view()):
+        for move, (game, card) in enumerate(records[number].positions()):
+            other = agent.act(game.view())
+            if records[number].players[game.player] == name and card != other:
                 key = branch(branch(FRESH_SEED, number), move)
-                gain += responder.price(game, card, agent.act(game.view()), key).mean
-        by_deal.setdefault(record.game().opening_table, []).append(gain)
-    return clustered(list(by_deal.values()))
+                gain += responder.price(game, card, other, key, as_player(agent)).mean
+        return gain
+
+    with Workers(workers) as pool:
+        gains = list(pool.map(gain_in, range(len(records))))
+    return clustered(np.reshape(gains, (-1, records[0].rules.players)).tolist())
+
+
+def play_and_price(args: argparse.Namespace, player: Any, usual: str, vs: str) -> Evaluation:
+    """Print a player's score in the arena, and its priced gain in those very games."""
+    options = {"rules": args.rules, "workers": args.workers, "progress": False}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "games.jsonl")
+        result = evaluate(player, vs, args.deals, args.seed, record=path, **options)
+        print(f"{args.rules}, {args.deals} deals against {vs}:")
+        print(f"  {result.agent} scores {estimate_of(result)} in the arena", flush=True)
+        if not as_player(vs).searches:
+            gain = priced(list(read_records(path)), result.agent, usual, vs, args.workers)
+            print(f"  priced, it is {gain} ahead of {usual}", flush=True)
+    return result
+
+
+def strength(args: argparse.Namespace) -> None:
+    """What `reader` takes from each opponent, and how much more that is than `expert` takes."""
+    for vs in args.vs or [NETWORK, "counter", "greedy", "pimc", "counter:epsilon=0.1"]:
+        reader = play_and_price(args, "reader", NETWORK, vs)
+        expert = evaluate("expert", vs, args.deals, args.seed, rules=args.rules, progress=False)
+        ahead = clustered((reader.adjusted - expert.adjusted)[:, None].tolist())
+        print(f"  in the arena, it is {ahead} ahead of expert", flush=True)
+
+
+def timing(args: argparse.Namespace) -> None:
+    """The processor time of `reader`'s moves against the network, forced ones aside."""
+    reader = make("reader")
+    network = make(NETWORK)
+    seconds = []
+    for number in range(-1, args.deals):  # The first game loads the code.
+        game = Game(args.rules, args.seed + number)
+        while not game.is_over:
+            began = time.process_time()
+            card = (network if game.player else reader).act(game.view())
+            if number >= 0 and not game.player and len(game.legal_actions()) > 1:
+                seconds.append(time.process_time() - began)
+            game.step(card)
+    print(
+        f"{args.rules}: {duration(np.mean(seconds))} on average, {duration(max(seconds))} at most"
+    )
 
 
 class Response:
@@ -90,6 +130,7 @@ class Response:
 
     name = "response"
     remembers = False
+    draws = False
 
     def __init__(self, agent: str) -> None:
         self.agent = agent
@@ -105,15 +146,9 @@ class Response:
 
 
 def real_play(args: argparse.Namespace) -> None:
-    """The arena's score of `--player` against an agent, and the price of its departures."""
-    for vs in args.vs or [NETWORK]:
-        player = Response(vs) if args.player == "response" else args.player
-        score = partial(evaluate, rules=args.rules, workers=args.workers, progress=False)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "games.jsonl")
-            result = score(player, vs, args.deals, args.seed, record=path)
-            print(f"{args.player} against {vs}: {estimate_of(result)} in the arena", flush=True)
-            print(f"  priced: {priced(path, args.player, vs, result.rules)}", flush=True)
+    """The response of `exploit` in the arena: its real score should be what pricing says."""
+    for vs in args.vs or ["counter"]:
+        play_and_price(args, Response(vs), vs, vs)
 
 
 def giveaways(args: argparse.Namespace) -> None:
@@ -130,12 +165,12 @@ def giveaways(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    checks = {check.__name__: check for check in (calibration, strength, real_play, giveaways)}
+    every = calibration, strength, timing, real_play, giveaways
+    checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=checks)
     parser.add_argument("--rules", default="players=2")
     parser.add_argument("--vs", nargs="+", metavar="AGENT", help="the agents that are read")
-    parser.add_argument("--player", default="reader", choices=["reader", "response"])
     parser.add_argument("--deals", type=int, default=300)
     parser.add_argument("--seed", type=int, default=FRESH_SEED)
     parser.add_argument("--workers", type=int)

@@ -18,8 +18,8 @@ from redpoint_env.util.seeding import draw_key
 
 WORLDS = 1024
 # For each of its worlds: how much the rollouts may do, and how often each kind may be asked.
-_WORK_A_WORLD = 56
-_ASKS_A_WORLD = 3.5  # The opponents share these.
+_WORK_A_WORLD = 72
+_ASKS_A_WORLD = 4  # The opponents share these.
 _FEWEST_ASKS = 256
 _CLEAR = 2.0
 _FIRST_TURN = 6  # Before it, little has been shown and rollouts cost the most.
@@ -90,7 +90,7 @@ class Reader:
         effort = Effort(self._worlds, _WORK_A_WORLD * self._worlds, usual_spread(view), _CLEAR)
         race = Race(view, favourite, opinions, effort)
         if race.is_open and view.turn >= _FIRST_TURN:
-            asks = max(int(_ASKS_A_WORLD * self._worlds / (view.rules.players - 1)), _FEWEST_ASKS)
+            asks = max(_ASKS_A_WORLD * self._worlds // (view.rules.players - 1), _FEWEST_ASKS)
             belief = Belief(self.reading(view.rules), view, branch(key, 0), asks)
             race.run(belief, as_player(self._network), branch(key, 1))
         return race.leads

@@ -17,16 +17,17 @@ from redpoint_env.seats.reading.search import Effort, Race, play_cards, usual_sp
 from redpoint_training.results.statistics import Estimate, fixed_width
 
 _WORLDS = 2048
-_WORK = 90_000
-_INSTANT_WORK = 600_000  # For a rule of thumb, whose rollouts cost little.
-_ASKS = 5000  # The opponents share these.
+_WORK = 70_000
+_INSTANT_WORK = 400_000  # For a rule of thumb, whose rollouts cost little.
+_ASKS = 4000  # The opponents share these.
 _CLEAR = 1.8
+_LEAST_LEAD = 0.1  # A smaller one is not worth the time and the noise of pricing it.
 # The first opinion of a card, in points: behind the agent's own, and more for each that the agent
 # values above it. Only their order is used, since an agent's values have no known scale.
 _BEHIND = 0.6
 _BEHIND_A_PLACE = 0.8
 _MOST_PLACES = 3
-_PRICE_WORLDS = 256
+_PRICE_WORLDS = 200
 _PRICE_ASKS = 3000
 _TRACE_OF_DOUBT = 1e-9
 _SURE = 0.9  # A card is known to be in a hand at this chance.
@@ -108,17 +109,22 @@ class Responder:
         race.run(belief, self._reading.players[0], branch(key, 1))
         leads = race.leads
         best = max(leads, key=leads.__getitem__)
+        if leads[best] < _LEAST_LEAD:
+            return Choice(usual, 0.0, belief)
         return Choice(best, leads[best], belief)
 
-    def price(self, game: Game, card: Card, usual: Card, key: np.uint64) -> Estimate:
-        """What a card gains over another, if the agent plays on for every seat.
+    def price(
+        self, game: Game, card: Card, usual: Card, key: np.uint64, own: Player | None = None
+    ) -> Estimate:
+        """What a card gains over another, if the agent plays on for every seat, or `own` for one.
 
         The real hands are among those weighed, so hands that reading misses cannot inflate it.
         """
         asks = _PRICE_ASKS // (game.rules.players - 1)
         belief = Belief(self._pricing, game.view(), branch(key, 0), asks, truth=game)
         worlds = belief.worlds(branch(key, 1), _PRICE_WORLDS)
-        scores = play_cards(worlds, [card, usual], self._pricing.players * 2, branch(key, 2))
+        agent = self._pricing.players[0]
+        scores = play_cards(worlds, [card, usual], [agent, own or agent], branch(key, 2))
         gains = scores[0] - scores[1]
         variance = gains.var(ddof=1) + len(gains) * belief.shared_variance(worlds, gains)
         return Estimate(float(gains.mean()), fixed_width(float(variance), len(gains)))

@@ -120,9 +120,7 @@ def timing(args: argparse.Namespace) -> None:
             if number >= 0 and not game.player and len(game.legal_actions()) > 1:
                 seconds.append(time.process_time() - began)
             game.step(card)
-    print(
-        f"{args.rules}: {duration(np.mean(seconds))} on average, {duration(max(seconds))} at most"
-    )
+    print(f"{duration(np.mean(seconds))} on average, and {duration(max(seconds))} at most")
 
 
 class Response:

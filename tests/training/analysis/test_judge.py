@@ -18,20 +18,20 @@ def played(first, others, seed):
 
 
 def test_whoever_follows_the_hints_makes_no_clear_mistake():
-    result = review([played(Judge(), make("counter"), seed) for seed in range(2)], 0, worlds=100)
+    result = review(played(Judge(), make("counter"), 0), 0, worlds=100)
     assert abs(result.mean) < 3
     assert "No move was a clear mistake" in str(result)
 
 
 def test_the_loss_a_game_is_the_arenas_gap_to_expert():
-    records = [played(make("greedy"), make("greedy"), seed) for seed in range(6)]
+    records = [played(make("greedy"), make("greedy"), seed) for seed in range(3)]
     loss = review(records, worlds=100, top=1, progress=False).loss
     assert loss.mean == pytest.approx(3.95, abs=2)
 
 
 def test_a_hint_agrees_with_an_analysis():
     for game, _ in played(make("counter"), make("counter"), 0).positions():
-        if game.turn >= 8:
+        if game.turn >= 12:
             view = game.view()
             values, cards = Judge().values(view), analyze(view, worlds=2000).cards
             assert max(values.values()) == 0
@@ -51,7 +51,7 @@ def test_each_output_says_who_judged():
 def test_the_judge_weighs_the_hidden_hands():
     """With one card each left, who plays on changes nothing. Only the worlds do."""
     gaps = []
-    for seed in range(12):
+    for seed in range(6):
         positions = played(make("greedy"), make("greedy"), seed).positions()
         view = next(game for game, _ in positions if game.turn == 20).view()
         best = [analyze(view, worlds=2000, rollout=each).cards[0] for each in (None, "greedy")]

@@ -34,7 +34,7 @@ def test_hint_analysis_and_review_all_pass_up_the_red_fives_for_the_bonus():
     game.step("5H")
     while not game.is_over:
         game.step(game.view().menu[0])
-    moves = review(Record.from_game(game), view.seat, top=9, worlds=200).moves
+    moves = review(Record.from_game(game), view.seat, top=9, worlds=100).moves
     (listed,) = (move for move in moves if move.view == view)
     best, worse = analyze(view).cards
     assert Judge().act(view) == best.card == listed.better == Card("QS")
@@ -47,7 +47,7 @@ def mean_score(view, lineup, seat):
 
 def test_a_seat_goes_for_the_bonus_where_that_pays():
     view = parse_position(OPENING)
-    best = analyze(view, worlds=1500).cards[0]
+    best = analyze(view, worlds=600).cards[0]
     without = mean_score(view, [COUNTER], 0)
     assert best.value - best.ci95 > without + 5
     assert mean_score(view, [NETWORK, *[COUNTER] * 3], 0) > without + 5

@@ -119,13 +119,18 @@ def _pays(view: View, gains_in: Callable[[Worlds], np.ndarray]) -> bool:
     """Whether a change of plan gains on average, given what it gains in each of some worlds."""
     gains = Moments()
     for size in _TRIAL_WORLDS:
-        gains.add(gains_in(_trial_belief(view).worlds(np.uint64(size), size))[:, None])
+        gains.add(gains_in(_trial_worlds(view, size))[:, None])
         gain = gains.estimate(0)
         if abs(gain.mean) >= 2 * gain.ci95:
             break
     return gain.mean > 0
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
+def _trial_worlds(view: View, size: int) -> Worlds:
+    return _trial_belief(view).worlds(np.uint64(size), size)
+
+
+@lru_cache(maxsize=4)
 def _trial_belief(view: View) -> Belief:
     return Belief(usual_reading(view.rules), view, _TRIAL_KEY, _TRIAL_ASKS)

@@ -116,7 +116,7 @@ class Responder:
     def price(
         self, game: Game, card: Card, usual: Card, key: np.uint64, own: Player | None = None
     ) -> Estimate:
-        """What a card gains over another, if the agent plays on for every seat, or `own` for one.
+        """What a card gains over another, with the agent playing on, or `own` for the mover.
 
         The real hands are among those weighed, so hands that reading misses cannot inflate it.
         """

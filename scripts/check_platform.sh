@@ -57,6 +57,7 @@ windows() {
     export WINEPREFIX=$work/wine WINEARCH=win64 WINEDEBUG=-all
     export WINEDLLOVERRIDES='mscoree,mshtml=;ucrtbase=n,b' # Wine's own C library has gaps.
     export WINEPATH="Z:$work/python;Z:$work/python/Library/bin"
+    export KMP_AFFINITY=disabled # Or the OpenMP in torch asks for a function that Wine 8 lacks.
     wine winecfg -v win10
     if [ $# != 0 ]; then
         wine "$work/python/python.exe" "$@"
@@ -85,5 +86,5 @@ else
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
 fi
-unset PYTHONPATH NUMBA_CACHE_DIR
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE NUMBA_CACHE_DIR
 "$@"

@@ -112,7 +112,7 @@ def compiled(deals: int, checkout: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=256, help="for each pairing of the contest")
+    parser.add_argument("--deals", type=int, default=128, help="for each pairing of the contest")
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     options = parser.parse_args()
     checkout = options.against and options.against.resolve()

@@ -1,4 +1,4 @@
-"""What `Games` asks of agents: playing its rows out, and saying who may hold which card."""
+"""What `Games` asks of agents: playing its rows out."""
 
 from typing import Any
 
@@ -47,11 +47,3 @@ def slipped(games: Games, dice: np.ndarray, epsilon: float, cards: np.ndarray) -
     cards = cards.astype(np.int64)
     slip_rows(games.raw, dice, epsilon, cards)
     return cards
-
-
-def odds_of(agent: Any, games: Games) -> np.ndarray:
-    """An agent's odds that a seat holds a card, against 1 for the stock, by row, seat and card."""
-    player = as_player(agent)
-    if not hasattr(player.agent, "odds"):
-        raise TypeError(f"{player.name} has no beliefs; give 'expert', or an array of chances")
-    return player.agent.odds(games)

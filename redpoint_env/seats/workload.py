@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from redpoint_env.seats.players import Player
 
 # Python bots start afresh in each of the arena's blocks, so their block is part of what a seed
-# means. Compiled agents keep no state, and theirs only spreads the work, and bounds the wait after
+# means. Our own agents keep no state, and theirs only spreads the work, and bounds the wait after
 # Ctrl-C.
 LARGEST_BLOCK = 256
 _PYTHON_BLOCK = 64
@@ -68,7 +68,8 @@ class Workload:
     def block_size(self) -> int:
         """How many deals the arena gives a worker at a time."""
         if self._has_plain_bot:
-            return _PYTHON_BLOCK
+            all_search = all(player.searches for player in self._players if player.is_plain)
+            return _SEARCH_BLOCK if all_search else _PYTHON_BLOCK
         if self.calls_python or self.is_instant:
             return LARGEST_BLOCK
         return _SEARCH_BLOCK if self._has_search else _NETWORK_BLOCK

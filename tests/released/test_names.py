@@ -16,6 +16,8 @@ VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 CHANGED = {
     "TrainConfig.().opponents",
     "TrainConfig.().validation_deals",
+    "exploit.().deals",
+    "exploit.().method",
     "exploit.().minutes",
 }
 

@@ -19,7 +19,7 @@ COMMANDS = {
     "eval": "score an agent against opponents, on duplicate deals",
     "compare": "the paired difference between two agents, rule sets or groups of runs",
     "tournament": "a cross table and ranking of several agents",
-    "exploit": "train a best response to an agent, and report its gain",
+    "exploit": "measure what an agent gives away to a best response",
     "generate": "write an agent's games as arrays to learn from",
     "play": "play against the bots, in the terminal or the browser",
     "analyze": "rank the cards of a position",

@@ -35,12 +35,12 @@ class Reader:
 
     searches = True
     remembers = False
-    draws = False  # All its chance comes from `reset`.
     epsilon = 0.0
 
     def __init__(self, worlds: int = WORLDS, opponents: OpponentsLike | None = None) -> None:
         self._worlds = whole_number("worlds", worlds, 1, LARGEST_BUDGET)
         self._opponents = opponents
+        self.draws = opponents is not None  # They may use global generators, and it does not.
         self._readings: dict[Rules, Reading] = {}
         self._network = Expert(0)
         self._rng = np.random.default_rng(0)
@@ -54,7 +54,7 @@ class Reader:
         if self._opponents is None:
             return usual_reading(rules)
         if rules not in self._readings:
-            self._readings[rules] = Reading(self._opponents, rules)
+            self._readings[rules] = Reading.checked(self._opponents, rules)
         return self._readings[rules]
 
     def check_rules(self, rules: Rules) -> None:

@@ -45,7 +45,7 @@ from redpoint_env.core.rules.state import (
 )
 from redpoint_env.core.rules.turn import act, legal_cards
 
-_NEGLIGIBLE = 1e-100  # A likelihood whose square is still a number.
+_NEGLIGIBLE = 1e-100  # A lower likelihood counts as 0, so that no weight underflows.
 
 
 class Evidence:

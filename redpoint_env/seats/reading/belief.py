@@ -16,12 +16,14 @@ from redpoint_env.seats.agents import AgentLike
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.reading.holdings import NO_POSITION, Opponent, Pool
-from redpoint_env.seats.reading.kinds import ROWS_AT_ONCE, Kind, strangers
+from redpoint_env.seats.reading.kinds import ROWS_AT_ONCE, Kind, check_readable, strangers
+from redpoint_env.seats.running import running
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Chance, draw_key
 
-NAMED_DOUBT = 0.002  # The prior chance that an opponent is none of the agents who were named.
-FEWEST_ASKS, MOST_ASKS = 4000, 200_000
+_NAMED_DOUBT = 0.002  # The prior chance that an opponent is none of the agents who were named.
+_FEWEST_ASKS = 4000
+_MOST_ASKS = 200_000
 _ASKS_A_WORLD = 8
 _TRIES_A_WORLD = 400
 _FEWEST_TRIES = 200_000
@@ -45,10 +47,10 @@ class Reading:
     stranger, who explains any play. The named agent with the most weight plays on for one.
     """
 
-    def __init__(self, opponents: OpponentsLike, rules: Rules, doubt: float = NAMED_DOUBT) -> None:
+    def __init__(self, opponents: OpponentsLike, rules: Rules, doubt: float = _NAMED_DOUBT) -> None:
         lineup = Lineup(opponents, rules, lambda agent: as_player(agent).fresh(ROWS_AT_ONCE))
         self.players: list[Player] = lineup.members
-        self.kinds = [Kind.of(player, rules) for player in self.players]
+        self.kinds = [Kind.of(player) for player in self.players]
         named = np.zeros((rules.players - 1, len(self.kinds)))
         for weight, members in zip(lineup.weights, lineup.choices, strict=True):
             named[np.arange(len(members)), members] += weight / sum(lineup.weights)
@@ -60,6 +62,14 @@ class Reading:
         )
         self.stand_ins = np.tile(np.arange(len(self.kinds)), (len(named), 1))
         self.stand_ins[:, len(self.players) :] = named.argmax(axis=1, keepdims=True)
+
+    @classmethod
+    def checked(cls, opponents: OpponentsLike, rules: Rules) -> "Reading":
+        """A reading of a user's opponents. One that cannot be asked is refused."""
+        reading = cls(opponents, rules)
+        for player in reading.players:
+            check_readable(player, rules)
+        return reading
 
 
 class Belief:
@@ -95,11 +105,11 @@ class Belief:
                 pools.append(pool)
                 weights.append(reading.priors[other, index] * pool.weights)
                 stand_ins.append(np.full(len(pool.holdings), reading.stand_ins[other, index]))
-            running = np.concatenate(weights).cumsum()
-            if not running.any():
+            sums = np.concatenate(weights).cumsum()
+            if not sums.any():
                 raise ValueError(NO_POSITION)
-            totals.append(running / running[-1])
-            self._starts[other + 1] = self._starts[other] + len(running)
+            totals.append(sums / sums[-1])
+            self._starts[other + 1] = self._starts[other] + len(sums)
         self._holdings = np.concatenate([pool.holdings for pool in pools])
         self._missable = np.concatenate([1 - pool.drawn for pool in pools])
         self._totals = np.concatenate(totals)
@@ -159,9 +169,9 @@ def _shares_held(worlds: Games) -> np.ndarray:
     return (hands >> np.arange(DECK_SIZE) & 1).mean(axis=0)
 
 
-def asks_for(count: int) -> int:
+def _asks_for(count: int) -> int:
     """How often to ask each kind, for so many worlds to have enough different hands."""
-    return min(max(_ASKS_A_WORLD * count, FEWEST_ASKS), MOST_ASKS)
+    return min(max(_ASKS_A_WORLD * count, _FEWEST_ASKS), _MOST_ASKS)
 
 
 def chances_in(view: View, reading_for: Callable[[Rules], Reading]) -> np.ndarray:
@@ -187,11 +197,15 @@ def read_rows(
 ) -> Games:
     """So many worlds for each row's mover: against these opponents, or else the believer's."""
     rules = games.rules
-    reading = _reading_of(believer, rules) if opponents is None else Reading(opponents, rules)
+    if opponents is None:
+        reading = _reading_of(believer, rules)
+    else:
+        reading = Reading.checked(opponents, rules)
     key = draw_key(seed, "worlds")
     worlds = np.empty((len(games), count), DEAL)
-    for row, game in enumerate(games):
-        row_key = branch(key, row)
-        belief = Belief(reading, game.view(), branch(row_key, 0), asks_for(count))
-        worlds[row] = belief.worlds(branch(row_key, 1), count).games.raw
+    with running(reading.players, None if seed is None else int(key)):
+        for row, game in enumerate(games):
+            row_key = branch(key, row)
+            belief = Belief(reading, game.view(), branch(row_key, 0), _asks_for(count))
+            worlds[row] = belief.worlds(branch(row_key, 1), count).games.raw
     return Games.of(rules, worlds.reshape(-1))

@@ -1,9 +1,9 @@
 """What one opponent may hold, weighed by how likely one kind of player was to choose as they did.
 
-Few holdings are all tried. Otherwise they are drawn in rounds, each of which avoids the cards that
-the agent has been seen to prefer to the chosen ones. A holding's weight is its likelihood over its
-chance of being drawn at all (Horvitz and Thompson's estimate), so the avoiding biases nothing, and
-the weights of different kinds can be compared.
+Few holdings are all tried. Otherwise they are drawn in rounds, each of which leans toward the cards
+of the hands that have fitted so far. A holding's weight is its likelihood over its chance of being
+drawn at all (Horvitz and Thompson's estimate). That undoes the leaning, and lets the weights of
+different kinds be compared.
 """
 
 import math
@@ -186,7 +186,9 @@ def _mean_likelihoods(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _effective_count(weights: np.ndarray) -> float:
     """How many equal weights would tell as much as these."""
-    return float(weights.sum() ** 2 / np.square(weights).sum()) if len(weights) else 0.0
+    if not len(weights):
+        return 0.0
+    return float(1 / np.square(weights / weights.sum()).sum())
 
 
 def _chance_of_being_drawn(holdings: np.ndarray, rounds: list[_Round]) -> np.ndarray:

@@ -37,9 +37,8 @@ class Kind:
         self._noises = np.array([(epsilon, temperature)], kernels.NOISE)
 
     @classmethod
-    def of(cls, player: Player, rules: Rules) -> "Kind":
-        """The kind that plays as this player does, if it can be asked."""
-        check_readable(player, rules)
+    def of(cls, player: Player) -> "Kind":
+        """The kind that plays as this player does."""
         agent = player.agent
         if isinstance(agent, Random):
             return cls(player, epsilon=1)

@@ -1,5 +1,6 @@
 """Worlds that follow from what some agents would have played."""
 
+import random
 import time
 
 import numpy as np
@@ -10,7 +11,7 @@ from redpoint_agents import make
 from redpoint_env import BatchAgent, Game, Games
 from redpoint_env.position import parse_position
 from redpoint_env.seats.players import as_player
-from redpoint_env.seats.reading import holdings
+from redpoint_env.seats.reading import belief, holdings
 from redpoint_env.seats.reading.belief import Belief, Reading
 from redpoint_env.seats.reading.holdings import Opponent
 from redpoint_env.seats.reading.kinds import Kind
@@ -163,7 +164,7 @@ def test_a_line_up_is_in_playing_order_after_the_mover():
 def test_drawing_holdings_estimates_what_trying_them_all_gives(agent):
     game = played(agent, "players=2,peek=false", 1, 12)
     opponent = Opponent(game.view(), 1 - game.player)
-    kind = Kind.of(as_player(agent), game.rules)
+    kind = Kind.of(as_player(agent))
     pools = [opponent.pool(kind, asks, KEY) for asks in (3000, 40_000)]
     assert (pools[0].drawn < 1).any()
     assert (pools[1].drawn == 1).all()
@@ -172,7 +173,8 @@ def test_drawing_holdings_estimates_what_trying_them_all_gives(agent):
 
 
 @pytest.mark.parametrize("opponents", ["counter", NETWORK, Highest()], ids=["0", "1", "2"])
-def test_the_same_view_and_seed_give_the_same_worlds_whatever_the_real_deal(opponents):
+def test_a_view_and_a_seed_give_the_same_worlds_whatever_the_real_deal(opponents, monkeypatch):
+    monkeypatch.setattr(belief, "_FEWEST_ASKS", 200)
     games = Games(played("counter", "players=3", seed, 7 + 9 * seed) for seed in range(2))
     others = games.sample(5)
     assert others.raw.tobytes() != games.raw.tobytes()
@@ -180,8 +182,33 @@ def test_the_same_view_and_seed_give_the_same_worlds_whatever_the_real_deal(oppo
     assert first.raw.tobytes() == second.raw.tobytes()
 
 
+def test_a_seed_reaches_a_bot_that_draws_from_a_global_generator(monkeypatch):
+    monkeypatch.setattr(holdings, "_MOST_REPEATS", 4)
+
+    class Careless:
+        def act(self, view):
+            return random.choice(view.legal_actions[:2])
+
+    games = Games([played("greedy", "default", 0, 21)])
+    first, second = (games.sample(0, 50, opponents=Careless()) for _ in range(2))
+    assert first.raw.tobytes() == second.raw.tobytes()
+
+
+@pytest.mark.parametrize("options", [{"features": True}, {"history": True}], ids=str)
+def test_a_network_with_a_memory_is_shown_just_what_it_saw(options):
+    def hashing(observations, masks, state):
+        state = state + observations.astype(int) @ np.arange(observations.shape[1])
+        return (masks * (2 + np.sin(state[:, None] + np.arange(52)))).argmax(axis=1), state
+
+    agent = BatchAgent(hashing, initial_state=np.array(0), **options)
+    game = played(agent, "players=2", 0, 18)
+    (world,) = Games([game]).sample(0, opponents=agent)
+    assert (world.hands, world.stock[-1]) == (game.hands, game.stock[-1])
+
+
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
-def test_play_that_no_candidate_explains_still_gives_legal_worlds(rules):
+def test_play_that_no_candidate_explains_still_gives_legal_worlds(rules, monkeypatch):
+    monkeypatch.setattr(belief, "_FEWEST_ASKS", 100)
     *positions, end = (game.copy() for game in walk(Game(rules, 0)))
     games = Games([*positions[::7], end])
     for row, world in enumerate(games.sample(0, 2, opponents="greedy")):
@@ -212,8 +239,8 @@ def test_made_up_turns_are_no_evidence():
 
 def test_the_real_hands_are_weighed_when_they_are_given():
     game = played(NETWORK, "players=2", 3, 12)
-    belief = Belief(Reading(NETWORK, game.rules, 1e-9), game.view(), KEY, 64, truth=game)
-    assert game.hands in {world.hands for world in belief.worlds(KEY, 200).games}
+    believed = Belief(Reading(NETWORK, game.rules, 1e-9), game.view(), KEY, 64, truth=game)
+    assert game.hands in {world.hands for world in believed.worlds(KEY, 200).games}
 
 
 def test_worlds_that_share_few_hands_have_a_variance_in_common():
@@ -221,11 +248,11 @@ def test_worlds_that_share_few_hands_have_a_variance_in_common():
     reading, other = Reading("counter", game.rules), 1 - game.player
     means, estimates = [], []
     for key in np.arange(60, dtype=np.uint64):
-        belief = Belief(reading, game.view(), key, 200)
-        worlds = belief.worlds(key, 2000)
+        believed = Belief(reading, game.view(), key, 200)
+        worlds = believed.worlds(key, 2000)
         results = np.log(worlds.games.raw["hands"][:, other])
         means.append(results.mean())
-        estimates.append(belief.shared_variance(worlds, results))
+        estimates.append(believed.shared_variance(worlds, results))
     assert np.mean(estimates) == pytest.approx(np.var(means), rel=0.5)
     assert np.var(means) > 10 * results.var() / 2000
 

@@ -68,7 +68,7 @@ class Choice(NamedTuple):
 
 
 class Responder:
-    """Plays against copies of one agent. An agent that cannot be read is refused."""
+    """Plays against copies of one agent, which is quick enough to be read."""
 
     def __init__(self, agent: Player, rules: Rules) -> None:
         self._agent = agent.fresh()

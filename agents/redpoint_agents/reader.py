@@ -33,6 +33,7 @@ class Reader:
         opponents: Who they are: an agent, a line-up or a mix. By default, it works that out.
     """
 
+    cheats = False
     searches = True
     remembers = False
     epsilon = 0.0

@@ -17,7 +17,7 @@ from redpoint_training import evaluate
 pytestmark = pytest.mark.filterwarnings("ignore::redpoint_agents.OtherRulesWarning")
 
 HONEST = ["random", "greedy", "counter", "pimc:worlds=8", "ismcts:iterations=40"]
-HONEST += ["expert:worlds=0", "expert:worlds=48", "reader:worlds=4"]
+HONEST += ["expert:worlds=0", "expert:worlds=48"]
 
 
 def decisions(rules, seeds=range(2)):

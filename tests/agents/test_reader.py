@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
+from positions import EACH_RULE, walk
 from redpoint_agents import make
 from redpoint_env import Game, Games, Rules
 from redpoint_training import evaluate
@@ -43,6 +44,16 @@ def test_untold_it_comes_to_believe_what_it_would_if_told(kind):
     untold, told, misled = (make("reader", opponents=each) for each in (None, kind, "random"))
     assert np.abs(untold.beliefs(view) - told.beliefs(view)).max() < 0.1
     assert np.abs(untold.beliefs(view) - misled.beliefs(view)).max() > 0.3
+
+
+@pytest.mark.parametrize("rules", EACH_RULE, ids=str)
+def test_it_values_the_legal_cards_under_every_rule_and_from_its_view_alone(rules):
+    reader = make("reader:worlds=4")
+    game = next(g for g in walk(Game(rules, 0)) if g.turn >= 15 and len(g.legal_actions()) > 1)
+    values = reader.values(game)
+    assert list(values) == game.legal_actions()
+    assert np.isfinite(list(values.values())).all()
+    assert values == reader.values(game.view().sample(0))
 
 
 def test_its_name_says_what_it_was_told():

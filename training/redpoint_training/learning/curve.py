@@ -15,6 +15,8 @@ Line = Sequence[Any]  # Points with a `mean`, a `ci95`, and `steps` and `seconds
 
 _LABELS = {"steps": "decisions trained on", "seconds": "seconds of training"}
 _TITLE_WIDTH = 64
+_BELOW = (0.5, -0.16)
+_LEGEND_ROW = 0.25  # In inches.
 _WIDEST_LINEAR = 50  # A range of more than this factor gets a logarithmic axis.
 
 
@@ -35,7 +37,12 @@ def draw_curves(curves: Mapping[str, Sequence[Line]], title: str, x: str = "step
         handles.append(handle)
     if any(curves):
         labels = [_label(name, lines) for name, lines in curves.items()]
-        for text in axes.legend(handles, labels, frameon=False, loc="lower right").get_texts():
+        columns = 2 if max(map(len, labels)) <= _TITLE_WIDTH // 2 else 1
+        legend = axes.legend(  # Below the axes, where it hides no curve.
+            handles, labels, frameon=False, loc="upper center", bbox_to_anchor=_BELOW, ncols=columns
+        )
+        figure.set_figheight(figure.get_figheight() + _LEGEND_ROW * len(labels) / columns)
+        for text in legend.get_texts():
             text.set(**as_text())
     if 0 < _WIDEST_LINEAR * axes.dataLim.x0 < axes.dataLim.x1:
         axes.set_xscale("log")

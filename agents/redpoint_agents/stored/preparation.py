@@ -56,8 +56,9 @@ def preparation_of(model: Any, file: Path | None) -> Preparation:
     if has_env:
         transforms = look_through(model)
         space = space_beneath(model.env)
-        if learns_there or mark is None:
-            mark = vars(space).get("redpoint")
+        present = vars(space).get("redpoint")
+        # An old model's mark does not say whether forced moves were skipped.
+        mark = present if learns_there or mark is None else (present or {}) | mark
     if note.refusal and not (learns_there or transforms):
         raise ValueError(note.refusal)
     layout = _layout_for(space, actions)

@@ -1,5 +1,6 @@
 """A Stable-Baselines3 model plays as it learned, or is refused."""
 
+import multiprocessing
 import shutil
 import threading
 import tomllib
@@ -264,6 +265,7 @@ def test_a_trial_writes_to_no_log(tmp_path):
     assert (tmp_path / "monitor.csv").read_bytes() == before
 
 
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("wrap", [Shaping, Blinding, Doubled, Locked])
 def test_wrappers_in_another_process_are_tried_there(wrap):
@@ -277,6 +279,7 @@ def test_wrappers_in_another_process_are_tried_there(wrap):
     env.close()
 
 
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_once_its_processes_are_closed_a_model_plays_as_its_policy_or_if_it_was_tried():
     env = SubprocVecEnv([single], "fork")

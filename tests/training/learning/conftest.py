@@ -1,8 +1,8 @@
 import pytest
 
-from redpoint_training.learning import curve
+from redpoint_training.learning import folder
 
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr(curve, "plot_curves", lambda *_: b"")
+    monkeypatch.setattr(folder, "picture_of", lambda *_: b"")

@@ -138,8 +138,8 @@ def test_a_run_killed_at_any_of_its_writes_resumes_to_the_same_end(finished, tmp
     program = """
 import itertools, os, signal
 from redpoint_training import train
-from redpoint_training.learning import curve
-curve.plot_curves = lambda *_: b""
+from redpoint_training.learning import folder
+folder.picture_of = lambda *_: b""
 def run(name): train(str(name), CONFIG, progress=False, workers=1)
 run("warm")
 for fatal in range(8):

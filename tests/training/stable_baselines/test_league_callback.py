@@ -1,5 +1,7 @@
 """LeagueCallback: a learner meets its earlier copies, as they were."""
 
+import multiprocessing
+
 import gymnasium
 import pytest
 from sb3_contrib import MaskablePPO
@@ -66,6 +68,7 @@ def test_the_snapshots_share_the_weight_of_self_among_the_other_opponents():
     assert seated.weights == [2, 2, 2, 1]
 
 
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_the_snapshots_play_in_other_processes():
     class Telling(gymnasium.Wrapper):

@@ -42,10 +42,11 @@ def positions(rules: str, is_pointless: bool) -> Iterator[View]:
             yield views[rng.integers(len(views))]
 
 
-def hints(size: int, tables: tuple[str, ...] = ("default", "capture=optional")) -> None:
+def hints(size: int) -> None:
     """How far the hinted card is behind the best, by an analysis of every card in 10,000 worlds."""
     print("| rules | positions | mean behind | most | within its interval | ms: mean, most |")
-    for rules in tables:
+    Judge().values(Game(seed=0).view())  # So that loading the code is not timed.
+    for rules in ("default", "players=2", "capture=optional"):
         behind, agree, seconds = [], [], []
         for view in (
             v for kind in (False, True) for v in islice(positions(rules, kind), size // 2)

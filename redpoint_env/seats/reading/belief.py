@@ -47,7 +47,9 @@ class Reading:
     stranger, who explains any play. The named agent with the most weight plays on for one.
     """
 
-    def __init__(self, opponents: OpponentsLike, rules: Rules, doubt: float = _NAMED_DOUBT) -> None:
+    def __init__(
+        self, opponents: OpponentsLike | Player, rules: Rules, doubt: float = _NAMED_DOUBT
+    ) -> None:
         lineup = Lineup(opponents, rules, lambda agent: as_player(agent).fresh(ROWS_AT_ONCE))
         self.players: list[Player] = lineup.members
         self.kinds = [Kind.of(player) for player in self.players]

@@ -86,7 +86,8 @@ class Giveaway(reports.Result):
         lines = [
             f"A response that reads {self.agent} gains {Estimate(self.gain, self.ci95)} "
             "points a game.",
-            "That is a lower bound on exploitability: the response looks one move ahead.",
+            "That is a lower bound on exploitability: the response looks one move ahead, and then",
+            "plays on as the agent does. From a weak agent, expert may take more.",
             f"{reports.counted(self.deals, 'deal')} from every seat, under the {self.rules} rules, "
             f"with seed {self.seed}; 95% intervals.",
             f"It leaves the agent's own card {self.departures:.1f} times a game.",

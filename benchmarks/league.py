@@ -6,14 +6,16 @@ the dense one, since the luck-cancelled reward looks ahead with `greedy`. Models
 """
 
 import argparse
+import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 
-from redpoint_training import Group, LeagueCallback, RedPointVecEnv, compare, evaluate
-from redpoint_training.results.statistics import estimate_of
+from redpoint_training import LeagueCallback, RedPointVecEnv, compare
+from redpoint_training.results.statistics import Estimate, estimate_of, runs_width, score_width
 
 SEEDS = (0, 1, 2)
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
@@ -49,6 +51,14 @@ def trained(name: str, seed: int, args: argparse.Namespace) -> Path:
     return path
 
 
+def mean_of(runs) -> Estimate:
+    """The strength of one side of a comparison, with an interval over its runs and the deals."""
+    by_deal = np.mean([run.adjusted for run in runs], axis=0)
+    over_deals = score_width(by_deal.var(ddof=1), len(by_deal))
+    means = np.array([run.mean for run in runs])
+    return Estimate(means.mean(), runs_width([means], over_deals))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/league"))
@@ -59,15 +69,15 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # It changes no result.
 
-    league, alone = (
-        Group([trained(name, seed, args) for seed in SEEDS], name) for name in ("league", "random")
-    )
+    league = [trained("league", seed, args) for seed in SEEDS]
+    alone = [trained("random", seed, args) for seed in SEEDS]
     arena = {"deals": args.deals, "seed": FRESH_SEED, "workers": 1, "progress": False}
     print("| against three | league | `random` alone | difference |\n|---|---|---|---|")
     for rival in RIVALS:
         gap = compare(league, alone, rival, **arena)
-        sides = (evaluate(side, rival, **arena) for side in (league, alone))
-        figures = (f"{estimate_of(each)}" for each in (*sides, gap))
+        figures = (str(mean_of(gap.a)), str(mean_of(gap.b)), str(estimate_of(gap)))
+        for run in (*gap.a, *gap.b):
+            print(f"{run!r}", file=sys.stderr)
         print(f"| `{rival}` | {' | '.join(figures).replace('-', '−')} |", flush=True)
 
 

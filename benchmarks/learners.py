@@ -1,4 +1,4 @@
-"""How well Stable-Baselines3's stock networks learn: the figures in docs/trainers.md.
+"""How well Stable-Baselines3's stock networks learn: the figures in trainers.md and recipes.md.
 
 Models and their learning curves are kept under --out, so the script goes on where it stopped.
 """
@@ -19,7 +19,16 @@ from stable_baselines3 import A2C, DQN, PPO
 
 import redpoint_agents
 from redpoint_env import BatchEnv, redpoint_v1
-from redpoint_training import Muon, RankPolicy, RedPointVecEnv, SelfPlayPPO, compare, evaluate
+from redpoint_training import (
+    Group,
+    Muon,
+    RankPolicy,
+    RedPointVecEnv,
+    SelfPlayPPO,
+    compare,
+    evaluate,
+    generate,
+)
 from redpoint_training.results.statistics import estimate_of
 
 SEEDS = (0, 1, 2)
@@ -154,13 +163,13 @@ def tictactoe_losses(seed: int, steps: int = 200_000, games: int = 2000) -> floa
         env.reset()
         for agent in env.agent_iter():
             seen, reward, is_over, _, _ = env.last()
-            is_model, mask = agent == env.possible_agents[game % 2], seen["action_mask"]
+            is_model = agent == env.possible_agents[game % 2]
             if is_over:
                 action, lost = None, lost + (is_model and reward < 0)
             elif is_model:
-                action, _ = model.predict(seen["observation"], None, None, True, mask)
+                action, _ = model.predict(seen, deterministic=True)
             else:
-                action = chance.choice(mask.nonzero()[0])
+                action = chance.choice(seen["action_mask"].nonzero()[0])
             env.step(action)
     return lost / games
 
@@ -170,12 +179,40 @@ def tictactoe(args: argparse.Namespace) -> str:
     return f"Against random moves in tictactoe_v3, SelfPlayPPO loses {losses} of its games."
 
 
-def search(args: argparse.Namespace) -> str:
-    """The recipe, as docs/recipes.md has it, over the first stock learner."""
+def recipe(name: str, **known):
+    """A class or a function as docs/recipes.md has it, given the names of earlier blocks."""
     page = (Path(__file__).parents[1] / "docs/recipes.md").read_text("utf-8")
-    exec(re.search(r"```python\n([^`]*class Search.*?)```", page, re.DOTALL)[1], recipe := {})
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (block,) = (each for each in blocks if re.search(rf"^(class|def) {name}\b", each, re.MULTILINE))
+    exec(re.match(rf".*?(class|def) {name}\b.*?(?=\n\n\n|\Z)", block, re.DOTALL)[0], known)
+    return known[name]
+
+
+def cloning(args: argparse.Namespace) -> str:
+    """The recipe's policy before PPO and after it."""
+    cloned = recipe("cloned", torch=torch, nn=torch.nn, generate=generate)
+    before, after = (
+        [args.out / f"{when}-{seed}.pt" for seed in SEEDS] for when in ("cloned", "cloned-ppo")
+    )
+    for seed, first, last in zip(SEEDS, before, after, strict=True):
+        if not last.exists():
+            model = cloned(seed)
+            model.policy.save(first)
+            model.learn(1_000_000).policy.save(last)
+    arena = {"deals": args.deals, "seed": FRESH_SEED, "workers": 1, "progress": False}
+    results = {
+        "expert:worlds=0": evaluate("expert:worlds=0", **arena),
+        "its clone": evaluate(Group(before), **arena),
+        "after PPO": evaluate(Group(after), **arena),
+        "the gain": compare(after, before, **arena),
+    }
+    return "; ".join(f"{name} {estimate_of(result)}" for name, result in results.items())
+
+
+def search(args: argparse.Namespace) -> str:
+    """The recipe over the first stock learner."""
     network = redpoint_agents.make(trained("four", SEEDS[0], args.out)[0])
-    searching = recipe["Search"](network)
+    searching = recipe("Search")(network)
     return str(
         compare(
             searching, network, deals=args.search_deals, seed=FRESH_SEED, workers=1, progress=False
@@ -184,7 +221,7 @@ def search(args: argparse.Namespace) -> str:
 
 
 MEASURES = {name: partial(strength, name) for name in RUNS}
-MEASURES |= {"time": time_a_step, "tictactoe": tictactoe, "search": search}
+MEASURES |= {"time": time_a_step, "tictactoe": tictactoe, "search": search, "cloning": cloning}
 
 
 def main() -> None:

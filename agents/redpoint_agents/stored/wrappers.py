@@ -228,7 +228,7 @@ def _frozen(twin: Any) -> Any:
 
 def _transforms_of(env: Any) -> list[Transform]:
     """The functions of its observation wrappers, cut off from the environment beneath."""
-    transforms = []
+    transforms: list[Transform] = []
     for wrapper in _peeled(env, gymnasium.Wrapper, "env")[1]:
         if type(wrapper) is gymnasium.wrappers.FlattenObservation and not transforms:
             continue  # Many scripts have it from habit, and our observations are flat already.

@@ -1,5 +1,6 @@
 """From a name to an agent."""
 
+import os
 import shutil
 
 import pytest
@@ -90,6 +91,7 @@ def home(tmp_path, monkeypatch):
     (tmp_path / "my_bot.py").write_text(BOT)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     return tmp_path.resolve()
 
 
@@ -110,7 +112,7 @@ def home(tmp_path, monkeypatch):
 def test_a_resolved_name_means_the_same_in_another_folder(home, monkeypatch, name, meaning):
     view = Game(seed=0).view()
     card = make(name).act(view)
-    assert resolve(name) == (meaning := meaning.format(home))
+    assert resolve(name) == (meaning := meaning.replace("/", os.sep).format(home))
     monkeypatch.chdir(home.parent)
     assert (resolve(meaning), make(meaning).act(view)) == (meaning, card)
 

@@ -1,6 +1,7 @@
 """Ctrl-C or another program never costs a recorded game."""
 
 import os
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +32,7 @@ def test_ctrl_c_anywhere_leaves_records_that_read_and_can_be_added_to(name):
         assert list(read_records(save(path, RECORDS))) == kept + RECORDS
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_a_cut_gzip_is_closed_before_it_is_replaced_as_windows_demands(monkeypatch):
     def replace(draft, target):
         assert str(target) not in [os.path.realpath(fd) for fd in Path("/proc/self/fd").iterdir()]

@@ -261,6 +261,7 @@ def test_a_run_finds_its_bot_from_any_folder_and_knows_it_by_its_play(
     (tmp_path / "work/my_bot.py").write_text(bot.format(0))
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     tiny = SMALL | {"steps": 20, "rounds": 1, "opponents": {"my_bot.py:Mine | self | greedy": 1}}
     first = train("~/run", eval_opponent="my_bot.py", **tiny)
     resume = "import redpoint_training as r; print(r.train('run', resume=True).evaluation.mean)"

@@ -123,6 +123,7 @@ def test_the_default_workers_are_those_of_a_containers_quota(monkeypatch):
     assert thread_count(None) == loky.cpu_count() == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_it_runs_in_a_pools_worker_and_in_a_thread_that_outlives_the_main_one(tmp_path):
     (tmp_path / "bot.py").write_text("class Bot:\n    def act(self, v): return v.legal_actions[0]")
     code = """
@@ -141,6 +142,7 @@ threading.Thread(target=late).start()
     assert python(code, tmp_path) == "True True"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 def test_ctrl_c_ends_a_search_that_would_take_hours(tmp_path):
     code = """
 import os, signal, threading

@@ -63,6 +63,7 @@ def test_each_score_is_logged_at_its_own_step(tmp_path):
 
 def test_its_paths_mean_what_they_meant_when_it_was_made(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     callback = ArenaCallback(deals=2, best_path="~/best.zip", log_path="curve.csv")
     (tmp_path / "elsewhere").mkdir()

@@ -12,7 +12,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from types import FrameType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats import clock
 from redpoint_env.seats.agents import Agent, AgentError, AgentLike, CompiledAgent, name_of
+from redpoint_env.seats.baselines import Random
 from redpoint_env.seats.batch_agent import BatchAgent, LogitAgent
 from redpoint_env.seats.generators import Generator, copy_with_generators, generators_of
 from redpoint_env.seats.labels import label
@@ -45,6 +46,13 @@ _RULES_OF_THUMB = ("random", "greedy", "counter")
 _NO_VALUES = np.empty((0, DECK_SIZE), np.float32)
 _next_position, _note_shown = Shortcut(memory.next_position), Shortcut(memory.note_shown)
 _legal = Shortcut(single.legal)
+
+
+class Noise(NamedTuple):
+    """The ways in which an agent plays other cards than its best."""
+
+    epsilon: float = 0  # The chance that it plays any legal card.
+    temperature: float = 0  # Above 0, it draws its card by the softmax of its values over this.
 
 
 class Player(ABC):
@@ -135,6 +143,10 @@ class Player(ABC):
         """As a POLICY record, good in this process. Without an address, Python plays for it."""
         return 0, 0, 0.0, False, False
 
+    def noise(self) -> Noise:
+        """How it strays from its best card, as far as that is known."""
+        return Noise()
+
     def warm_up(self, games: Games) -> None:  # noqa: B027
         """Load whatever code its first move would, so that the move can be timed."""
 
@@ -220,6 +232,11 @@ class _Compiled(Player):
 
     def policy(self) -> tuple[Any, ...]:
         return self.agent.entry()
+
+    def noise(self) -> Noise:
+        if isinstance(self.agent, Random):
+            return Noise(epsilon=1)
+        return Noise(self.agent.epsilon, getattr(self.agent, "temperature", 0))
 
     def warm_up(self, games: Games) -> None:
         self.choose(games, rows=[])
@@ -339,6 +356,9 @@ class _Batch(Player):
 
     def generators(self) -> list[Generator]:
         return generators_of(self.agent) + generators_of(self.agent.function)
+
+    def noise(self) -> Noise:
+        return Noise(temperature=getattr(self.agent, "temperature", 0) if self.has_values else 0)
 
     def _anew(self, copies: int | None, is_seeded: bool) -> Player:
         try:

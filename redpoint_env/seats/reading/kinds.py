@@ -13,6 +13,7 @@ from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats.baselines import Greedy, Random
 from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.workload import Workload
 
 ROWS_AT_ONCE = 256  # For a Python agent, which may need a copy or a state for each row.
 _SLOWEST_SECONDS = 0.002  # For a decision. Reading one position takes thousands.
@@ -32,25 +33,19 @@ class Kind:
 
     def __init__(self, player: Player, epsilon: float = 0, temperature: float = 0) -> None:
         self.player = player
-        self.is_exact = player.is_compiled  # Then asking it twice about a holding adds nothing.
+        # Compiled code can be asked without its noise, so asking twice adds nothing.
+        self.is_exact = not Workload([player]).calls_python
         self._temperature = temperature
         self._noises = np.array([(epsilon, temperature)], kernels.NOISE)
 
     @classmethod
     def of(cls, player: Player) -> "Kind":
         """The kind that plays as this player does."""
-        agent = player.agent
-        if isinstance(agent, Random):
-            return cls(player, epsilon=1)
-        if player.is_compiled:
-            return cls(player, agent.epsilon, getattr(agent, "temperature", 0))
-        if player.is_batched and player.has_values:
-            return cls(player, temperature=getattr(agent, "temperature", 0))
-        return cls(player)
+        return cls(player, *player.noise())
 
     def ask(self, choices: Games, evidence: np.ndarray, trials: np.ndarray, key: np.uint64) -> None:
         """Carry out some trials: ask what it would have chosen with each of their holdings."""
-        if self.player.is_compiled:
+        if self.is_exact:
             policies = np.array([self.player.policy()], POLICY)
             policies["epsilon"] = 0  # It is in the noise, where it is counted and not drawn.
             telling = (evidence["ruled_out"] + 1) / (evidence["asked"] + 2)
@@ -96,7 +91,7 @@ def check_readable(player: Player, rules: Rules) -> None:
         fault = "cheats, so its moves depend on more than its hand"
     elif player.searches:
         fault = "searches, which is too slow"
-    elif not player.is_compiled and not _is_quick(player.fresh(), rules):
+    elif Workload([player]).calls_python and not _is_quick(player.fresh(), rules):
         fault = f"takes over {1000 * _SLOWEST_SECONDS:.0f} ms a move, which is too slow"
     else:
         return
@@ -109,7 +104,7 @@ def check_readable(player: Player, rules: Rules) -> None:
 def _is_quick(player: Player, rules: Rules) -> bool:
     """The best of some timings decides, since a first call or a busy computer can be slow."""
     for seed in range(_TIMINGS):
-        games = Games.dealt(_TIMED_BATCH if player.is_batched else 1, seed, rules)
+        games = Games.dealt(Workload([player]).rows_at_once(_TIMED_BATCH, copies=1), seed, rules)
         began = perf_counter()
         player.choose(games)
         if perf_counter() - began < _SLOWEST_SECONDS * len(games):

@@ -23,6 +23,8 @@ class Bot:
     def act(self, view):
         is_rare = view.turn == self.rare and len(view.table) == 8
         return view.legal_actions[-1 if is_rare else 0]
+
+Twin = lambda: Bot()
 """
 CHANGES = {
     "bot": lambda: Path("bot.py").write_text(BOT + "DEPTH = 2\n"),
@@ -87,6 +89,7 @@ def test_a_bot_whose_files_have_changed_is_played_again_and_no_other(hold, chang
     [
         ("counter", "counter:epsilon=0.0001"),
         ("bot.py:Bot:unused=1", "bot.py:Bot:unused=2"),
+        ("bot.py:Bot", "bot.py:Twin"),
         ("expert:worlds=0", "expert_v0:worlds=0"),
         ({"greedy": 1000, "random": 1}, {"greedy": 1001, "random": 1}),
     ],

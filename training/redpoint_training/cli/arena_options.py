@@ -46,7 +46,8 @@ def add_shared(parser: argparse.ArgumentParser, about_deals: str) -> None:
     parser.add_argument(
         "--no-control-variate", dest="control_variate", help="report plain means", **off
     )
-    parser.add_argument("--workers", type=int, metavar="N", help="cores to use (default: all)")
+    about = "cores to use (default: all, up to OMP_NUM_THREADS)"
+    parser.add_argument("--workers", type=int, metavar="N", help=about)
     parser.add_argument("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
     add_quiet(parser)
     add_json(parser)

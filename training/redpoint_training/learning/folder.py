@@ -120,7 +120,7 @@ class RunFolder:
 
 def _distinct(entries: list[Entry]) -> list[Entry]:
     """One agent may be both an opponent and the one that a run is scored against."""
-    return list({(each.meaning, each.fingerprint): each for each in entries}.values())
+    return list({(each.meaning.options, each.fingerprint): each for each in entries}.values())
 
 
 def _is_debris(path: Path) -> bool:

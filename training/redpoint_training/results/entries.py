@@ -2,13 +2,26 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from redpoint_agents.names import NAMES
 
 Text = Annotated[str, msgspec.Meta(min_length=1)]
+_IN_PYTHON_FILE = re.compile(r"\.py(?::(?P<member>\w+))?(?::(?P<options>.*))?$", re.DOTALL)
+
+
+class Meaning(NamedTuple):
+    """The parts of an agent's name. Its file need no longer exist."""
+
+    bot: str  # A built-in bot, or "a file".
+    options: tuple[str, ...] = ()
+    member: str | None = None  # The class or the agent in a Python file.
+
+
+def _listed(options: str | None) -> tuple[str, ...]:
+    return tuple(sorted((options or "").replace(" ", "").split(",")))
 
 
 @dataclass(frozen=True)
@@ -41,18 +54,16 @@ class Entry:
         return any(single.spec is None for single in self.singles)
 
     @property
-    def meaning(self) -> tuple[str, ...]:
-        """What its name says, but for where a file lies: a built-in bot, a class, and options."""
+    def meaning(self) -> Meaning:
+        """What its name says, but for where a file lies. An object has only its own name."""
         source = self.resolved or self.spec
         if source is None:
-            return (self.name,)
-        _, is_python, rest = source.partition(".py:")
-        bot = ""
-        if not is_python:
-            last_part = re.split(r"[/\\]", source)[-1]
-            bot, _, rest = last_part.strip().removeprefix("builtin:").partition(":")
-        options = sorted(rest.replace(" ", "").split(","))
-        return (bot.lower() if bot.lower() in NAMES else "a file", *options)
+            return Meaning(self.name)
+        if in_file := _IN_PYTHON_FILE.search(source):
+            return Meaning("a file", _listed(in_file["options"]), in_file["member"])
+        last_part = re.split(r"[/\\]", source)[-1]
+        bot, _, options = last_part.strip().removeprefix("builtin:").partition(":")
+        return Meaning(bot.lower() if bot.lower() in NAMES else "a file", _listed(options))
 
     def is_same_as(self, old: "Entry") -> bool:
         """Whether a stored one's results may be its own. Those of a cheat are counted otherwise."""
@@ -67,9 +78,15 @@ class Entry:
                 or len(self.members) != len(old.members)
                 or any(map(Entry.differs_from, self.members, old.members))
             )
-        marks = (self.version, old.version), (self.files, old.files), (self.play, old.play)
+        marks = [
+            (self.meaning.member, old.meaning.member),  # A file's only class need not be named.
+            (self.version, old.version),
+            (self.files, old.files),
+            (self.play, old.play),
+        ]
         return (
-            self.meaning != old.meaning
+            self.meaning.bot != old.meaning.bot
+            or self.meaning.options != old.meaning.options
             or self.fingerprint != old.fingerprint
             or any(now and then and now != then for now, then in marks)
         )

@@ -221,6 +221,7 @@ class Games:
         `agents` is one for every seat; or a list with one for each seat, in playing order from the
         seat `first`, which may differ by row; or a dict of weights over those. Their chance depends
         on the seed and the row's number alone, so copies that took other cards share their luck.
+        The seed also reaches the global generators, for a bot that draws from those.
         """
         from redpoint_env.seats.playing import play_out  # Agents lie above the game.
 

@@ -94,11 +94,10 @@ def test_a_callee_is_not_compiled_again_for_a_new_caller_and_can_be_called_itsel
 
 def test_it_runs_where_nothing_is_writable_and_says_what_to_set(package):
     """A file stands where each cache folder would be made, which stops even root."""
-    blocked = package / "__pycache__"
-    blocked.write_text("")
+    (package / "__pycache__").write_text("")
     (package / "deep/__pycache__").write_text("")
-    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(blocked))
-    said = python(f"{SPEAK}{ASK}; assert bot() == 1", package.parent, "stderr", **homes)
+    no_home = {"NUMBA_CACHE_LOCATOR_CLASSES": "InTreeCacheLocator"}  # Windows's cannot be moved.
+    said = python(f"{SPEAK}{ASK}; assert bot() == 1", package.parent, "stderr", **no_home)
     assert "NUMBA_CACHE_DIR" in said
     assert "is cached" not in said
     assert not list(package.parent.rglob("*.nbc"))

@@ -48,7 +48,9 @@ def open_atomically(path: StrPath, *, sync: bool = True) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
         _replace(draft, target)
     finally:
-        draft.unlink(missing_ok=True)
+        # On Windows a draft that is still open cannot be removed. That must not hide a Ctrl-C.
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 def _replace(draft: Path, target: Path) -> None:

@@ -1,6 +1,7 @@
 """Bots' options, and results as tables."""
 
 import html
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,11 +44,12 @@ class Marked(Last):
         (lambda: tournament([Marked, "greedy"], 3), "rank", 2, True),
         (lambda: analyze(Game(seed=0).view(), rollout=Marked, worlds=100), "gap", 6, True),
         (lambda: review(random_records(1, None, ["<b>"] * 4), top=2), "cost", 2, False),
-        (
+        pytest.param(
             lambda: train("<b>", steps=100, rounds=2, width=8, validation_deals=2, eval_deals=2),
             "steps",
             2,
             True,
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="no folder can be called <b>"),
         ),
     ],
     ids=["evaluation", "comparison", "tournament", "analysis", "review", "run"],

@@ -35,6 +35,7 @@ def test_a_saved_network_values_every_card_as_its_module_does(tmp_path, kind, ru
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="newer releases of torch have no trace")
 @pytest.mark.parametrize("kind", [CardNetwork, RankNetwork])
 def test_a_traced_network_holds_for_other_positions(kind):
     network, batch = kind(16), BatchEnv(9, 0, features=True)

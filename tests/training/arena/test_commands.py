@@ -207,7 +207,7 @@ def test_a_terminal_without_the_symbols_gets_their_ascii_forms():
     assert b"+0.00 +/- 0.00" in output
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
 def test_scores_sent_to_standard_output_are_added_to_its_log(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("job.log").write_text("earlier\n")

@@ -1,5 +1,6 @@
 import dataclasses
 import re
+import sys
 from importlib import resources
 
 import pytest
@@ -25,6 +26,7 @@ def test_the_page_has_words_for_every_bot_every_rule_and_every_key_in_its_script
     assert keys | set(dataclasses.asdict(Rules())) <= set(words_of("page"))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has its own setting")
 @pytest.mark.parametrize(("name", "you"), [("zh_TW.UTF-8", "你"), ("C", "You"), ("odd", "You")])
 def test_the_language_follows_the_locale(monkeypatch, name, you):
     monkeypatch.setenv("LC_ALL", name)

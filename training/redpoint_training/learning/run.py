@@ -170,7 +170,8 @@ def train(
             history = run_rounds(
                 chosen, folder, league, start, pool, quietly, progress is not False
             )
-            result = evaluate(Path(out), deals=chosen.eval_deals, progress=progress, **arena)
+            best = as_player(folder.path).renamed(shown_name(out))
+            result = evaluate(best, deals=chosen.eval_deals, progress=progress, **arena)
             run = Run(folder.path, chosen, history, result)
             folder.write_json("result.json", run.to_dict())
     except KeyboardInterrupt as interrupt:

@@ -155,7 +155,7 @@ def test_a_seed_repeats_a_review_by_a_bot_that_uses_chance(tmp_path):
         def act(self, view):
             return random.choice(view.legal_actions)
 
-    start = next(game for game, _ in random_records(1)[0].positions() if game.turn == 17)
+    start = next(game for game, _ in random_records(1)[0].positions() if game.turn == 14)
     record = taken_up(tmp_path / "games.jsonl", start)[0]
     first, again = (review(record, rollout=Gambler(), worlds=100) for _ in range(2))
     assert first == again

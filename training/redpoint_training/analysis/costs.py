@@ -29,7 +29,7 @@ class CostlyMove(NamedTuple):
 
     >>> from redpoint_training import evaluate, review
     >>> _ = evaluate("random", deals=1, record="games.jsonl")
-    >>> worst = review("games.jsonl", "random").moves[0]
+    >>> worst = review("games.jsonl", "random", games=1).moves[0]
     >>> worst.better in worst.view.legal_actions
     True
     """

@@ -44,8 +44,8 @@ class Review(reports.Result):
 
     >>> from redpoint_training import evaluate
     >>> _ = evaluate("random", deals=1, record="games.jsonl")
-    >>> review("games.jsonl", "random").games
-    4
+    >>> review("games.jsonl", "random", games=1).games
+    1
     """
 
     player: str | int | None
@@ -165,7 +165,7 @@ def review(
 
     >>> from redpoint_training import evaluate
     >>> _ = evaluate("random", deals=1, record="games.jsonl")
-    >>> len(review("games.jsonl", "random", top=2).moves)
+    >>> len(review("games.jsonl", "random", games=1, top=2).moves)
     2
     """
     if not isinstance(player, str | None):

@@ -130,3 +130,16 @@ def test_a_copy_that_would_get_anothers_module_through_sys_path_is_refused(tmp_p
             make(tmp_path / "v2" / "bot.py")
     finally:
         del sys.modules["tactics"]
+
+
+def test_the_environment_beside_a_bot_is_not_taken_for_its_modules(tmp_path_factory, monkeypatch):
+    """Windows puts Python's folder and the environment's in `sys.path`, and both hold Scripts."""
+    base, project = tmp_path_factory.mktemp("python"), tmp_path_factory.mktemp("project")
+    for prefix in (project / ".venv", base):
+        (prefix / "Scripts").mkdir(parents=True)
+        monkeypatch.syspath_prepend(prefix)
+    monkeypatch.setattr("sys.prefix", str(project / ".venv"))
+    bot = project / "bot.py"
+    bot.write_text("class Bot:\n    def act(self, view): return view.legal_actions[0]")
+    view = Game(seed=0).view()
+    assert make(str(bot)).act(view) == view.legal_actions[0]

@@ -60,7 +60,9 @@ def _is_own_module(path: Path) -> bool:
 
 def check_own_paths(bot: Path) -> None:
     """Python has one module of each name, for all the folders that bots add to `sys.path`."""
-    for folder in (Path(entry).resolve() for entry in sys.path if not is_installed(entry)):
+    # On Windows, the environment's own folder is in `sys.path` too. It often lies beside the bot.
+    entries = [entry for entry in sys.path if entry != sys.prefix and not is_installed(entry)]
+    for folder in (Path(entry).resolve() for entry in entries):
         for name in neighbours(folder) if bot.parent in folder.parents and folder.is_dir() else ():
             if (home := _home_of(name)) and home.exists() and bot.parent not in home.parents:
                 raise ValueError(

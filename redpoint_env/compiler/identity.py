@@ -14,6 +14,8 @@ from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
 
+from redpoint_env.util.code_names import names_in
+
 DIGEST_LENGTH = 16
 
 
@@ -62,7 +64,7 @@ def _first_reading(function: FunctionType) -> _Reading:
 
 
 def _read(function: FunctionType) -> _Reading:
-    names = _names_in(function.__code__)
+    names = names_in(function.__code__)
     callees: list[FunctionType] = []
 
     def members(namespace: dict[str, object], within: tuple[ModuleType, ...]) -> list[object]:
@@ -108,12 +110,3 @@ def _read(function: FunctionType) -> _Reading:
 
 def _is_intrinsic(function: FunctionType) -> bool:
     return function.__module__.startswith(__package__)
-
-
-def _names_in(code: CodeType) -> list[str]:
-    """The names of the globals and the attributes that some code uses."""
-    names = list(code.co_names)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            names += _names_in(constant)
-    return names

@@ -7,12 +7,13 @@ import inspect
 import random
 import sys
 from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from redpoint_env.seats.agents import name_of
+from redpoint_env.util.code_names import names_in
 from redpoint_env.util.seeding import generator_kinds, reseed
 from redpoint_env.util.users_code import is_users
 
@@ -70,7 +71,7 @@ def _named_by(function: FunctionType) -> list[object]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # A cell may still be empty.
             values.append(cell.cell_contents)
-    names = _names_in(function.__code__)
+    names = names_in(function.__code__)
     for name in names:
         value = function.__globals__.get(name)
         if isinstance(value, ModuleType) and _is_users_module(value):
@@ -83,15 +84,6 @@ def _named_by(function: FunctionType) -> list[object]:
 def _is_users_module(module: ModuleType) -> bool:
     file = vars(module).get("__file__")
     return file is not None and is_users(file)
-
-
-def _names_in(code: CodeType) -> list[str]:
-    """The names that some code uses, with those of its lambdas and comprehensions."""
-    names = list(code.co_names)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            names += _names_in(constant)
-    return names
 
 
 @contextlib.contextmanager

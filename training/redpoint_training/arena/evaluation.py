@@ -14,6 +14,7 @@ from redpoint_env.game.rules import RulesLike
 from redpoint_env.records.reader import spare_records
 from redpoint_env.seats.labels import label, mix_name
 from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
@@ -245,7 +246,7 @@ def _shares(side: Any) -> list[float]:
 
 
 def evaluate(
-    agent: AgentLike | Group | Mapping[Any, float],
+    agent: AgentLike | Player | Group | Mapping[Any, float],
     vs: OpponentsLike | Group = "greedy",
     deals: int = 1000,
     seed: Seed = 0,

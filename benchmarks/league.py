@@ -10,12 +10,11 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 
 from redpoint_training import LeagueCallback, RedPointVecEnv, compare
-from redpoint_training.results.statistics import Estimate, estimate_of, runs_width, score_width
+from redpoint_training.results.statistics import estimate_of
 
 SEEDS = (0, 1, 2)
 FRESH_SEED = 2026  # No run or setting was chosen on these deals.
@@ -51,14 +50,6 @@ def trained(name: str, seed: int, args: argparse.Namespace) -> Path:
     return path
 
 
-def mean_of(runs) -> Estimate:
-    """The strength of one side of a comparison, with an interval over its runs and the deals."""
-    by_deal = np.mean([run.adjusted for run in runs], axis=0)
-    over_deals = score_width(by_deal.var(ddof=1), len(by_deal))
-    means = np.array([run.mean for run in runs])
-    return Estimate(means.mean(), runs_width([means], over_deals))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/league"))
@@ -75,7 +66,7 @@ def main() -> None:
     print("| against three | league | `random` alone | difference |\n|---|---|---|---|")
     for rival in RIVALS:
         gap = compare(league, alone, rival, **arena)
-        figures = (str(mean_of(gap.a)), str(mean_of(gap.b)), str(estimate_of(gap)))
+        figures = [str(estimate_of(each)) for each in (*gap.sides, gap)]
         for run in (*gap.a, *gap.b):
             print(f"{run!r}", file=sys.stderr)
         print(f"| `{rival}` | {' | '.join(figures).replace('-', '−')} |", flush=True)

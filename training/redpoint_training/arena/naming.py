@@ -41,10 +41,11 @@ def named_columns(admission: Admission, listing: Listing, rows: dict[str, Any]) 
     columns: dict[str, Any] = {}
     for given_name, agent in listing:
         side = admission.opponents(agent)
+        own_makeup = _makeup(side)
         twins = [
             name
             for name, makeup in makeups.items()
-            if makeup == _makeup(side) and given_name in (None, name) and name not in columns
+            if makeup == own_makeup and given_name in (None, name) and name not in columns
         ]
         if twins:
             columns[twins[0]] = rows[twins[0]]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.deals import MOST_DEALS
@@ -64,8 +65,7 @@ class Schedule:
 
     def workers_for(self, matches: Sequence[Match]) -> Workers:
         """A pool, not yet open, that suits the players of these matches."""
-        players = {player for match in matches for player in match.members}
-        return Workers.for_players(players, self.workers, self.ray)
+        return Workers.for_players(players_at(matches), self.workers, self.ray)
 
     def progress_bar(self, matches: Sequence[Match]) -> tqdm:
         """A bar that counts the deals of these matches."""
@@ -114,6 +114,11 @@ class Schedule:
 def matches_of(pairings: Iterable[Pairing]) -> list[Match]:
     """The matches that must be played for these pairings."""
     return [match for pairing in pairings for match in pairing.matches]
+
+
+def players_at(matches: Iterable[Match]) -> set[Player]:
+    """Everyone who has a seat in any of these matches."""
+    return {player for match in matches for player in match.members}
 
 
 def _round_of_match(task: Task) -> tuple[int, Match]:

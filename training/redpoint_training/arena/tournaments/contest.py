@@ -55,14 +55,12 @@ class Contest:
         """Play one kept block of each match again, and forget whoever now plays otherwise."""
         tasks = list(filter(None, map(self._journal.first_task, self._names)))
         changed: set[str] = set()
-        doubtful = set()
         for task, outcome in self._attempts(tasks, len(tasks)):
-            if players := self._changed_players(task, outcome):
-                doubtful.add(task.match)
-                changed.update(name for each in players for name in self._field.names_with(each))
+            for player in self._changed_players(task, outcome):
+                changed.update(self._field.names_with(player))
         self._reasons |= dict.fromkeys(sorted(changed), "plays otherwise than it did")
         for match, names in self._names.items():
-            if match in doubtful or not changed.isdisjoint(names):
+            if not changed.isdisjoint(names):
                 self._journal.forget(match)
 
     def _changed_players(self, task: Task, outcome: Outcome) -> list[Player]:

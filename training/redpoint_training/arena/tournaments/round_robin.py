@@ -21,7 +21,7 @@ from redpoint_training.arena.match import Match
 from redpoint_training.arena.pairing import Pairing, pairings_for
 from redpoint_training.arena.ranking import Ranker, best_first
 from redpoint_training.arena.recording import recorder
-from redpoint_training.arena.schedule import Schedule, matches_of
+from redpoint_training.arena.schedule import Schedule, matches_of, players_at
 from redpoint_training.arena.tournaments import standings
 from redpoint_training.arena.tournaments.contest import Contest
 from redpoint_training.arena.tournaments.field import Field, Names
@@ -180,7 +180,7 @@ class _Venue:
             with _if_interrupted(advice), open_journal(self.folder, plan, needs_games) as journal:
                 yield journal
             return
-        players = {player for match in matches_of(pairings.values()) for player in match.members}
+        players = players_at(matches_of(pairings.values()))
         with _if_interrupted("nothing was kept; a tournament can resume if it has an out folder"):
             if self.timed is None and not Workload(players).calls_python:
                 yield None

@@ -25,7 +25,7 @@ from redpoint_env.core.rules.generator import any_of, below, branch
 from redpoint_env.core.rules.turn import legal_cards
 from redpoint_env.seats.baselines import Greedy
 from redpoint_training import Group, compare, evaluate, evaluate_table
-from redpoint_training.arena.match import ROUND
+from redpoint_training.arena.matches.match import ROUND
 from redpoint_training.arena.ranking import Ranker
 from redpoint_training.results.statistics import (
     anytime_width,
@@ -133,14 +133,14 @@ def groups() -> bool:
 
 
 @compiled
-def slip(view: Any, mind: Any) -> int:
-    return any_of(mind, legal_cards(view)) if below(mind, 20) == 0 else greediest(view)
+def slip(view: Any, workspace: Any) -> int:
+    return any_of(workspace, legal_cards(view)) if below(workspace, 20) == 0 else greediest(view)
 
 
 @compiled
-def slip_elsewhere(view: Any, mind: Any) -> int:
-    mind.rng = branch(mind.rng, 1)
-    return slip(view, mind)
+def slip_elsewhere(view: Any, workspace: Any) -> int:
+    workspace.rng = branch(workspace.rng, 1)
+    return slip(view, workspace)
 
 
 class Careless(Greedy):

@@ -14,7 +14,7 @@ from redpoint_env import Rules, View
 from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.seats.baselines import Greedy
-from redpoint_env.seats.reading.belief import Reading, chances_in
+from redpoint_env.seats.reading.belief import OpponentModel, chances_in
 from redpoint_env.util.checks import real_number, whole_number
 
 NETWORKS = Path(__file__).with_name("networks")
@@ -67,13 +67,13 @@ class Expert(NetworkAgent):
     def weights_for(self, rules: Rules) -> Weights:
         return _weights_at(rules.players, rules.capture == "optional")
 
-    def reading(self, rules: Rules) -> Reading:
+    def opponent_model(self, rules: Rules) -> OpponentModel:
         """Who its `beliefs` take the opponents to be. Its play does not depend on that."""
-        return usual_reading(rules)
+        return usual_opponent_model(rules)
 
     def beliefs(self, view: View) -> np.ndarray:
         """The chance that each seat holds each card, by `[seat, card]`, given the play so far."""
-        return chances_in(view, usual_reading)
+        return chances_in(view, usual_opponent_model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {name: getattr(self, name) for name in ("_rng", "epsilon", "name")}
@@ -81,13 +81,13 @@ class Expert(NetworkAgent):
 
 
 @lru_cache(maxsize=16)
-def usual_reading(rules: Rules) -> Reading:
+def usual_opponent_model(rules: Rules) -> OpponentModel:
     """Who an unknown opponent may be. The network has most weight, so it plays for a stranger."""
     careless = Counter()
     careless.epsilon = 0.1
     careless.name = with_option(careless.name, "epsilon", careless.epsilon)
     mix = {Expert(0): 0.28, Greedy(): 0.24, Counter(): 0.24, careless: 0.24}
-    return Reading(mix, rules, _USUAL_DOUBT)
+    return OpponentModel(mix, rules, _USUAL_DOUBT)
 
 
 def expert_v0(worlds: int = FIRST_WORLDS) -> NetworkAgent:

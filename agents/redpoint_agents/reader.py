@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from redpoint_agents.bots import LARGEST_BUDGET, with_option
-from redpoint_agents.expert import Expert, usual_reading
+from redpoint_agents.expert import Expert, usual_opponent_model
 from redpoint_env import Card, Game, Rules, View
 from redpoint_env.game.chance import branch
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.seats.players import as_player
-from redpoint_env.seats.reading.belief import Belief, Reading, chances_in
+from redpoint_env.seats.reading.belief import Belief, OpponentModel, chances_in
 from redpoint_env.seats.reading.search import Effort, Race, usual_spread
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import draw_key
@@ -42,7 +42,7 @@ class Reader:
         self._worlds = whole_number("worlds", worlds, 1, LARGEST_BUDGET)
         self._opponents = opponents
         self.draws = opponents is not None  # They may use global generators, and it does not.
-        self._readings: dict[Rules, Reading] = {}
+        self._opponent_models: dict[Rules, OpponentModel] = {}
         self._network = Expert(0)
         self._rng = np.random.default_rng(0)
         self.name = "reader" if worlds == WORLDS else f"reader:worlds={worlds}"
@@ -50,17 +50,17 @@ class Reader:
             told = opponents if isinstance(opponents, str) else "given"
             self.name = with_option(self.name, "opponents", told)
 
-    def reading(self, rules: Rules) -> Reading:
+    def opponent_model(self, rules: Rules) -> OpponentModel:
         """Who it takes its opponents to be."""
         if self._opponents is None:
-            return usual_reading(rules)
-        if rules not in self._readings:
-            self._readings[rules] = Reading.checked(self._opponents, rules)
-        return self._readings[rules]
+            return usual_opponent_model(rules)
+        if rules not in self._opponent_models:
+            self._opponent_models[rules] = OpponentModel.checked(self._opponents, rules)
+        return self._opponent_models[rules]
 
     def check_rules(self, rules: Rules) -> None:
         """Refuse opponents that it cannot read under these rules."""
-        self.reading(rules)
+        self.opponent_model(rules)
 
     def reset(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -77,7 +77,7 @@ class Reader:
 
     def beliefs(self, view: View) -> np.ndarray:
         """The chance that each seat holds each card, by `[seat, card]`, given the play so far."""
-        return chances_in(view, self.reading)
+        return chances_in(view, self.opponent_model)
 
     def _leads(self, seen: View | Game, key: np.uint64) -> dict[Card, float]:
         if not isinstance(seen, View | Game):
@@ -92,7 +92,7 @@ class Reader:
         race = Race(view, favourite, opinions, effort)
         if race.is_open and view.turn >= _FIRST_TURN:
             asks = max(_ASKS_A_WORLD * self._worlds // (view.rules.players - 1), _FEWEST_ASKS)
-            belief = Belief(self.reading(view.rules), view, branch(key, 0), asks)
+            belief = Belief(self.opponent_model(view.rules), view, branch(key, 0), asks)
             race.run(belief, as_player(self._network), branch(key, 1))
         return race.leads
 

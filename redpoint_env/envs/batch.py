@@ -11,7 +11,7 @@ from redpoint_env.core.hidden.beliefs import NOTES
 from redpoint_env.core.loops import batch as kernels
 from redpoint_env.core.loops import observing
 from redpoint_env.core.loops.starts import DRAWN, start_from
-from redpoint_env.core.policies.signature import MIND
+from redpoint_env.core.policies.signature import WORKSPACE
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.envs.base import Recording
@@ -116,7 +116,7 @@ class BatchEnv(Recording):
         self._menus = np.zeros((size, layout.slots), np.int8)
         self._ledgers = ledgers_for(self._reward, size)
         self._notes = np.zeros(size * (features and not layout.encoder.is_scaled), NOTES)
-        self._sampler = np.zeros(1, MIND)
+        self._sampler = np.zeros(1, WORKSPACE)
         self.driver: Driver | None = None
         self._ended = Games.of(self.rules, np.empty(0, DEAL))  # If kept, each row's last deal.
         self._exclusive = Exclusive()
@@ -155,9 +155,9 @@ class BatchEnv(Recording):
         self.__dict__.update(state, _first_seed=None)
         for keys in (self._games.raw["rng"], self._sampler["rng"]):
             keys[:] = branches(stream_key(None, "deals"), 0, len(keys))
-        if (driver := self.driver) and self._opponents:  # New dice draw other opponents.
-            driver.dice = branches(stream_key(None, "bots"), 0, self._size)
-            driver.lineups = self._opponents.draw(self._games, driver.dice, self._games.player)
+        if (driver := self.driver) and self._opponents:  # New rng_keys draw other opponents.
+            driver.rng_keys = branches(stream_key(None, "bots"), 0, self._size)
+            driver.lineups = self._opponents.draw(self._games, driver.rng_keys, self._games.player)
 
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
@@ -224,7 +224,7 @@ class BatchEnv(Recording):
         fresh = self._lineup(opponents)
         with self._exclusive:
             if self.driver is not None and self._is_dealt:
-                self.driver = self._seated(fresh, self.driver.dice, self._games.raw["player"])
+                self.driver = self._seated(fresh, self.driver.rng_keys, self._games.raw["player"])
             self._opponents = fresh
 
     def game(self, row: int) -> Game:
@@ -264,17 +264,17 @@ class BatchEnv(Recording):
         start_from(self._starts.raw, DRAWN, self._games.raw, rows, self._reward, self._ledgers)
 
     def _seat_opponents(self, opponents: Lineup[Player], key: np.uint64) -> None:
-        dice = branches(key, 0, self._size)
-        self._sampler["rng"] ^= dice[0]
+        rng_keys = branches(key, 0, self._size)
+        self._sampler["rng"] ^= rng_keys[0]
         cycle = np.array(range(self.rules.players) if self._seat is None else [self._seat], np.int8)
         seats = np.resize(cycle, self._size) if self._starts is None else self._games.raw["player"]
-        self.driver = self._seated(opponents, dice, seats)
+        self.driver = self._seated(opponents, rng_keys, seats)
         self._in_blocks(self.driver.run)
 
-    def _seated(self, opponents: Lineup[Player], dice: np.ndarray, seats: np.ndarray) -> Driver:
+    def _seated(self, opponents: Lineup[Player], rng_keys: np.ndarray, seats: np.ndarray) -> Driver:
         """With new players, so that a seed repeats whatever the bots have met before."""
         players = [as_player(member.agent).renamed(member.name) for member in opponents.members]
-        return Driver(self._games, opponents.draw(self._games, dice, seats), dice, players)
+        return Driver(self._games, opponents.draw(self._games, rng_keys, seats), rng_keys, players)
 
     def _live_games(self) -> Games:
         if not self._is_dealt:
@@ -368,16 +368,18 @@ class BatchEnv(Recording):
         driver, opponents, rows = self.driver, self._opponents, slice(start, stop)
         assert driver is not None
         assert opponents is not None
-        payment, deals, dice = self._payment(cards, step), self._games.raw, driver.dice
+        payment, deals, rng_keys = self._payment(cards, step), self._games.raw, driver.rng_keys
         kernels.act_for_caller(*payment[:4], driver.lineups, self._skip_forced, start, stop)
         driver.run(start, stop)
         kernels.pay_rows(*payment, start, stop)
         self._note_opponents(step, rows)
-        seating = driver.lineups[rows], dice[rows], self._seat is None
+        seating = driver.lineups[rows], rng_keys[rows], self._seat is None
         kernels.restart_rows(deals[rows], *seating, opponents.choices, opponents.shares)
         if self._starts is not None:
             self._start_from(new := start + np.flatnonzero(step.terminated[rows]))
-            driver.lineups[new] = opponents.draw(self._games[new], dice[new], deals["player"][new])
+            driver.lineups[new] = opponents.draw(
+                self._games[new], rng_keys[new], deals["player"][new]
+            )
         driver.run(start, stop)
         self._show(step, start, stop)
 
@@ -393,7 +395,9 @@ class BatchEnv(Recording):
 
     def _note_opponents(self, step: Timestep, rows: slice) -> None:
         if self.driver and self._opponents and step.opponents is not None:
-            kernels.list_drawn(self.driver.dice[rows], self._opponents.shares, step.opponents[rows])
+            kernels.list_drawn(
+                self.driver.rng_keys[rows], self._opponents.shares, step.opponents[rows]
+            )
 
     def _show(self, step: Timestep, start: int, stop: int) -> None:
         rows, seats = slice(start, stop), np.empty(stop - start, np.int8)

@@ -88,7 +88,7 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
         self._illegal = IllegalActionPolicy(on_illegal)
         self._game: Game | None = None
         self._seat = self._illegal_actions = 0
-        self._dice, self._ledgers = np.zeros(1, np.uint64), ledgers_for(self._reward, 1)
+        self._rng_keys, self._ledgers = np.zeros(1, np.uint64), ledgers_for(self._reward, 1)
         self._exclusive = Exclusive()
         self.set_opponents(opponents)
 
@@ -118,7 +118,7 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
         """Replace the opponents from their next move on."""
         lineup = Lineup(opponents, self.rules, as_player)
         games = Games.of(self.rules, blank_deals(self.rules))
-        driver = Driver(games, np.empty((1, 0), np.int8), self._dice, lineup.members)
+        driver = Driver(games, np.empty((1, 0), np.int8), self._rng_keys, lineup.members)
         with self._exclusive:
             self._opponents, self._driver = lineup, driver
             self._seat_opponents()
@@ -134,9 +134,9 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
             game = opening_game(self._rules, self._game, first, options, self._reward, ledgers)
             super().reset(seed=None if seed is None else int(seed))
             if first is None:
-                self._dice[0] = branch(self._dice[0], NOBODY)
+                self._rng_keys[0] = branch(self._rng_keys[0], NOBODY)
             else:
-                self._dice[0] = branch(stream_key(first, "bots"), 0)
+                self._rng_keys[0] = branch(stream_key(first, "bots"), 0)
             self._seat = game.player if "start" in options else self._next_seat(seed, first)
             # There is no game unless it reaches the learner's turn.
             self._game, self._ledgers, self._illegal_actions = None, ledgers, 0
@@ -191,8 +191,10 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
         return self._driver
 
     def _seat_opponents(self) -> None:
-        self._driver.lineups = self._opponents.draw(self._driver.games, self._dice, [self._seat])
-        self._drawn = int(self._opponents.drawn(self._dice)[0])
+        self._driver.lineups = self._opponents.draw(
+            self._driver.games, self._rng_keys, [self._seat]
+        )
+        self._drawn = int(self._opponents.drawn(self._rng_keys)[0])
 
     def _observe(self, game: Game) -> tuple[np.ndarray, np.ndarray]:
         observation, mask = self._layout.observe_one(game.raw, self._seat)

@@ -59,7 +59,7 @@ class LearnerRows(BatchEnv):
         """Which entry of the mix each row's deal in play drew."""
         assert self._opponents is not None
         assert self.driver is not None
-        return self._opponents.drawn(self.driver.dice)
+        return self._opponents.drawn(self.driver.rng_keys)
 
     def begin(self, seed: Seed, options: Any) -> None:
         """Reset. A start among the options stands in for `starts` until the next time."""

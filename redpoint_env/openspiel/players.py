@@ -30,8 +30,8 @@ def count_choices(player: Player, views: Sequence[View], draws: range, seed: int
     counts = np.zeros((len(views), DECK_SIZE), np.int64)
     player.check_rules(games.rules)
     for draw in draws:
-        dice = ~np.random.default_rng([seed, draw]).integers(1 << 63, size=len(views))
-        counts[np.arange(len(views)), player.choose(games, dice.view(np.uint64))] += 1
+        rng_keys = ~np.random.default_rng([seed, draw]).integers(1 << 63, size=len(views))
+        counts[np.arange(len(views)), player.choose(games, rng_keys.view(np.uint64))] += 1
     return counts
 
 
@@ -51,9 +51,9 @@ class _Bot(pyspiel.Bot):
         view = state.view()
         if view.turn < self._turn:  # A new game, announced or not.
             self._player.check_rules(view.rules)
-            self._dice = self._rng.integers(1 << 64, size=1, dtype=np.uint64)
+            self._rng_keys = self._rng.integers(1 << 64, size=1, dtype=np.uint64)
         self._turn = view.turn
-        return int(self._player.choose(Games.of(view.rules, view.raw), self._dice)[0])
+        return int(self._player.choose(Games.of(view.rules, view.raw), self._rng_keys)[0])
 
 
 class _Policy(Policy):

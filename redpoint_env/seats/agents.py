@@ -9,7 +9,7 @@ import numpy as np
 from redpoint_env.compiler import address_of
 from redpoint_env.core.loops.seated import ask
 from redpoint_env.core.policies.baselines import play_greedily
-from redpoint_env.core.policies.signature import MIND, POLICY
+from redpoint_env.core.policies.signature import POLICY, WORKSPACE
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.game.cards import DECK, Card, CardLike
 from redpoint_env.game.deal import Game, View
@@ -88,9 +88,9 @@ class AgentError(ValueError):
 class CompiledAgent:
     """An agent that moves inside the compiled loop, on any thread.
 
-    A subclass names a `@compiled` function `policy(view, mind) -> card`.
-    The function keeps no state, reads `settings` at the address `mind.settings`, and writes each
-    legal card's value into `mind.values`.
+    A subclass names a `@compiled` function `policy(view, workspace) -> card`.
+    The function keeps no state, reads `settings` at the address `workspace.settings`, and writes
+    each legal card's value into `workspace.values`.
     """
 
     name = "compiled"
@@ -102,12 +102,12 @@ class CompiledAgent:
         self._rng = np.random.default_rng(0)
 
     @staticmethod
-    def policy(view: Any, mind: Any) -> int:
+    def policy(view: Any, workspace: Any) -> int:
         raise NotImplementedError
 
     def entry(self) -> tuple[int, int, float, bool, bool]:
         """This agent as a POLICY record, good in this process for as long as the agent lives."""
-        address, settings = address_of(self.policy, DEAL, MIND), self._settings.ctypes.data
+        address, settings = address_of(self.policy, DEAL, WORKSPACE), self._settings.ctypes.data
         is_greedy = self.policy is play_greedily and not self.epsilon
         return address, settings, self.epsilon, self.cheats, is_greedy
 
@@ -134,10 +134,10 @@ class CompiledAgent:
         if view.is_over or (isinstance(view, View) and view.seat != view.player):
             raise ValueError(f"{self.name} has no card to choose: it is not this seat's move")
         self.check_rules(view.rules)
-        mind = np.zeros(1, MIND)
-        mind["rng"], mind["explain"] = key, explain
-        card = ask(np.array([self.entry()], POLICY), view.raw.copy(), mind)
-        return card, mind["values"][0]
+        workspace = np.zeros(1, WORKSPACE)
+        workspace["rng"], workspace["explain"] = key, explain
+        card = ask(np.array([self.entry()], POLICY), view.raw.copy(), workspace)
+        return card, workspace["values"][0]
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"

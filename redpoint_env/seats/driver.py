@@ -22,20 +22,20 @@ class Driver:
     """Plays for the seated players until each deal ends or comes to the caller's turn.
 
     `lineups[row, seat]` is an index into `players`, or CALLER, as `Lineup.draw` gives them.
-    `dice[row]` is the key of all chance that players use in that row. Compiled players move inside
-    one compiled loop, unless they are `watched`: then play stops at each of their moves, as it does
-    for Python. Those moves are added up in `seconds` and `decisions`.
+    `rng_keys[row]` is the key of all chance that players use in that row. Compiled players move
+    inside one compiled loop, unless they are `watched`: then play stops at each of their moves, as
+    it does for Python. Those moves are added up in `seconds` and `decisions`.
     """
 
     def __init__(
         self,
         games: Games,
         lineups: np.ndarray,
-        dice: np.ndarray,
+        rng_keys: np.ndarray,
         players: Sequence[Player],
         watched: Collection[int] = (),
     ) -> None:
-        self.games, self.lineups, self.dice = games, lineups, dice
+        self.games, self.lineups, self.rng_keys = games, lineups, rng_keys
         self.players, self._watched = list(players), watched
         self.workload = Workload(players)
         self._stops = self.workload.calls_python or bool(watched)
@@ -61,7 +61,7 @@ class Driver:
         waiting = np.empty((len(deals) if stop is None else stop) - start, np.int8)
         rows = None
         while True:
-            seated.play_rows_on(deals, self.lineups, self.dice, self._policies, waiting, start)
+            seated.play_rows_on(deals, self.lineups, self.rng_keys, self._policies, waiting, start)
             if not self._stops:
                 return
             if not (movers := sorted(set(waiting.tobytes()) - _NO_PLAYER)):
@@ -81,7 +81,7 @@ class Driver:
 
     def _move(self, index: int, rows: np.ndarray) -> None:
         player, began = self.players[index], perf_counter()
-        choices = _act.call(self.games.raw, rows, player.choose(self.games, self.dice, rows))
+        choices = _act.call(self.games.raw, rows, player.choose(self.games, self.rng_keys, rows))
         if index in self._watched:
             self.seconds += perf_counter() - began
             self.decisions += choices if player.skips_forced_moves else len(rows)
@@ -94,7 +94,7 @@ class Driver:
     def undoably(self, step: Callable[[], object], *arrays: np.ndarray) -> None:
         """Call `step`. If it fails or is stopped, put back the deals and these arrays."""
         if self.workload.calls_python:
-            arrays = (self.games.raw, self.lineups, self.dice, *arrays)
+            arrays = (self.games.raw, self.lineups, self.rng_keys, *arrays)
         else:
             arrays = (self.games.raw,)
         saved = [array.tobytes() for array in arrays]

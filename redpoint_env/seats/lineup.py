@@ -67,20 +67,20 @@ class Lineup(Generic[Member]):
         """For each weight, who sits in each of the other seats, in playing order."""
         return [tuple(self.members[index] for index in choice) for choice in self.choices]
 
-    def draw(self, games: Games, dice: np.ndarray, seats: Any) -> np.ndarray:
+    def draw(self, games: Games, rng_keys: np.ndarray, seats: Any) -> np.ndarray:
         """For each deal and seat, an index into `members`, or CALLER in the deal's one of `seats`.
 
-        A line-up for the whole table begins in that seat instead. Rows with the same `dice` draw
-        the same line-up.
+        A line-up for the whole table begins in that seat instead. Rows with the same `rng_keys`
+        draw the same line-up.
         """
         seated, seats = np.zeros((len(games), MAX_PLAYERS), np.int8), np.array(seats, np.int8)
-        batch.seat_rows(games.raw, seated, dice, seats, self.choices, self.shares)
+        batch.seat_rows(games.raw, seated, rng_keys, seats, self.choices, self.shares)
         return seated
 
-    def drawn(self, dice: np.ndarray) -> np.ndarray:
+    def drawn(self, rng_keys: np.ndarray) -> np.ndarray:
         """Which entry of the mix each row draws."""
-        entries = np.empty(len(dice), np.int64)
-        batch.list_drawn(dice, self.shares, entries)
+        entries = np.empty(len(rng_keys), np.int64)
+        batch.list_drawn(rng_keys, self.shares, entries)
         return entries
 
 

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from redpoint_env.seats.agents import Agent, AgentError, AgentLike
 from redpoint_env.seats.baselines import BASELINES
-from redpoint_env.seats.generators import seeded
+from redpoint_env.seats.supervision.generators import seeded
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.users_code import origin
 

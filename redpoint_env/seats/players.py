@@ -19,7 +19,7 @@ import numpy as np
 from redpoint_env.compiler import Shortcut
 from redpoint_env.core.loops import games as kernels
 from redpoint_env.core.loops import memory, single
-from redpoint_env.core.loops.seated import ask_rows, draw_tickets
+from redpoint_env.core.loops.seated import ask_rows, draw_uniforms
 from redpoint_env.core.policies.signature import POLICY
 from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
 from redpoint_env.core.rules.state import DEAL, NOBODY
@@ -29,13 +29,13 @@ from redpoint_env.game.deal import Game, View, view_of
 from redpoint_env.game.facts import card_refusal
 from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
-from redpoint_env.seats import clock
 from redpoint_env.seats.agents import Agent, AgentError, AgentLike, CompiledAgent, name_of
 from redpoint_env.seats.baselines import Random
 from redpoint_env.seats.batch_agent import BatchAgent, LogitAgent
-from redpoint_env.seats.generators import Generator, copy_with_generators, generators_of
 from redpoint_env.seats.labels import label
 from redpoint_env.seats.lookup import find_agent, shown_name, source_of
+from redpoint_env.seats.supervision import clock
+from redpoint_env.seats.supervision.generators import Generator, copy_with_generators, generators_of
 from redpoint_env.util.seeding import reseed
 from redpoint_env.util.threads import in_slices
 from redpoint_env.util.users_code import origin, users_lines
@@ -58,9 +58,9 @@ class Noise(NamedTuple):
 class Player(ABC):
     """Chooses and values cards in many deals. It comes from `as_player`.
 
-    It is asked about some `rows` of `games`, by default all, which must be unfinished. `dice` has
-    the key of its chance for each row of `games`; by default, one that lasts as long as the deal.
-    Rows that are a multiple of `copies` apart share their memories, one deal after another.
+    It is asked about some `rows` of `games`, by default all, which must be unfinished. `rng_keys`
+    has the key of its chance for each row of `games`; by default, one that lasts as long as the
+    deal. Rows that are a multiple of `copies` apart share their memories, one deal after another.
 
     Attributes:
         name: What its user called it.
@@ -154,16 +154,16 @@ class Player(ABC):
         """Show it the end of a game in which it played a seat."""
 
     def choose(
-        self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
+        self, games: Games, rng_keys: Any = None, rows: Any = None, threads: int = 1
     ) -> np.ndarray:
         """A legal card for each row, or an `AgentError`."""
-        return self._choose(games, *_usual(games, dice, rows), threads)
+        return self._choose(games, *_usual(games, rng_keys, rows), threads)
 
     def values(
-        self, games: Games, dice: Any = None, rows: Any = None, threads: int = 1
+        self, games: Games, rng_keys: Any = None, rows: Any = None, threads: int = 1
     ) -> np.ndarray:
         """By row and card, as float32; -inf for a card that is not legal, or not valued."""
-        return self._rate(games, *_usual(games, dice, rows), threads)[1]
+        return self._rate(games, *_usual(games, rng_keys, rows), threads)[1]
 
     def card_values(self, game: Game) -> dict[Card, float]:
         """Its value of each legal card that it values, in one game."""
@@ -171,23 +171,25 @@ class Player(ABC):
         return {card: values[card] for card in game.legal_actions() if values[card] != -np.inf}
 
     def choose_and_value(
-        self, games: Games, dice: Any = None, rows: Any = None
+        self, games: Games, rng_keys: Any = None, rows: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Both, at the cost of one where the agent gives them together."""
-        cards, values = self._rate(games, *_usual(games, dice, rows), 1)
-        return self.choose(games, dice, rows) if cards is None else cards, values
+        cards, values = self._rate(games, *_usual(games, rng_keys, rows), 1)
+        return self.choose(games, rng_keys, rows) if cards is None else cards, values
 
-    def _rate(self, games: Games, dice: Any, rows: Any, threads: int) -> tuple[Any, np.ndarray]:
+    def _rate(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> tuple[Any, np.ndarray]:
         if not self.has_values:
             raise TypeError(f"{self.name} has no values(view); name one that has")
         values = np.full((len(rows), DECK_SIZE), -np.inf, np.float32)
-        return self._value(games, dice, rows, threads, values), values
+        return self._value(games, rng_keys, rows, threads, values), values
 
     @abstractmethod
-    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray: ...
+    def _choose(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> np.ndarray: ...
 
     @abstractmethod
-    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> Any:
+    def _value(
+        self, games: Games, rng_keys: Any, rows: Any, threads: int, values: np.ndarray
+    ) -> Any:
         """Fill in `values`; and return the cards too, if they came with them."""
 
     def _places(self, games: Games) -> int:
@@ -241,15 +243,17 @@ class _Compiled(Player):
     def warm_up(self, games: Games) -> None:
         self.choose(games, rows=[])
 
-    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
-        return self._value(games, dice, rows, threads, _NO_VALUES)
+    def _choose(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> np.ndarray:
+        return self._value(games, rng_keys, rows, threads, _NO_VALUES)
 
-    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> Any:
+    def _value(
+        self, games: Games, rng_keys: Any, rows: Any, threads: int, values: np.ndarray
+    ) -> Any:
         policies, cards = np.array([self.policy()], POLICY), np.empty(len(rows), np.int64)
 
         def ask(start: int, stop: int) -> None:
             part = slice(start, stop)
-            ask_rows(policies, games.raw, dice, rows[part], cards[part], values[part])
+            ask_rows(policies, games.raw, rng_keys, rows[part], cards[part], values[part])
 
         in_slices(ask, len(rows), threads)
         return cards
@@ -287,10 +291,10 @@ class _Bot(Player):
     def _slot(self, games: Games, row: int, seat: int) -> int:
         return row % self._places(games) * MAX_PLAYERS + seat
 
-    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+    def _choose(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> np.ndarray:
         cards = []
         for row in rows.tolist():
-            slot, view = self._caught_up(games, dice, row)
+            slot, view = self._caught_up(games, rng_keys, row)
             named = self._ask(games, row, self._bots[slot].act, self._seen(games, row, view))
             try:
                 card = card_number(named)
@@ -304,24 +308,28 @@ class _Bot(Player):
             cards.append(card)
         return np.array(cards, np.int64)
 
-    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
+    def _value(
+        self, games: Games, rng_keys: Any, rows: Any, threads: int, values: np.ndarray
+    ) -> None:
         for index, row in enumerate(rows.tolist()):
-            slot, view = self._caught_up(games, dice, row)
+            slot, view = self._caught_up(games, rng_keys, row)
             valued = self._ask(
                 games, row, _values_of, self._bots[slot], self._seen(games, row, view)
             )
             for card in valued.keys() & view.legal_actions:
                 values[index, card] = valued[card]
 
-    def _caught_up(self, games: Games, dice: Any, row: int) -> tuple[int, View]:
+    def _caught_up(self, games: Games, rng_keys: Any, row: int) -> tuple[int, View]:
         """Bring the mover's copy up to a row's position; return its slot and its view."""
         view = view_of(games.rules, games.raw, row)
         seat = view.player
         slot = self._slot(games, row, seat)
         while True:
-            found = _next_position.call(games.raw, dice, row, self._memories, slot, self._earlier)
+            found = _next_position.call(
+                games.raw, rng_keys, row, self._memories, slot, self._earlier
+            )
             if found & memory.AFRESH:
-                key = int(branch(dice[row], _BOT_STREAMS + seat))
+                key = int(branch(rng_keys[row], _BOT_STREAMS + seat))
                 can_forget = hasattr(self.agent, "reset") or not found & memory.AGAIN
                 if slot not in self._bots or (self._remembers and not can_forget):
                     is_seeded = self._is_seeded and slot not in self._bots
@@ -366,45 +374,51 @@ class _Batch(Player):
         except TypeError:  # Torch cannot copy a network in training.
             return _Batch(self.agent)
 
-    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+    def _choose(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> np.ndarray:
         layout, asked = self.agent.layout_for(games.rules), games[rows]
-        actions = self._answers(self.agent.choose, games, dice, rows, asked, keeps=True)
+        actions = self._answers(self.agent.choose, games, rng_keys, rows, asked, keeps=True)
         cards = layout.encoder.cards(asked, actions)
         if (bad := kernels.first_refused(asked.raw, cards)) != kernels.NO_ROW:
             fault = layout.encoder.refusal(asked[bad], actions[bad], f"{self.name} chose badly: ")
             raise self._blame(fault, games, rows[bad], _definition(self.agent.function))
         return cards
 
-    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
+    def _value(
+        self, games: Games, rng_keys: Any, rows: Any, threads: int, values: np.ndarray
+    ) -> None:
         if isinstance(self.agent, LogitAgent):
             layout, asked = self.agent.layout_for(games.rules), games[rows]
-            logits = self._answers(self.agent.rate_actions, games, dice, rows, asked, keeps=False)
+            logits = self._answers(
+                self.agent.rate_actions, games, rng_keys, rows, asked, keeps=False
+            )
             values[:] = layout.encoder.by_card(asked, logits)
         else:
-            values[:] = _Bot(self.agent, 1).values(games, dice, rows)
+            values[:] = _Bot(self.agent, 1).values(games, rng_keys, rows)
 
     def _answers(
-        self, call: Any, games: Games, dice: Any, rows: Any, asked: Games, keeps: bool
+        self, call: Any, games: Games, rng_keys: Any, rows: Any, asked: Games, keeps: bool
     ) -> np.ndarray:
         """What `call` gives in each row. Unless it `keeps` them, the states stay as before it."""
         layout, tickets, slots = self.agent.layout_for(games.rules), np.empty(len(rows)), rows
-        draw_tickets(asked.raw, dice[rows], tickets)
+        draw_uniforms(asked.raw, rng_keys[rows], tickets)
         if self._states:
             slots = rows * MAX_PLAYERS + asked.player
-            self._catch_up(games, dice, rows, slots)
+            self._catch_up(games, rng_keys, rows, slots)
         given = *layout.observe(asked.raw), [part[slots] for part in self._states], tickets
         answers, states = self._ask(games, rows[0], call, *given)
         if keeps and self._states:
             self._keep(slots, states)
         return answers
 
-    def _catch_up(self, games: Games, dice: Any, rows: np.ndarray, slots: np.ndarray) -> None:
+    def _catch_up(self, games: Games, rng_keys: Any, rows: np.ndarray, slots: np.ndarray) -> None:
         layout, size = self.agent.layout_for(games.rules), self._places(games) * MAX_PLAYERS
         if len(self._states[0]) < size:
             self._states, self._memories[:] = self.agent.fresh_states(size), 0
         while True:
             positions, found = np.empty(len(rows), DEAL), np.empty_like(rows)
-            memory.next_positions(games.raw, dice, rows, self._memories, slots, positions, found)
+            memory.next_positions(
+                games.raw, rng_keys, rows, self._memories, slots, positions, found
+            )
             for part, fresh in zip(self._states, self.agent.fresh_states(1), strict=True):
                 part[slots[found & memory.AFRESH != 0]] = fresh
             if not (behind := found & memory.EARLIER != 0).any():
@@ -472,10 +486,10 @@ def _definition(function: Callable[..., Any]) -> list[str]:
     return users_lines([(code.co_name, file, code.co_firstlineno)])
 
 
-def _usual(games: Games, dice: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The default dice draw on no stream, so asking changes nothing."""
-    dice = ~games.raw["rng"] if dice is None else np.ascontiguousarray(dice, np.uint64)
-    return dice, np.arange(len(games)) if rows is None else np.asarray(rows, np.int64)
+def _usual(games: Games, rng_keys: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The default rng_keys draw on no stream, so asking changes nothing."""
+    rng_keys = ~games.raw["rng"] if rng_keys is None else np.ascontiguousarray(rng_keys, np.uint64)
+    return rng_keys, np.arange(len(games)) if rows is None else np.asarray(rows, np.int64)
 
 
 def _values_of(bot: Any, seen: View | Game) -> dict[Card, float]:

@@ -27,8 +27,8 @@ def play_out(games: Games, agents: OpponentsLike, seed: Chance, first: Any) -> G
         raise ValueError(f"first must be a seat from 0 to {players - 1}, not {shown(first)}")
     lineup = Lineup(agents, games.rules, lambda each: as_player(each, _ROWS_WITH_BOTS), players)
     key = draw_key(seed, "bots")
-    dice = branches(key, 0, size)
-    driver = Driver(games, lineup.draw(games, dice, seats), dice, lineup.members)
+    rng_keys = branches(key, 0, size)
+    driver = Driver(games, lineup.draw(games, rng_keys, seats), rng_keys, lineup.members)
     wanted = size // _ROWS_WORTH_A_THREAD
     threads = driver.workload.threads(min(available_cores(), wanted) if wanted > 1 else 1)
     at_once = max(driver.workload.rows_at_once(size, _ROWS_WITH_BOTS), 1)
@@ -42,8 +42,8 @@ def play_out(games: Games, agents: OpponentsLike, seed: Chance, first: Any) -> G
     return games
 
 
-def slipped(games: Games, dice: np.ndarray, epsilon: float, cards: np.ndarray) -> np.ndarray:
+def slipped(games: Games, rng_keys: np.ndarray, epsilon: float, cards: np.ndarray) -> np.ndarray:
     """These cards; but in each row, with the chance `epsilon`, any legal one."""
     cards = cards.astype(np.int64)
-    slip_rows(games.raw, dice, epsilon, cards)
+    slip_rows(games.raw, rng_keys, epsilon, cards)
     return cards

@@ -8,8 +8,8 @@ import traceback
 from collections.abc import Collection, Iterator
 from types import FrameType
 
-from redpoint_env.seats.generators import seeded
 from redpoint_env.seats.players import Player, asked_in
+from redpoint_env.seats.supervision.generators import seeded
 from redpoint_env.util.text import printable
 from redpoint_env.util.users_code import places_of, users_lines
 

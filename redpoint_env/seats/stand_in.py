@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.game.games import Games
-from redpoint_env.seats import clock
 from redpoint_env.seats.agents import AgentError
 from redpoint_env.seats.players import Player, as_player
+from redpoint_env.seats.supervision import clock
 
 _FACTS = (
     "name",
@@ -53,11 +53,13 @@ class _StandIn(Player):
             raise AgentError(f"{self.name} failed in a new worker: {error}", self.name) from error
         return player.fresh(copies, is_seeded)
 
-    def _choose(self, games: Games, dice: Any, rows: Any, threads: int) -> np.ndarray:
+    def _choose(self, games: Games, rng_keys: Any, rows: Any, threads: int) -> np.ndarray:
         raise TypeError(f"a stand-in for {self.name} cannot move; `fresh` gives a player that can")
 
-    def _value(self, games: Games, dice: Any, rows: Any, threads: int, values: np.ndarray) -> None:
-        self._choose(games, dice, rows, threads)
+    def _value(
+        self, games: Games, rng_keys: Any, rows: Any, threads: int, values: np.ndarray
+    ) -> None:
+        self._choose(games, rng_keys, rows, threads)
 
 
 @cache

@@ -62,10 +62,10 @@ class Peeker(CompiledAgent):
 
     @staticmethod
     @compiled
-    def policy(view, mind):
+    def policy(view, workspace):
         hidden = view.hands[(view.player + 1) % 4] + view.stock[22] + 1 + np.int64(view.rng)
         for card in range(52):
-            mind.values[card] = hidden
+            workspace.values[card] = hidden
         return 0
 
 

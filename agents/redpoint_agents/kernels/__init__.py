@@ -1,1 +1,1 @@
-"""The bots' compiled policies. Each is `policy(view, mind) -> card`."""
+"""The bots' compiled policies. Each is `policy(view, workspace) -> card`."""

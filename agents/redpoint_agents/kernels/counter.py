@@ -13,7 +13,7 @@ from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import array_at, count
 from redpoint_env.core.greed import CAPTURE_APPEAL, appeal, gain_of
 from redpoint_env.core.hidden.knowledge import unseen
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import (
     FIRST_MATCH,
@@ -75,16 +75,18 @@ def _value_of_playing(view: Deal, card: Card, hidden: Cards, weights: Any) -> fl
 
 
 @compiled
-def count_cards(view: Deal, mind: Mind, weights: Any) -> Card:
+def count_cards(view: Deal, workspace: Workspace, weights: Any) -> Card:
     hidden = unseen(view, view.player)
     for card in each(legal_cards(view)):
         if view.phase == PLAY:
-            mind.values[card] = _value_of_playing(view, card, hidden, weights)
+            workspace.values[card] = _value_of_playing(view, card, hidden, weights)
         else:
-            mind.values[card] = gain_of(appeal(view, card)) - (card == view.pending)
-    return best_valued(legal_cards(view), mind)
+            workspace.values[card] = gain_of(appeal(view, card)) - (card == view.pending)
+    return best_valued(legal_cards(view), workspace)
 
 
 @compiled
-def count_by_settings(view: Deal, mind: Mind) -> Card:
-    return count_cards(view, mind, array_at(mind.settings, len(USUAL_WEIGHTS), np.float64))
+def count_by_settings(view: Deal, workspace: Workspace) -> Card:
+    return count_cards(
+        view, workspace, array_at(workspace.settings, len(USUAL_WEIGHTS), np.float64)
+    )

@@ -20,7 +20,7 @@ from redpoint_env.core.greed import greediest
 from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY, SEARCH_ODDS, SENSIBLE, Beliefs, infer
 from redpoint_env.core.hidden.worlds import SAMPLER, Sampler, discount_cards, prepare_sampler
 from redpoint_env.core.policies.playout import play_out_by
-from redpoint_env.core.policies.signature import MIND, Mind
+from redpoint_env.core.policies.signature import WORKSPACE, Workspace
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARDS, POINTS, Card, Cards, only, same_rank
 from redpoint_env.core.rules.settlement import score
@@ -70,14 +70,16 @@ def _rollout_choice(
     seat: int,
     reading: int,
     network: int,
-    mind: Mind,
+    workspace: Workspace,
     credit: np.ndarray,
     tuning: Tuning,
 ) -> Card:
     """`counter` plays for opponents who are not greedy. `credit` adds up the network's edge."""
     is_own = deal.player == seat
     card = (
-        greediest(deal) if is_own or reading == GREEDY else count_cards(deal, mind, USUAL_WEIGHTS)
+        greediest(deal)
+        if is_own or reading == GREEDY
+        else count_cards(deal, workspace, USUAL_WEIGHTS)
     )
     if network and is_own and (deal.phase == PLAY or tuning.credits_targets):
         credit[0] += advantage_over(deal, network, card)
@@ -90,11 +92,11 @@ _roll_out = play_out_by(_rollout_choice)
 @compiled
 def _rollout(world: Deal, card: Card, reading: int, network: int, tuning: Tuning) -> float:
     """The mover's score after a card."""
-    deal, mind, credit = scratch(1, DEAL)[0], scratch(1, MIND)[0], scratch(1, np.float64)
+    deal, workspace, credit = scratch(1, DEAL)[0], scratch(1, WORKSPACE)[0], scratch(1, np.float64)
     copy_record(world, deal)
     act(deal, card)
     credit[0] = 0
-    _roll_out(deal, world.player, reading, network, mind, credit, tuning)
+    _roll_out(deal, world.player, reading, network, workspace, credit, tuning)
     return score(deal, world.player) + tuning.round_worlds * credit[0]
 
 
@@ -104,7 +106,7 @@ def _play_round(
     sampler: Sampler,
     reading: int,
     cards: Cards,
-    mind: Mind,
+    workspace: Workspace,
     means: np.ndarray,
     tuning: Tuning,
 ) -> None:
@@ -112,8 +114,8 @@ def _play_round(
     for card in range(DECK_SIZE):
         means[card] = 0
     for index in range(tuning.round_worlds):
-        draw_world(view, sampler, mind, world)
-        network = 0 if index else mind.settings
+        draw_world(view, sampler, workspace, world)
+        network = 0 if index else workspace.settings
         for card in each(cards):
             means[card] += _rollout(world, card, reading, network, tuning) / tuning.round_worlds
 
@@ -133,12 +135,12 @@ def _updated(rival: Rival, difference: float, rounds: int, reading: int, tuning:
 
 @compiled
 def _still_close(
-    cards: Cards, favourite: Card, rivals: np.ndarray, mind: Mind, clear: float
+    cards: Cards, favourite: Card, rivals: np.ndarray, workspace: Workspace, clear: float
 ) -> Cards:
     """Those of the rivals that could yet take the lead, or lose it."""
     close, field = NO_CARDS, cards | only(favourite)
     for card in each(cards):
-        gap = mind.values[card] - mind.values[best_valued(field ^ only(card), mind)]
+        gap = workspace.values[card] - workspace.values[best_valued(field ^ only(card), workspace)]
         if abs(gap) < clear * rivals[card].error:
             close |= only(card)
     return close
@@ -154,17 +156,17 @@ def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
 
 
 @compiled
-def search_by(view: Deal, mind: Mind, tuning: Tuning) -> Card:
-    legal, worlds = legal_cards(view), array_at(mind.settings, HEADER, np.int32)[WORLDS]
-    score_cards(view, mind.settings, mind)
-    favourite = _first_twin(view, legal, best_valued(legal, mind))
+def search_by(view: Deal, workspace: Workspace, tuning: Tuning) -> Card:
+    legal, worlds = legal_cards(view), array_at(workspace.settings, HEADER, np.int32)[WORLDS]
+    score_cards(view, workspace.settings, workspace)
+    favourite = _first_twin(view, legal, best_valued(legal, workspace))
     rivals, others = scratch(DECK_SIZE, RIVAL), NO_CARDS
     for card in each(legal ^ only(favourite)):
         others |= (_first_twin(view, legal, card) == card) << card
-        rivals[card].prior = mind.values[card] - mind.values[favourite]
+        rivals[card].prior = workspace.values[card] - workspace.values[favourite]
         rivals[card].total = rivals[card].squares = 0.0
         rivals[card].error = np.sqrt(tuning.network_error)
-    live = _still_close(others, favourite, rivals, mind, tuning.clear)
+    live = _still_close(others, favourite, rivals, workspace, tuning.clear)
     if live and view.turn >= tuning.first_turn:
         sampler, means = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
         beliefs, rounds = scratch(1, BELIEFS)[0], 0
@@ -174,19 +176,19 @@ def search_by(view: Deal, mind: Mind, tuning: Tuning) -> Card:
         # Against opponents whom rollouts model less well, they are soon as good as they will get.
         most = min(worlds, tuning.world_noise / MODEL_ERROR[reading]) / tuning.round_worlds
         while live and rounds < most:
-            _play_round(view, sampler, reading, live | only(favourite), mind, means, tuning)
+            _play_round(view, sampler, reading, live | only(favourite), workspace, means, tuning)
             rounds += 1
             for card in each(live):
                 lead = _updated(
                     rivals[card], means[card] - means[favourite], rounds, reading, tuning
                 )
-                mind.values[card] = mind.values[favourite] + lead
-            live &= _still_close(others, favourite, rivals, mind, tuning.clear)
+                workspace.values[card] = workspace.values[favourite] + lead
+            live &= _still_close(others, favourite, rivals, workspace, tuning.clear)
     for card in each(legal):
-        mind.values[card] = mind.values[_first_twin(view, legal, card)]
-    return best_valued(legal, mind)
+        workspace.values[card] = workspace.values[_first_twin(view, legal, card)]
+    return best_valued(legal, workspace)
 
 
 @compiled
-def search_guided(view: Deal, mind: Mind) -> Card:
-    return search_by(view, mind, USUAL)
+def search_guided(view: Deal, workspace: Workspace) -> Card:
+    return search_by(view, workspace, USUAL)

@@ -21,7 +21,7 @@ from redpoint_env.compiler.records import Array, Key, record_type
 from redpoint_env.core.greed import appeal, greediest
 from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler
 from redpoint_env.core.policies.playout import greedy_value, play_out_by
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.policies.values import best_valued, clear_values
 from redpoint_env.core.rules.cards import (
     DECK_SIZE,
@@ -128,37 +128,37 @@ def _simulate(tree: np.ndarray, world: Deal, root_card: Card) -> float:
 
 
 @compiled
-def _prune(live: Cards, iterations: int, lag: np.ndarray, mind: Mind) -> Cards:
+def _prune(live: Cards, iterations: int, lag: np.ndarray, workspace: Workspace) -> Cards:
     """Drop the cards that are clearly worse, noting how far each trailed."""
-    best = mind.values[best_valued(live, mind)]
+    best = workspace.values[best_valued(live, workspace)]
     for card in each(live):
-        lag[card] = (best - mind.values[card]) / iterations
+        lag[card] = (best - workspace.values[card]) / iterations
         if lag[card] * np.sqrt(iterations) > PRUNING_MARGIN:
             live ^= only(card)
     return live
 
 
 @compiled(allocates=True)
-def search_tree(view: Deal, mind: Mind) -> Card:
-    budget, sampler = array_at(mind.settings, 1, np.int64)[0], scratch(1, SAMPLER)[0]
+def search_tree(view: Deal, workspace: Workspace) -> Card:
+    budget, sampler = array_at(workspace.settings, 1, np.int64)[0], scratch(1, SAMPLER)[0]
     prepare_sampler(view, sampler)
     legal = live = legal_cards(view)
-    if solve_ending(view, sampler, budget, mind):
-        return best_valued(legal, mind)
+    if solve_ending(view, sampler, budget, workspace):
+        return best_valued(legal, workspace)
     tree = np.zeros(min(4 * budget, _MAX_NODES), NODE)
     world, lag = scratch(1, DEAL)[0], scratch(DECK_SIZE, np.float64)
-    clear_values(legal, mind)
+    clear_values(legal, workspace)
     done, best = 0, NO_CARD
     while best == NO_CARD:
-        draw_world(view, sampler, mind, world)
+        draw_world(view, sampler, workspace, world)
         for card in each(live):
-            mind.values[card] += _simulate(tree, world, card)
+            workspace.values[card] += _simulate(tree, world, card)
         done += 1
         if done % PRUNING_INTERVAL == 0 or done == budget:
-            live = _prune(live, done, lag, mind)
+            live = _prune(live, done, lag, workspace)
             if done == budget or is_single(live):
-                best = best_valued(live, mind)
-    value = mind.values[best] / done
+                best = best_valued(live, workspace)
+    value = workspace.values[best] / done
     for card in each(legal):
-        mind.values[card] = value - lag[card]
+        workspace.values[card] = value - lag[card]
     return best

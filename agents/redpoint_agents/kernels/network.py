@@ -14,7 +14,7 @@ from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import LANES, add_rows, array_at, scratch
 from redpoint_env.core.encodings.features import WIDTH as FEATURES
 from redpoint_env.core.encodings.features import write_features
-from redpoint_env.core.policies.signature import MIND, Mind
+from redpoint_env.core.policies.signature import WORKSPACE, Workspace
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import Card, is_single
 from redpoint_env.core.rules.generator import fraction
@@ -80,7 +80,7 @@ def score_rows(address: int, features: np.ndarray, rows: int, scores: np.ndarray
 
 
 @compiled
-def score_cards(deal: Deal, address: int, mind: Mind) -> None:
+def score_cards(deal: Deal, address: int, workspace: Workspace) -> None:
     """Write the score of each legal card, less their mean. It reads only what the mover knows."""
     features, scores = scratch(ROWS_SIZE, np.int8), scratch(MAX_LEGAL, np.float32)
     reads_ranks, mean = array_at(address, HEADER, np.int32)[INPUTS] == RANK_INPUTS, 0.0
@@ -89,7 +89,7 @@ def score_cards(deal: Deal, address: int, mind: Mind) -> None:
     for row in range(rows):
         mean += scores[row] / rows
     for row, card in enumerate(each(legal_cards(deal))):
-        mind.values[card] = scores[row] - mean
+        workspace.values[card] = scores[row] - mean
 
 
 @compiled
@@ -99,23 +99,26 @@ def advantage_over(deal: Deal, address: int, card: Card) -> float:
     By the performance-difference lemma, the sum of these along a rollout, added to its score,
     estimates the score of following the network instead.
     """
-    legal, mind = legal_cards(deal), scratch(1, MIND)[0]
+    legal, workspace = legal_cards(deal), scratch(1, WORKSPACE)[0]
     if is_single(legal):
         return 0.0
-    score_cards(deal, address, mind)
-    return mind.values[best_valued(legal, mind)] - mind.values[card]
+    score_cards(deal, address, workspace)
+    return workspace.values[best_valued(legal, workspace)] - workspace.values[card]
 
 
 @compiled
-def follow_network(view: Deal, mind: Mind) -> Card:
+def follow_network(view: Deal, workspace: Workspace) -> Card:
     """The card that scores highest; or with a temperature, one drawn by the scores' softmax."""
-    score_cards(view, mind.settings, mind)
-    legal, temperature = legal_cards(view), array_at(mind.settings, HEADER, np.float32)[TEMPERATURE]
-    best = chosen = best_valued(legal, mind)
+    score_cards(view, workspace.settings, workspace)
+    legal, temperature = (
+        legal_cards(view),
+        array_at(workspace.settings, HEADER, np.float32)[TEMPERATURE],
+    )
+    best = chosen = best_valued(legal, workspace)
     total = 0.0
     for card in each(legal if temperature else 0):
-        odds = np.exp((mind.values[card] - mind.values[best]) / temperature)
+        odds = np.exp((workspace.values[card] - workspace.values[best]) / temperature)
         total += odds
-        if fraction(mind) * total < odds:
+        if fraction(workspace) * total < odds:
             chosen = card
     return chosen

@@ -7,7 +7,7 @@ from redpoint_agents.kernels.network import follow_network
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, scratch
 from redpoint_env.core.hidden.beliefs import BELIEFS, GREEDY
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.rules.cards import MAX_PLAYERS, MIN_PLAYERS, Card
 from redpoint_env.core.rules.settlement import has_no_points
 from redpoint_env.core.rules.state import OPTIONAL, Deal
@@ -25,27 +25,27 @@ def table_of(players: int, may_decline: bool) -> int:
 
 
 @compiled(inline=True)
-def _sit_down(view: Deal, mind: Mind) -> None:
+def _sit_down(view: Deal, workspace: Workspace) -> None:
     table = table_of(view.players, view.capture == OPTIONAL)
-    mind.settings = array_at(mind.settings, TABLES, np.int64)[table]
+    workspace.settings = array_at(workspace.settings, TABLES, np.int64)[table]
 
 
 @compiled
-def follow_tables_network(view: Deal, mind: Mind) -> Card:
-    _sit_down(view, mind)
-    return follow_network(view, mind)
+def follow_tables_network(view: Deal, workspace: Workspace) -> Card:
+    _sit_down(view, workspace)
+    return follow_network(view, workspace)
 
 
 @compiled
-def search_while_greedy(view: Deal, mind: Mind) -> Card:
+def search_while_greedy(view: Deal, workspace: Workspace) -> Card:
     """Rollouts model no other opponent well enough, unless the seat's own bonus is at stake."""
-    _sit_down(view, mind)
+    _sit_down(view, workspace)
     is_greedy = read_table(view, scratch(1, BELIEFS)[0]) == GREEDY
     if view.no_points_bonus and view.turn >= _BONUS.first_turn:
         for seat in range(view.players):
             if has_no_points(view, seat) and (is_greedy or seat == view.player):
-                return search_by(view, mind, _BONUS)
+                return search_by(view, workspace, _BONUS)
     if not is_greedy:
-        return follow_network(view, mind)
+        return follow_network(view, workspace)
     is_late = view.turn >= _LATE.first_turn
-    return search_by(view, mind, _LATE if is_late else _EARLY[view.players - MIN_PLAYERS])
+    return search_by(view, workspace, _LATE if is_late else _EARLY[view.players - MIN_PLAYERS])

@@ -6,7 +6,7 @@ from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import array_at, call_at, count
 from redpoint_env.core.hidden.knowledge import unseen
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import (
     MATCHES,
@@ -51,17 +51,17 @@ def _value_of_playing(view: Deal, card: Card) -> float:
 
 
 @compiled
-def take_no_points(view: Deal, mind: Mind) -> Card:
+def take_no_points(view: Deal, workspace: Workspace) -> Card:
     """Once that fails, another policy plays. The settings are its address and its own settings."""
     if has_no_points(view, view.player):
         for card in each(legal_cards(view)):
             if view.phase == PLAY:
-                mind.values[card] = _value_of_playing(view, card)
+                workspace.values[card] = _value_of_playing(view, card)
             else:
-                mind.values[card] = _safety(view, view.pending, card)
-        safest = best_valued(legal_cards(view), mind)
-        if mind.values[safest] != _LOST:
+                workspace.values[card] = _safety(view, view.pending, card)
+        safest = best_valued(legal_cards(view), workspace)
+        if workspace.values[safest] != _LOST:
             return safest
-    otherwise = array_at(mind.settings, 2, np.int64)
-    mind.settings = otherwise[1]
-    return call_at(otherwise[0], view, mind)
+    otherwise = array_at(workspace.settings, 2, np.int64)
+    workspace.settings = otherwise[1]
+    return call_at(otherwise[0], view, workspace)

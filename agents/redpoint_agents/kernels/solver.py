@@ -8,7 +8,7 @@ from redpoint_env.compiler.intrinsics import array_at, copy_record, count, lowes
 from redpoint_env.core.greed import greediest
 from redpoint_env.core.hidden.worlds import Sampler, fill_world
 from redpoint_env.core.policies.playout import play_out_by
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.policies.values import (
     best_valued,
     clear_values,
@@ -71,21 +71,21 @@ def solve(start: Deal, seat: int, thinkers: int, lines: int) -> float:
 
 
 @compiled
-def add_solved_values(world: Deal, thinkers: int, lines: int, mind: Mind) -> None:
+def add_solved_values(world: Deal, thinkers: int, lines: int, workspace: Workspace) -> None:
     after = scratch(1, DEAL)[0]
     for card in each(legal_cards(world)):
         copy_record(world, after)
         act(after, card)
-        mind.values[card] += solve(after, world.player, thinkers, lines)
+        workspace.values[card] += solve(after, world.player, thinkers, lines)
 
 
 @compiled
-def see_everything(view: Deal, mind: Mind) -> Card:
+def see_everything(view: Deal, workspace: Workspace) -> Card:
     """The oracle, whose view is the whole deal: its best line of play if the others are greedy."""
-    cards, lines = legal_cards(view), array_at(mind.settings, 1, np.int64)[0]
-    clear_values(cards, mind)
-    add_solved_values(view, 1 << view.player, lines // count(cards), mind)
-    return best_valued(cards, mind)
+    cards, lines = legal_cards(view), array_at(workspace.settings, 1, np.int64)[0]
+    clear_values(cards, workspace)
+    add_solved_values(view, 1 << view.player, lines // count(cards), workspace)
+    return best_valued(cards, workspace)
 
 
 @compiled
@@ -115,7 +115,7 @@ def _may_be_held(view: Deal, sampler: Sampler, world: Deal) -> bool:
 
 
 @compiled
-def solve_ending(view: Deal, sampler: Sampler, budget: int, mind: Mind) -> bool:
+def solve_ending(view: Deal, sampler: Sampler, budget: int, workspace: Workspace) -> bool:
     """Value each card over every possible world, each solved, if `budget` worlds cover them all."""
     orders, cards = 1, scratch(DECK_SIZE, np.int8)
     for index in range(sampler.size):
@@ -124,12 +124,12 @@ def solve_ending(view: Deal, sampler: Sampler, budget: int, mind: Mind) -> bool:
         if orders > budget:
             return False
     world, worlds = scratch(1, DEAL)[0], 0
-    clear_values(legal_cards(view), mind)
+    clear_values(legal_cards(view), workspace)
     for order in range(orders):
         stay_stoppable(order)
         if fill_world(view, sampler, cards, world) and _may_be_held(view, sampler, world):
-            add_solved_values(world, EVERY_SEAT, _UNLIMITED, mind)
+            add_solved_values(world, EVERY_SEAT, _UNLIMITED, workspace)
             worlds += 1
         _next_order(cards, sampler.size)
-    divide_values(legal_cards(view), mind, worlds)
+    divide_values(legal_cards(view), workspace, worlds)
     return True

@@ -8,7 +8,7 @@ from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import array_at, copy_record, scratch
 from redpoint_env.core.encodings.rewards import FINAL, before_action, pay
 from redpoint_env.core.loops.observing import show_row
-from redpoint_env.core.policies.signature import CALLER, CALLER_UNLESS_FORCED, MIND
+from redpoint_env.core.policies.signature import CALLER, CALLER_UNLESS_FORCED, WORKSPACE
 from redpoint_env.core.rules.cards import DECK_SIZE, NO_CARD, only
 from redpoint_env.core.rules.dealing import start_deal
 from redpoint_env.core.rules.generator import any_of, branch, fraction
@@ -49,9 +49,9 @@ def first_illegal(legal: np.ndarray, actions: np.ndarray) -> int:
 
 
 @compiled
-def draw_actions(legal: np.ndarray, minds: np.ndarray, actions: np.ndarray) -> None:
+def draw_actions(legal: np.ndarray, workspaces: np.ndarray, actions: np.ndarray) -> None:
     for row in range(len(legal)):
-        actions[row] = any_of(minds[0], legal[row])
+        actions[row] = any_of(workspaces[0], legal[row])
 
 
 @compiled
@@ -169,9 +169,9 @@ def caller_seat(lineup: np.ndarray) -> int:
 @compiled
 def _drawn(dice: Any, shares: np.ndarray) -> int:
     """Which line-up some dice draw, by cumulative share."""
-    mind = scratch(1, MIND)[0]
-    mind.rng = dice
-    ticket, choice = fraction(mind), 0
+    workspace = scratch(1, WORKSPACE)[0]
+    workspace.rng = dice
+    ticket, choice = fraction(workspace), 0
     while choice < len(shares) - 1 and ticket >= shares[choice]:
         choice += 1
     return choice

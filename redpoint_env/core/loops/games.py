@@ -15,7 +15,7 @@ from redpoint_env.core.hidden.worlds import (
     prepare_sampler,
     sample_world,
 )
-from redpoint_env.core.policies.signature import MIND
+from redpoint_env.core.policies.signature import WORKSPACE
 from redpoint_env.core.rules.cards import DECK_SIZE, Cards, is_single, only, points_of
 from redpoint_env.core.rules.generator import branch
 from redpoint_env.core.rules.settlement import score
@@ -89,7 +89,7 @@ def sample_rows(
 
     It returns the first row that no world fits, or NO_ROW.
     """
-    view, sampler, dice = scratch(1, DEAL)[0], scratch(1, SAMPLER)[0], scratch(1, MIND)[0]
+    view, sampler, dice = scratch(1, DEAL)[0], scratch(1, SAMPLER)[0], scratch(1, WORKSPACE)[0]
     for row in range(len(deals)):
         conceal(deals[row], deals[row].player, view)
         prepare_sampler(view, sampler)

@@ -20,7 +20,7 @@ from redpoint_env.core.hidden.holdings import (
 )
 from redpoint_env.core.hidden.knowledge import is_behind, recorded_action, rewind, unseen
 from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler, sample_world
-from redpoint_env.core.policies.signature import MIND, consult
+from redpoint_env.core.policies.signature import WORKSPACE, consult
 from redpoint_env.core.policies.values import best_valued, stay_stoppable
 from redpoint_env.core.rules.cards import (
     ALL_CARDS,
@@ -134,7 +134,7 @@ def draw_holdings(
     """
     view = views[0]
     sampler = scratch(1, SAMPLER)[0]
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = key
     prepare_sampler(view, sampler)
     total = prepare_holdings(view, seat, odds, sampler)
@@ -218,7 +218,7 @@ def try_by_policy(
 ) -> None:
     """Ask a policy about the choices in this order, for each trial until it is ruled out."""
     position = scratch(1, DEAL)[0]
-    mind = scratch(1, MIND)[0]
+    workspace = scratch(1, WORKSPACE)[0]
     noise = noises[0]
     for index in range(len(trials)):
         trial = trials[index]
@@ -227,12 +227,12 @@ def try_by_policy(
             if trial.is_ruled_out:
                 break
             pose(choices[number], trial.holding, position)
-            mind.rng = 0
-            mind.explain = noise.temperature > 0
-            best = consult(policies[0], position, mind)
+            workspace.rng = 0
+            workspace.explain = noise.temperature > 0
+            best = consult(policies[0], position, workspace)
             if noise.temperature:
-                best = best_valued(legal_cards(position), mind)
-            _note_answer(position, best, mind.values, noise, evidence[number], trial)
+                best = best_valued(legal_cards(position), workspace)
+            _note_answer(position, best, workspace.values, noise, evidence[number], trial)
 
 
 @compiled
@@ -287,7 +287,7 @@ def pick_together(
 
     Each opponent's holdings begin at their place in `starts`. It returns how many rows it filled.
     """
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = key
     opponents = len(starts) - 1
     found = 0
@@ -310,7 +310,7 @@ def pick_together(
 @compiled
 def deal_rows(views: np.ndarray, holdings: np.ndarray, key: Any, worlds: np.ndarray) -> None:
     """Make a world of each row of holdings."""
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = key
     for row in range(len(worlds)):
         deal_holdings(views[0], holdings[row], dice, worlds[row])
@@ -320,7 +320,7 @@ def deal_rows(views: np.ndarray, holdings: np.ndarray, key: Any, worlds: np.ndar
 def deal_evenly(views: np.ndarray, key: Any, worlds: np.ndarray) -> bool:
     """Draw worlds that take no move as evidence. It fails only for a view that cannot arise."""
     sampler = scratch(1, SAMPLER)[0]
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = key
     prepare_sampler(views[0], sampler)
     for row in range(len(worlds)):  # noqa: SIM110

@@ -12,7 +12,7 @@ from redpoint_env.core.policies.signature import (
     CALLER,
     CALLER_UNLESS_FORCED,
     FINISHED,
-    MIND,
+    WORKSPACE,
     consult,
     decide,
     key_of_decision,
@@ -67,9 +67,9 @@ def gather(waiting: np.ndarray, mover: int, start: int, rows: np.ndarray) -> int
 
 
 @compiled
-def ask(policies: np.ndarray, deals: np.ndarray, minds: np.ndarray) -> Card:
+def ask(policies: np.ndarray, deals: np.ndarray, workspaces: np.ndarray) -> Card:
     """`consult` for Python, which passes arrays of one record."""
-    return consult(policies[0], deals[0], minds[0])
+    return consult(policies[0], deals[0], workspaces[0])
 
 
 @compiled
@@ -82,25 +82,25 @@ def ask_rows(
     values: np.ndarray,
 ) -> None:
     """Write a policy's card in these rows; and if `values` has rows, its legal cards' values."""
-    mind = scratch(1, MIND)[0]
+    workspace = scratch(1, WORKSPACE)[0]
     for index in range(len(rows)):
         deal, key = deals[rows[index]], dice[rows[index]]
         if not len(values):
             cards[index] = decide(policies[0], deal, key)
             continue
-        mind.rng, mind.explain = key_of_decision(deal, key), True
-        cards[index] = consult(policies[0], deal, mind)
+        workspace.rng, workspace.explain = key_of_decision(deal, key), True
+        cards[index] = consult(policies[0], deal, workspace)
         for card in each(legal_cards(deal)):
-            values[index, card] = mind.values[card]
+            values[index, card] = workspace.values[card]
 
 
 @compiled
-def draw_tickets(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> None:
+def draw_uniforms(deals: np.ndarray, dice: np.ndarray, tickets: np.ndarray) -> None:
     """A number in [0, 1) for the decision that each deal waits for."""
-    mind = scratch(1, MIND)[0]
+    workspace = scratch(1, WORKSPACE)[0]
     for row in range(len(deals)):
-        mind.rng = key_of_decision(deals[row], dice[row])
-        tickets[row] = fraction(mind)
+        workspace.rng = key_of_decision(deals[row], dice[row])
+        tickets[row] = fraction(workspace)
 
 
 @compiled

@@ -6,7 +6,7 @@ from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
 from redpoint_env.core.encodings.rewards import carry_over
 from redpoint_env.core.hidden.worlds import SAMPLER, prepare_sampler, sample_world
-from redpoint_env.core.policies.signature import MIND
+from redpoint_env.core.policies.signature import WORKSPACE
 from redpoint_env.core.rules.generator import below, branch
 from redpoint_env.core.rules.state import NOBODY, moment
 
@@ -26,7 +26,7 @@ def start_from(
 
     The positions are DRAWN evenly, or else taken in turn from number `first`.
     """
-    sampler, dice = scratch(1, SAMPLER)[0], scratch(1, MIND)[0]
+    sampler, dice = scratch(1, SAMPLER)[0], scratch(1, WORKSPACE)[0]
     for row in rows:
         deal = deals[row]
         stream, dice.rng = deal.rng, branch(deal.rng, 0)

@@ -1,4 +1,4 @@
-"""The signature of a compiled agent, `policy(view, mind) -> card`, and how one is asked to move."""
+"""A compiled agent's signature, `policy(view, workspace) -> card`, and how it is asked to move."""
 
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from redpoint_env.core.rules.state import DEAL, Deal, moment
 from redpoint_env.core.rules.turn import legal_cards
 
 
-class Mind:
+class Workspace:
     """All that a policy is given besides its view."""
 
     rng: Key
@@ -34,7 +34,7 @@ class Policy:
     is_greedy: bool  # Then its card is the core's own, and no view need be made.
 
 
-MIND, POLICY = record_type(Mind), record_type(Policy)
+WORKSPACE, POLICY = record_type(Workspace), record_type(Policy)
 
 # A line-up holds, for each seat, an index into an array of POLICY, or one of the first two.
 CALLER, CALLER_UNLESS_FORCED, FINISHED = -1, -2, -3
@@ -43,13 +43,13 @@ CALLER, CALLER_UNLESS_FORCED, FINISHED = -1, -2, -3
 @compiled
 def slipped(deal: Deal, key: Any, epsilon: float, card: Card) -> Card:
     """This card; or with the chance `epsilon`, any legal one."""
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = branch(key, NO_CARD)
     return any_of(dice, legal_cards(deal)) if fraction(dice) < epsilon else card
 
 
 @compiled
-def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
+def consult(policy: Policy, deal: Deal, workspace: Workspace) -> Card:
     """Ask a compiled policy for the move, showing it the mover's view unless it cheats."""
     view = scratch(1, DEAL)[0]
     if policy.cheats:
@@ -57,8 +57,8 @@ def consult(policy: Policy, deal: Deal, mind: Mind) -> Card:
         view.rng = 0
     else:
         conceal(deal, deal.player, view)
-    key, mind.settings = mind.rng, policy.settings
-    card = call_at(policy.address, view, mind)
+    key, workspace.settings = workspace.rng, policy.settings
+    card = call_at(policy.address, view, workspace)
     return slipped(deal, key, policy.epsilon, card) if policy.epsilon else card
 
 
@@ -75,9 +75,9 @@ def decide(policy: Policy, deal: Deal, dice: Any) -> Card:
     legal = legal_cards(deal)
     if is_single(legal):
         return lowest(legal)
-    mind = scratch(1, MIND)[0]
-    mind.rng, mind.explain = key_of_decision(deal, dice), False
-    card = consult(policy, deal, mind)
+    workspace = scratch(1, WORKSPACE)[0]
+    workspace.rng, workspace.explain = key_of_decision(deal, dice), False
+    card = consult(policy, deal, workspace)
     if card < 0 or card >= DECK_SIZE or not legal & only(card):
         raise ValueError("a compiled policy returned an illegal card")
     return card

@@ -5,31 +5,31 @@ import numpy as np
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import heed_stop, lowest
-from redpoint_env.core.policies.signature import Mind
+from redpoint_env.core.policies.signature import Workspace
 from redpoint_env.core.rules.cards import Card, Cards
 from redpoint_env.core.rules.generator import scramble
 
 
 @compiled
-def best_valued(cards: Cards, mind: Mind) -> Card:
+def best_valued(cards: Cards, workspace: Workspace) -> Card:
     """The card of the highest value, the lowest of equals."""
     best = lowest(cards)
     for card in each(cards):
-        if mind.values[card] > mind.values[best]:
+        if workspace.values[card] > workspace.values[best]:
             best = card
     return best
 
 
 @compiled
-def clear_values(cards: Cards, mind: Mind) -> None:
+def clear_values(cards: Cards, workspace: Workspace) -> None:
     for card in each(cards):
-        mind.values[card] = 0.0
+        workspace.values[card] = 0.0
 
 
 @compiled
-def divide_values(cards: Cards, mind: Mind, divisor: float) -> None:
+def divide_values(cards: Cards, workspace: Workspace, divisor: float) -> None:
     for card in each(cards):
-        mind.values[card] /= divisor
+        workspace.values[card] /= divisor
 
 
 @compiled

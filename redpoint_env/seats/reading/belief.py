@@ -36,11 +36,11 @@ class Worlds(NamedTuple):
     """Whole deals, and who sits where in each."""
 
     games: Games
-    seated: np.ndarray  # By row and seat, an index into `Reading.players`, for the opponents.
+    seated: np.ndarray  # By row and seat, an index into `OpponentModel.players`, for the opponents.
     picks: np.ndarray  # By row and opponent, which of the belief's holdings it has.
 
 
-class Reading:
+class OpponentModel:
     """Who the opponents may be: an agent, a line-up or a mix, and perhaps a stranger.
 
     Each opponent's kind is weighed apart from the others'. `doubt` is the prior chance of a
@@ -66,19 +66,19 @@ class Reading:
         self.stand_ins[:, len(self.players) :] = named.argmax(axis=1, keepdims=True)
 
     @classmethod
-    def checked(cls, opponents: OpponentsLike, rules: Rules) -> "Reading":
-        """A reading of a user's opponents. One that cannot be asked is refused."""
-        reading = cls(opponents, rules)
-        for player in reading.players:
+    def checked(cls, opponents: OpponentsLike, rules: Rules) -> "OpponentModel":
+        """A model of a user's opponents. One that cannot be asked is refused."""
+        model = cls(opponents, rules)
+        for player in model.players:
             check_readable(player, rules)
-        return reading
+        return model
 
 
 class Belief:
     """One view's weighed holdings for each opponent, from which worlds are drawn.
 
     Args:
-        reading: Who the opponents may be.
+        model: Who the opponents may be.
         view: What the seat knows.
         key: The key of the chance that finds the holdings.
         asks: About how often to ask each kind, for each opponent.
@@ -87,9 +87,9 @@ class Belief:
     """
 
     def __init__(
-        self, reading: Reading, view: View, key: np.uint64, asks: int, truth: Game | None = None
+        self, model: OpponentModel, view: View, key: np.uint64, asks: int, truth: Game | None = None
     ) -> None:
-        self.reading = reading
+        self.opponent_model = model
         self.view = view
         players = view.rules.players
         self._seats = [(view.seat + places) % players for places in range(1, players)]
@@ -101,12 +101,12 @@ class Belief:
             opponent = Opponent(view, seat)
             known = None if truth is None else kernels.true_holding(truth.raw, seat)
             weights = []
-            for index in np.flatnonzero(reading.priors[other]).tolist():
+            for index in np.flatnonzero(model.priors[other]).tolist():
                 pool_key = branch(branch(key, other), index)
-                pool = opponent.pool(reading.kinds[index], asks, pool_key, known)
+                pool = opponent.pool(model.kinds[index], asks, pool_key, known)
                 pools.append(pool)
-                weights.append(reading.priors[other, index] * pool.weights)
-                stand_ins.append(np.full(len(pool.holdings), reading.stand_ins[other, index]))
+                weights.append(model.priors[other, index] * pool.weights)
+                stand_ins.append(np.full(len(pool.holdings), model.stand_ins[other, index]))
             sums = np.concatenate(weights).cumsum()
             if not sums.any():
                 raise ValueError(NO_POSITION)
@@ -126,7 +126,7 @@ class Belief:
         )
         seated = np.zeros((count, MAX_PLAYERS), np.int8)
         if not found:
-            seated[:, self._seats] = self.reading.stand_ins[:, -1]
+            seated[:, self._seats] = self.opponent_model.stand_ins[:, -1]
             return even_worlds(self.view, key, count)._replace(seated=seated)
         picks = picks[np.arange(count) % found]
         seated[:, self._seats] = self._stand_ins[picks]
@@ -176,22 +176,22 @@ def _asks_for(count: int) -> int:
     return min(max(_ASKS_A_WORLD * count, _FEWEST_ASKS), _MOST_ASKS)
 
 
-def chances_in(view: View, reading_for: Callable[[Rules], Reading]) -> np.ndarray:
+def chances_in(view: View, model_for: Callable[[Rules], OpponentModel]) -> np.ndarray:
     """What an agent's `beliefs` returns. The same view always gives the same chances."""
     if not isinstance(view, View):
         raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
-    return Belief(reading_for(view.rules), view, np.uint64(0), _CHANCE_ASKS).chances(np.uint64(1))
+    return Belief(model_for(view.rules), view, np.uint64(0), _CHANCE_ASKS).chances(np.uint64(1))
 
 
-def _reading_of(believer: AgentLike, rules: Rules) -> Reading:
+def _model_of(believer: AgentLike, rules: Rules) -> OpponentModel:
     """Who an agent with beliefs takes its opponents to be."""
     player = as_player(believer)
-    if not hasattr(player.agent, "reading"):
+    if not hasattr(player.agent, "opponent_model"):
         raise TypeError(
             f"{player.name} has no beliefs; give 'expert' or an array of chances, or say that it "
             "is the opponent, with opponents="
         )
-    return player.agent.reading(rules)
+    return player.agent.opponent_model(rules)
 
 
 def read_rows(
@@ -200,14 +200,14 @@ def read_rows(
     """So many worlds for each row's mover: against these opponents, or else the believer's."""
     rules = games.rules
     if opponents is None:
-        reading = _reading_of(believer, rules)
+        model = _model_of(believer, rules)
     else:
-        reading = Reading.checked(opponents, rules)
+        model = OpponentModel.checked(opponents, rules)
     key = draw_key(seed, "worlds")
     worlds = np.empty((len(games), count), DEAL)
-    with running(reading.players, None if seed is None else int(key)):
+    with running(model.players, None if seed is None else int(key)):
         for row, game in enumerate(games):
             row_key = branch(key, row)
-            belief = Belief(reading, game.view(), branch(row_key, 0), _asks_for(count))
+            belief = Belief(model, game.view(), branch(row_key, 0), _asks_for(count))
             worlds[row] = belief.worlds(branch(row_key, 1), count).games.raw
     return Games.of(rules, worlds.reshape(-1))

@@ -61,18 +61,18 @@ class Kind:
     ) -> None:
         """The choices come in order, and each trial keeps its row, for an agent with a memory."""
         positions = Games.of(choices.rules, np.empty(len(trials), DEAL))
-        dice = branches(key, 0, len(trials))
+        rng_keys = branches(key, 0, len(trials))
         for number in range(len(choices)):
             rows = np.flatnonzero(~trials["is_ruled_out"])
             if not len(rows):
                 return
             kernels.pose_rows(choices.raw[number:], trials, positions.raw)
             if self._temperature:
-                values = self.player.values(positions, dice, rows)
+                values = self.player.values(positions, rng_keys, rows)
                 cards = values.argmax(axis=1)
             else:
                 values = np.zeros((len(rows), DECK_SIZE), np.float32)
-                cards = self.player.choose(positions, dice, rows).astype(np.int64)
+                cards = self.player.choose(positions, rng_keys, rows).astype(np.int64)
             kernels.note_answers(
                 positions.raw, rows, cards, values, self._noises, evidence[number:], trials
             )

@@ -51,10 +51,10 @@ def play_cards(
 
 
 def finish(
-    games: Games, seated: np.ndarray, dice: np.ndarray, players: Sequence[Player]
+    games: Games, seated: np.ndarray, rng_keys: np.ndarray, players: Sequence[Player]
 ) -> np.ndarray:
     """Play these very games to their ends, and return the scores by row and seat."""
-    driver = Driver(games, seated, dice, players)
+    driver = Driver(games, seated, rng_keys, players)
     at_once = driver.workload.rows_at_once(len(games), ROWS_AT_ONCE)
     for start in range(0, len(games), at_once):
         driver.run(start, min(start + at_once, len(games)))
@@ -104,7 +104,7 @@ class Race:
 
     def run(self, belief: Belief, own: Player, key: np.uint64) -> None:
         """Try the cards that may be the best in more and more worlds. `own` plays on."""
-        players = [*belief.reading.players, own]
+        players = [*belief.opponent_model.players, own]
         rollouts_left = self._effort.work // work_of_a_rollout(self._view)
         done = 0
         size = _FIRST_WORLDS

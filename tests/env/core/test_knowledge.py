@@ -167,7 +167,7 @@ def test_a_batch_shows_exactly_the_movers_view(rules, opponents, extras):
 
 
 @compiled
-def _pry(view, mind):
+def _pry(view, workspace):
     """Plays an illegal card if it is shown another hand, the stock or the generator."""
     for seat in range(4):
         if seat != view.player and view.hands[seat]:

@@ -85,7 +85,7 @@ def test_a_deal_and_its_seating_fit_in_264_bytes():
         batch._menus,
         batch._legal,
         batch.driver.lineups,
-        batch.driver.dice,
+        batch.driver.rng_keys,
     )
     assert sum(array.nbytes for array in arrays) <= 264 * 100
     assert DEAL.itemsize == sum(DEAL[name].itemsize for name in DEAL.names), "views have no padding"

@@ -12,7 +12,7 @@ from redpoint_env import BatchAgent, Game, Games
 from redpoint_env.position import parse_position
 from redpoint_env.seats.players import as_player
 from redpoint_env.seats.reading import belief, holdings
-from redpoint_env.seats.reading.belief import Belief, Reading
+from redpoint_env.seats.reading.belief import Belief, OpponentModel
 from redpoint_env.seats.reading.holdings import Opponent
 from redpoint_env.seats.reading.kinds import Kind
 
@@ -52,9 +52,9 @@ def by_logits(temperature):
 
 def played(agent, rules, seed, turns):
     games, player = Games([Game(rules, seed)]), as_player(agent)
-    dice = np.array([seed], np.uint64)
+    rng_keys = np.array([seed], np.uint64)
     while games.turn[0] < turns:
-        games.step(player.choose(games, dice))
+        games.step(player.choose(games, rng_keys))
     return games[0]
 
 
@@ -220,7 +220,7 @@ def test_play_that_no_candidate_explains_still_gives_legal_worlds(rules, monkeyp
 
 
 def test_play_that_no_candidate_explains_gives_no_false_certainty():
-    reading = Reading("greedy", Game("players=2").rules)
+    reading = OpponentModel("greedy", Game("players=2").rules)
     for seed in range(6):
         game = played("random", "players=2", seed, 14)
         chances = Belief(reading, game.view(), KEY, 2000).chances(KEY)[1 - game.player]
@@ -239,13 +239,13 @@ def test_made_up_turns_are_no_evidence():
 
 def test_the_real_hands_are_weighed_when_they_are_given():
     game = played(NETWORK, "players=2", 3, 12)
-    believed = Belief(Reading(NETWORK, game.rules, 1e-9), game.view(), KEY, 64, truth=game)
+    believed = Belief(OpponentModel(NETWORK, game.rules, 1e-9), game.view(), KEY, 64, truth=game)
     assert game.hands in {world.hands for world in believed.worlds(KEY, 200).games}
 
 
 def test_worlds_that_share_few_hands_have_a_variance_in_common():
     game = played("counter", "players=2", 0, 6)
-    reading, other = Reading("counter", game.rules), 1 - game.player
+    reading, other = OpponentModel("counter", game.rules), 1 - game.player
     means, estimates = [], []
     for key in np.arange(60, dtype=np.uint64):
         believed = Belief(reading, game.view(), key, 200)

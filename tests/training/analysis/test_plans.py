@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from redpoint_agents.expert import usual_reading
+from redpoint_agents.expert import usual_opponent_model
 from redpoint_env import Card, Games
 from redpoint_env.game.chance import branches
 from redpoint_env.position import parse_position
@@ -67,10 +67,10 @@ def test_an_opponent_goes_for_the_bonus_where_that_pays():
         "10Hx10S 4D / peek AS / rules capture=optional"
     )
     assert (view.points[0], bonus_seekers(view)) == (0, (0,))
-    worlds = Belief(usual_reading(view.rules), view, KEY, 500).worlds(KEY, 2000)
-    players, dice = players_after(view, view.hand[0], is_quick=True), branches(KEY, 0, 2000)
+    worlds = Belief(usual_opponent_model(view.rules), view, KEY, 500).worlds(KEY, 2000)
+    players, rng_keys = players_after(view, view.hand[0], is_quick=True), branches(KEY, 0, 2000)
     without, seeking = (
-        finish(worlds.games.copy(), each.seated, dice, players)[:, 0].mean()
+        finish(worlds.games.copy(), each.seated, rng_keys, players)[:, 0].mean()
         for each in (worlds, planned(view, worlds))
     )
     assert seeking > without + 5

@@ -13,7 +13,7 @@ from redpoint_env import __version__
 from redpoint_env.records import read_records
 from redpoint_training import Group, evaluate, tournament
 from redpoint_training.arena import Tournament, repeat_tournament
-from redpoint_training.arena.match import Match
+from redpoint_training.arena.matches.match import Match
 from redpoint_training.arena.tournaments.plan import Plan
 
 AGENTS = ["random", "counter", "greedy"]

@@ -1,6 +1,6 @@
 import pytest
 
-from redpoint_training.learning import folder
+from redpoint_training.learning.runs import folder
 
 
 @pytest.fixture

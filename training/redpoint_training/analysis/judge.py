@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from redpoint_agents.expert import usual_reading
+from redpoint_agents.expert import usual_opponent_model
 from redpoint_env import AgentLike, Card, View
 from redpoint_env.seats.labels import marked
 from redpoint_env.seats.players import Player, as_player
@@ -135,7 +135,7 @@ class Judge:
             return None
         asks = min(_ASKS_A_WORLD * self.worlds, _MOST_ASKS) // (view.rules.players - 1)
         key = stream_key(self.seed, f"{purpose} {hash(view)} belief")
-        return Belief(usual_reading(view.rules), view, key, asks)
+        return Belief(usual_opponent_model(view.rules), view, key, asks)
 
     def _tally(
         self,

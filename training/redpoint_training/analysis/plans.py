@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from redpoint_agents.bots import Counter
-from redpoint_agents.expert import Expert, usual_reading
+from redpoint_agents.expert import Expert, usual_opponent_model
 from redpoint_agents.kernels.no_points import take_no_points
 from redpoint_env import Card, Rules, View
 from redpoint_env.game.chance import branches
@@ -90,7 +90,7 @@ def own_player(view: View, card: Card, usual: Player) -> Player:
 
 def _opponents(rules: Rules, is_quick: bool) -> list[Player]:
     """A player of each usual kind, and then each of those going for the bonus."""
-    kinds = usual_reading(rules).players
+    kinds = usual_opponent_model(rules).players
     if is_quick:
         kinds = [player if player.is_instant else COUNTER for player in kinds]
     return [*kinds, *map(_going_for_it, kinds)]
@@ -98,7 +98,7 @@ def _opponents(rules: Rules, is_quick: bool) -> list[Player]:
 
 def _with_seekers(view: View, worlds: Worlds, seekers: tuple[int, ...]) -> Worlds:
     seated = worlds.seated.copy()
-    seated[:, list(seekers)] += len(usual_reading(view.rules).players)
+    seated[:, list(seekers)] += len(usual_opponent_model(view.rules).players)
     return worlds._replace(seated=seated)
 
 
@@ -109,8 +109,8 @@ def _should_seek(view: View, seekers: tuple[int, ...], seat: int) -> bool:
     def scores(worlds: Worlds, seeking: tuple[int, ...]) -> np.ndarray:
         seated = _with_seekers(view, worlds, seeking).seated
         seated[:, view.seat] = len(players) - 1
-        dice = branches(_TRIAL_KEY, 0, len(seated))
-        return finish(worlds.games.copy(), seated, dice, players)[:, seat]
+        rng_keys = branches(_TRIAL_KEY, 0, len(seated))
+        return finish(worlds.games.copy(), seated, rng_keys, players)[:, seat]
 
     return _pays(view, lambda worlds: scores(worlds, (*seekers, seat)) - scores(worlds, seekers))
 
@@ -133,4 +133,4 @@ def _trial_worlds(view: View, size: int) -> Worlds:
 
 @lru_cache(maxsize=4)
 def _trial_belief(view: View) -> Belief:
-    return Belief(usual_reading(view.rules), view, _TRIAL_KEY, _TRIAL_ASKS)
+    return Belief(usual_opponent_model(view.rules), view, _TRIAL_KEY, _TRIAL_ASKS)

@@ -11,7 +11,6 @@ from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.lineup import OpponentsLike, is_listed
 from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.admission import Admission
 from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
 from redpoint_training.arena.evaluation import (
     ORDINALS,
@@ -22,9 +21,10 @@ from redpoint_training.arena.evaluation import (
 )
 from redpoint_training.arena.group import Group
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, RAW
-from redpoint_training.arena.match import Match
-from redpoint_training.arena.pairing import Pairing, pairings_for, score_column, summed
-from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.matches.admission import Admission
+from redpoint_training.arena.matches.match import Match
+from redpoint_training.arena.matches.pairing import Pairing, pairings_for, score_column, summed
+from redpoint_training.arena.matches.schedule import Schedule
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import (
     Estimate,

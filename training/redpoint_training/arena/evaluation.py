@@ -20,12 +20,12 @@ from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena import kernels as kernel
-from redpoint_training.arena.admission import Admission, side_name
 from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
 from redpoint_training.arena.group import Group
-from redpoint_training.arena.match import Match
-from redpoint_training.arena.pairing import Pairing, pairings_for, score_column
-from redpoint_training.arena.schedule import Schedule
+from redpoint_training.arena.matches.admission import Admission, side_name
+from redpoint_training.arena.matches.match import Match
+from redpoint_training.arena.matches.pairing import Pairing, pairings_for, score_column
+from redpoint_training.arena.matches.schedule import Schedule
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import (
     Estimate,

@@ -8,7 +8,7 @@ import numpy as np
 
 from redpoint_env.seats.labels import label
 from redpoint_training.arena.kernels import ADJUSTED, RAW
-from redpoint_training.arena.pairing import Pairing, score_column, summed
+from redpoint_training.arena.matches.pairing import Pairing, score_column, summed
 from redpoint_training.results.statistics import ALPHA, Moments, estimate_of, score_width
 
 

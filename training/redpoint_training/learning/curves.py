@@ -12,7 +12,7 @@ from redpoint_env.util.checks import one_of, shown
 from redpoint_env.util.text import printable
 from redpoint_training.learning import score_logs
 from redpoint_training.learning.config import make_config, read_settings
-from redpoint_training.learning.folder import RunFolder
+from redpoint_training.learning.runs.folder import RunFolder
 from redpoint_training.learning.score_logs import FIGURES
 from redpoint_training.results.reports import Result, heading, table
 from redpoint_training.results.statistics import Estimate, runs_width
@@ -61,7 +61,7 @@ class LearningCurves(Result):
 
         A method with two or three runs has each of them drawn instead, with the band of its deals.
         """
-        from redpoint_training.learning.curve import draw_curves
+        from redpoint_training.learning.curve_plot import draw_curves
 
         lines = {
             name: runs if len(runs) < _FEWEST_FOR_A_BAND else [self.curves[name]]

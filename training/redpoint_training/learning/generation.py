@@ -68,7 +68,7 @@ class _Recipe:
         """Finish the games. On request, return the values of their decisions, game by game."""
         player = self.agent.fresh()
         player.check_rules(self.rules)
-        dice = branches(self.deals.key("slips"), first, len(games))
+        rng_keys = branches(self.deals.key("slips"), first, len(games))
         owners, values = [np.empty(0, np.int64)], [np.empty((0, DECK_SIZE), np.float32)]
         with running([player], int(branch(self.deals.key("globals"), first))):
             while len(rows := np.flatnonzero(~games.is_over)):
@@ -79,7 +79,7 @@ class _Recipe:
                     values.append(rated)
                 else:
                     cards[rows] = player.choose(games, rows=rows)
-                games.step(slipped(games, dice, self.epsilon, cards))
+                games.step(slipped(games, rng_keys, self.epsilon, cards))
             for row, seat in np.ndindex(
                 len(games) if player.sees_the_end else 0, self.rules.players
             ):

@@ -12,7 +12,7 @@ import numpy as np
 from redpoint_env import Card, Game, Games, Rules, View
 from redpoint_env.game.chance import branch, branches
 from redpoint_env.seats.players import Player
-from redpoint_env.seats.reading.belief import Belief, Reading
+from redpoint_env.seats.reading.belief import Belief, OpponentModel
 from redpoint_env.seats.reading.search import Effort, Race, play_cards, usual_spread
 from redpoint_training.results.statistics import Estimate, fixed_width
 
@@ -72,18 +72,18 @@ class Responder:
 
     def __init__(self, agent: Player, rules: Rules) -> None:
         self._agent = agent.fresh()
-        self._reading = Reading(agent, rules)
-        self._pricing = Reading(agent, rules, _TRACE_OF_DOUBT)
+        self._opponent_model = OpponentModel(agent, rules)
+        self._pricing = OpponentModel(agent, rules, _TRACE_OF_DOUBT)
 
     def play(self, game: Game, seat: int, key: np.uint64) -> list[tuple[float, Departure]]:
         """Play a game to its end in one seat. Each departure comes after its choice's `lead`."""
         position = Games.of(game.rules, game.raw)
-        dice = branches(key, 0, 1)
+        rng_keys = branches(key, 0, 1)
         departures = []
         moves = 0
         while not game.is_over:
             moves += 1
-            card = usual = Card(self._agent.choose(position, dice)[0])
+            card = usual = Card(self._agent.choose(position, rng_keys)[0])
             if game.player == seat:
                 move_key = branch(key, moves)
                 view = game.view()
@@ -105,8 +105,10 @@ class Responder:
         race = Race(view, usual, _opinions(view, usual, values), effort)
         if not race.is_open:
             return Choice(usual, 0.0, None)
-        belief = Belief(self._reading, view, branch(key, 0), _ASKS // (view.rules.players - 1))
-        race.run(belief, self._reading.players[0], branch(key, 1))
+        belief = Belief(
+            self._opponent_model, view, branch(key, 0), _ASKS // (view.rules.players - 1)
+        )
+        race.run(belief, self._opponent_model.players[0], branch(key, 1))
         leads = race.leads
         best = max(leads, key=leads.__getitem__)
         if leads[best] < _LEAST_LEAD:

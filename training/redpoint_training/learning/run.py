@@ -19,7 +19,7 @@ from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.threads import thread_count
 from redpoint_training.arena import Evaluation, evaluate
-from redpoint_training.arena.probes import entry_for
+from redpoint_training.arena.matches.probes import entry_for
 from redpoint_training.learning.config import (
     AGENT_SETTINGS,
     EXPERT_ITERATION,
@@ -30,9 +30,9 @@ from redpoint_training.learning.config import (
     read_settings,
     with_names,
 )
-from redpoint_training.learning.folder import RunFolder
-from redpoint_training.learning.history import Checkpoint, best_of, picture_of
 from redpoint_training.learning.league import League
+from redpoint_training.learning.runs.folder import RunFolder
+from redpoint_training.learning.runs.history import Checkpoint, best_of, picture_of
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.reports import Result, heading
 
@@ -163,7 +163,7 @@ def train(
     arena |= {"workers": workers, "keep_scores": False}
     try:
         with pool, folder.claimed(chosen, not resumes):
-            from redpoint_training.learning.rounds import run_rounds
+            from redpoint_training.learning.runs.rounds import run_rounds
 
             folder.keep_agents(agents)
             quietly = arena | {"progress": False}

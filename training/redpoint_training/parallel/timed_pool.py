@@ -23,8 +23,8 @@ from typing import Any, TextIO
 import loky
 
 from redpoint_env.compiler.delays import watch_delays
-from redpoint_env.seats import clock
-from redpoint_env.seats.clock import NOTE_SIZE, Move, MoveClock
+from redpoint_env.seats.supervision import clock
+from redpoint_env.seats.supervision.clock import NOTE_SIZE, Move, MoveClock
 from redpoint_env.util.users_code import users_lines
 from redpoint_training.parallel.packing import pack, run_packed
 from redpoint_training.parallel.processes import start_processes

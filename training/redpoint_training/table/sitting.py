@@ -53,7 +53,7 @@ class Sitting:
             checked_names(self.names, rules)
         self._players = {each: each.fresh() for each in members}
         self._advising, self._chance = self.adviser.fresh(), stream_key(seed, "bots")
-        self._game, self._dice = Game.following(rules, None, seed), np.zeros(1, np.uint64)
+        self._game, self._rng_keys = Game.following(rules, None, seed), np.zeros(1, np.uint64)
         self._earlier: list[Game] = []
         self._dealt, self.is_practice, self.is_open = 0, False, False
         self.finished: list[Record] = []
@@ -104,14 +104,14 @@ class Sitting:
         self._dealt += 1
         self.end_fault = None
         self._earlier, self.is_practice, self.is_open = [], False, True
-        self._dice[0] = branch(self._chance, self._dealt)
-        self.seated = self.opponents.tables[self.opponents.drawn(self._dice)[0]]
+        self._rng_keys[0] = branch(self._chance, self._dealt)
+        self.seated = self.opponents.tables[self.opponents.drawn(self._rng_keys)[0]]
 
     def play_bot(self) -> None:
         """One choice of the bot that is to move. After an `AgentError`, it may be tried again."""
         player = self._players[self.seated[self._game.player - 1]]
         with running([player], self._seed()):
-            card = player.choose(Games([self._game]), self._dice)[0]
+            card = player.choose(Games([self._game]), self._rng_keys)[0]
         self._step(Card(card))
 
     def move(self, card: Card) -> None:
@@ -157,4 +157,4 @@ class Sitting:
             self.finished.append(Record.from_game(self._game, names, practice=self.is_practice))
 
     def _seed(self) -> int:
-        return int(branch(self._dice[0], self._game.turn))
+        return int(branch(self._rng_keys[0], self._game.turn))

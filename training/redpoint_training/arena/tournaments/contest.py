@@ -8,9 +8,9 @@ import numpy as np
 from redpoint_env import AgentError, Games
 from redpoint_env.seats.players import Player
 from redpoint_env.util.text import printable
-from redpoint_training.arena.match import Block, Match
-from redpoint_training.arena.pairing import Pairing
-from redpoint_training.arena.schedule import Schedule, Task
+from redpoint_training.arena.matches.match import Block, Match
+from redpoint_training.arena.matches.pairing import Pairing
+from redpoint_training.arena.matches.schedule import Schedule, Task
 from redpoint_training.arena.tournaments.field import Field, Names
 from redpoint_training.arena.tournaments.journal import Journal
 from redpoint_training.arena.tournaments.plan import Plan

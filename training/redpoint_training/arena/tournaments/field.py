@@ -9,7 +9,9 @@ from redpoint_env import AgentError
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.lineup import agent_key, is_listed
 from redpoint_env.seats.players import Player
-from redpoint_training.arena.admission import (
+from redpoint_training.arena.deals import Deals
+from redpoint_training.arena.group import Group
+from redpoint_training.arena.matches.admission import (
     Admission,
     agents_in,
     players_of,
@@ -17,11 +19,9 @@ from redpoint_training.arena.admission import (
     rules_learned_by,
     tables_of,
 )
-from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.group import Group
-from redpoint_training.arena.match import Member, Side
-from redpoint_training.arena.naming import Listing, listing_of, named_columns, named_rows
-from redpoint_training.arena.pairing import refuse_too_many
+from redpoint_training.arena.matches.match import Member, Side
+from redpoint_training.arena.matches.naming import Listing, listing_of, named_columns, named_rows
+from redpoint_training.arena.matches.pairing import refuse_too_many
 from redpoint_training.arena.tournaments.failures import Failure, failure_of
 from redpoint_training.arena.tournaments.plan import Plan
 from redpoint_training.arena.tournaments.trials import Meanings, Trials

@@ -12,8 +12,8 @@ import msgspec
 
 from redpoint_env import Games
 from redpoint_training.arena.kernels import COLUMNS, MOVES_OF_A_GAME, moves_of, replay_rows
-from redpoint_training.arena.match import Block, Match
-from redpoint_training.arena.schedule import Task
+from redpoint_training.arena.matches.match import Block, Match
+from redpoint_training.arena.matches.schedule import Task
 from redpoint_training.arena.tournaments.journal_format import (
     JOURNAL,
     TABLES,

@@ -17,11 +17,11 @@ from redpoint_env.util.files import StrPath, as_path
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.deals import EVALUATION, Deals
 from redpoint_training.arena.evaluation import evaluation_of
-from redpoint_training.arena.match import Match
-from redpoint_training.arena.pairing import Pairing, pairings_for
+from redpoint_training.arena.matches.match import Match
+from redpoint_training.arena.matches.pairing import Pairing, pairings_for
+from redpoint_training.arena.matches.recording import recorder
+from redpoint_training.arena.matches.schedule import Schedule, matches_of, players_at
 from redpoint_training.arena.ranking import Ranker, best_first
-from redpoint_training.arena.recording import recorder
-from redpoint_training.arena.schedule import Schedule, matches_of, players_at
 from redpoint_training.arena.tournaments import standings
 from redpoint_training.arena.tournaments.contest import Contest
 from redpoint_training.arena.tournaments.field import Field, Names

@@ -14,8 +14,8 @@ from redpoint_env.seats.lookup import shown_name, source_of
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.stand_in import stand_in_for
 from redpoint_env.util.users_code import origin
-from redpoint_training.arena.probes import entry_for
-from redpoint_training.arena.screening import remembers_deals, screened
+from redpoint_training.arena.matches.probes import entry_for
+from redpoint_training.arena.matches.screening import remembers_deals, screened
 from redpoint_training.parallel.timed_pool import WorkerStoppedError
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.entries import Entry

@@ -30,7 +30,7 @@ from redpoint_env.core.hidden.worlds import (
     sample_world,
 )
 from redpoint_env.core.policies.playout import play_out_by
-from redpoint_env.core.policies.signature import CALLER, MIND, POLICY, Mind, decide
+from redpoint_env.core.policies.signature import CALLER, POLICY, WORKSPACE, Workspace, decide
 from redpoint_env.core.policies.values import best_valued
 from redpoint_env.core.rules.cards import MAX_PLAYERS, Card, Cards, only
 from redpoint_env.core.rules.generator import any_of, below, fraction
@@ -63,23 +63,28 @@ def policies_of(players: list[Any]) -> np.ndarray:
 
 
 @compiled
-def stand_in(view: Deal, mind: Mind) -> Card:
+def stand_in(view: Deal, workspace: Workspace) -> Card:
     """`counter` plays for a network, which is slow; but not while it may be after the bonus."""
     if view.no_points_bonus and has_no_points(view, view.player):
-        return follow_network(view, mind)
-    return count_cards(view, mind, USUAL_WEIGHTS)
+        return follow_network(view, workspace)
+    return count_cards(view, workspace, USUAL_WEIGHTS)
 
 
 @compiled(inline=True)
 def _rollout_choice(
-    deal: Deal, seat: int, rollers: np.ndarray, network: int, mind: Mind, credit: np.ndarray
+    deal: Deal,
+    seat: int,
+    rollers: np.ndarray,
+    network: int,
+    workspace: Workspace,
+    credit: np.ndarray,
 ) -> Card:
     """The mover's card, by its roller.
 
     With a network, `credit` adds up how much more `seat` should expect from following it instead.
     """
     roller = rollers[deal.player]
-    card = greediest(deal) if roller.is_greedy else decide(roller, deal, mind.rng)
+    card = greediest(deal) if roller.is_greedy else decide(roller, deal, workspace.rng)
     if network and deal.player == seat:
         credit[0] += advantage_over(deal, network, card)
     return card
@@ -99,44 +104,49 @@ def _prepare_redraws(deal: Deal, view: Deal, sampler: Sampler) -> None:
 
 
 @compiled
-def _worth_trying(legal: Cards, most: int, mind: Mind) -> Cards:
-    """The best card by `mind.values`, and others by chance, but those near it more often."""
-    best = best_valued(legal, mind)
+def _worth_trying(legal: Cards, most: int, workspace: Workspace) -> Cards:
+    """The best card by `workspace.values`, and others by chance, but those near it more often."""
+    best = best_valued(legal, workspace)
     tried = only(best)
     for _ in range(min(most, count(legal)) - 1):
         total, drawn = 0.0, best
         for card in each(legal & ~tried):
-            odds = 1 / (_NEAR + mind.values[best] - mind.values[card])
+            odds = 1 / (_NEAR + workspace.values[best] - workspace.values[card])
             total += odds
-            drawn = card if fraction(mind) * total <= odds else drawn
+            drawn = card if fraction(workspace) * total <= odds else drawn
         tried |= only(drawn)
     return tried
 
 
 @compiled
 def _label(
-    deal: Deal, rollers: np.ndarray, redraw: bool, lesson: Lesson, mind: Mind, labels: np.ndarray
+    deal: Deal,
+    rollers: np.ndarray,
+    redraw: bool,
+    lesson: Lesson,
+    workspace: Workspace,
+    labels: np.ndarray,
 ) -> None:
     """A card that is not tried gets NaN."""
     deals, sampler = scratch(3, DEAL), scratch(1, SAMPLER)[0]
     view, world, ending = deals[0], deals[1], deals[2]
     seat, legal, credit = deal.player, legal_cards(deal), scratch(1, np.float64)
-    tried = _worth_trying(legal, lesson.cards, mind) if lesson.network else legal
+    tried = _worth_trying(legal, lesson.cards, workspace) if lesson.network else legal
     if redraw:
         _prepare_redraws(deal, view, sampler)
     for place, card in enumerate(each(legal)):
         labels[place] = 0 if tried & only(card) else np.nan
     rollouts = lesson.rollouts if redraw else -(-lesson.rollouts // _FEWER_IN_FIXED_HANDS)
     for rollout in range(rollouts):
-        if not (redraw and sample_world(view, sampler, mind, world)):
+        if not (redraw and sample_world(view, sampler, workspace, world)):
             copy_record(deal, world)
-            reshuffle_stock(world, seat, mind)
+            reshuffle_stock(world, seat, workspace)
         network = lesson.network if rollout < lesson.learned_rollouts else 0
         for card in each(tried):
             copy_record(world, ending)
             act(ending, card)
             credit[0], place = 0, count(legal & (only(card) - 1))
-            _roll_out(ending, seat, rollers, network, mind, credit)
+            _roll_out(ending, seat, rollers, network, workspace, credit)
             labels[place] += score(ending, seat) / rollouts
             if network:
                 labels[place] += credit[0] / min(lesson.learned_rollouts, rollouts)
@@ -148,36 +158,39 @@ def _explores_until(deal: Deal, share: float) -> int:
 
     That leads to where good play seldom goes, and so to plans that take several moves to pay.
     """
-    dice = scratch(1, MIND)[0]
+    dice = scratch(1, WORKSPACE)[0]
     dice.rng = deal.rng
     return below(dice, TURNS) if fraction(dice) < share else 0
 
 
 @compiled
-def _least_gainful(deal: Deal, mind: Mind) -> Card:
+def _least_gainful(deal: Deal, workspace: Workspace) -> Card:
     for card in each(legal_cards(deal)):
-        mind.values[card] = fraction(mind) - gain_of(appeal(deal, card))
-    return best_valued(legal_cards(deal), mind)
+        workspace.values[card] = fraction(workspace) - gain_of(appeal(deal, card))
+    return best_valued(legal_cards(deal), workspace)
 
 
 @compiled
-def _learners_card(deal: Deal, lesson: Lesson, mind: Mind) -> Card:
-    if fraction(mind) < _SLIPS:
-        return any_of(mind, legal_cards(deal))
+def _learners_card(deal: Deal, lesson: Lesson, workspace: Workspace) -> Card:
+    if fraction(workspace) < _SLIPS:
+        return any_of(workspace, legal_cards(deal))
     if deal.turn < _explores_until(deal, lesson.exploring):
-        return _least_gainful(deal, mind)
-    return best_valued(legal_cards(deal), mind) if lesson.network else greediest(deal)
+        return _least_gainful(deal, workspace)
+    return best_valued(legal_cards(deal), workspace) if lesson.network else greediest(deal)
 
 
 @compiled
 def explore(deals: np.ndarray, seats: np.ndarray, share: float) -> None:
     """Play the start of the deals in which a seat explores, with `greedy` in the others."""
-    mind = scratch(1, MIND)[0]
+    workspace = scratch(1, WORKSPACE)[0]
     for row in range(len(deals)):
         deal = deals[row]
-        mind.rng, until = ~deal.rng, _explores_until(deal, share)
+        workspace.rng, until = ~deal.rng, _explores_until(deal, share)
         while deal.turn < until:
-            act(deal, _least_gainful(deal, mind) if deal.player == seats[row] else greediest(deal))
+            act(
+                deal,
+                _least_gainful(deal, workspace) if deal.player == seats[row] else greediest(deal),
+            )
         deal.taken_up = moment(deal)
 
 
@@ -200,9 +213,9 @@ def label_rows(
     `rollers` has an entry for each agent of the line-ups. A position's features
     are in `observed`, from column `at`.
     """
-    lesson, mind = lessons[0], scratch(1, MIND)[0]
+    lesson, workspace = lessons[0], scratch(1, WORKSPACE)[0]
     seated, scores = scratch(MAX_PLAYERS, POLICY), scratch(MAX_LEGAL, np.float32)
-    mind.rng, written = key, 0
+    workspace.rng, written = key, 0
     for row in range(len(deals)):
         deal, redraw = deals[row], True
         for seat in range(deal.players):
@@ -220,9 +233,9 @@ def label_rows(
         if lesson.network:
             score_rows(lesson.network, source, size, scores)
             for place, card in enumerate(each(legal)):
-                mind.values[card] = scores[place]
-        _label(deal, seated, redraw, lesson, mind, labels[written:])
-        actions[row] = _learners_card(deal, lesson, mind)
+                workspace.values[card] = scores[place]
+        _label(deal, seated, redraw, lesson, workspace, labels[written:])
+        actions[row] = _learners_card(deal, lesson, workspace)
         written += size
     return written
 

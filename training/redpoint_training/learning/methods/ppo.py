@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from redpoint_agents.stored.weights import Weights
-from redpoint_env.seats.generators import seeded
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.seats.running import running
+from redpoint_env.seats.supervision.generators import seeded
 from redpoint_training.learning.config import PPO, TrainConfig
 from redpoint_training.learning.league import players_in
 from redpoint_training.learning.learner import OPTIMIZERS, Learner, Round

@@ -13,8 +13,8 @@ from redpoint_env.seats.lookup import YARDSTICK, resolve
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import shown
 from redpoint_training.arena.group import Group
-from redpoint_training.arena.match import Member, Side
-from redpoint_training.arena.screening import remembers_deals, screened
+from redpoint_training.arena.matches.match import Member, Side
+from redpoint_training.arena.matches.screening import remembers_deals, screened
 
 
 @dataclass

@@ -13,9 +13,9 @@ from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.deals import MOST_DEALS
-from redpoint_training.arena.match import ROUND, Block, Match
-from redpoint_training.arena.pairing import Pairing
-from redpoint_training.arena.recording import recorder
+from redpoint_training.arena.matches.match import ROUND, Block, Match
+from redpoint_training.arena.matches.pairing import Pairing
+from redpoint_training.arena.matches.recording import recorder
 from redpoint_training.parallel.workers import Workers, checked_workers
 from redpoint_training.results.progress import progress_bar
 

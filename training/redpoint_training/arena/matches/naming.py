@@ -5,9 +5,9 @@ from typing import Any
 
 from redpoint_env.seats.labels import numbered
 from redpoint_env.util.checks import at_most, shown
-from redpoint_training.arena.admission import Admission, side_name, tables_of
 from redpoint_training.arena.group import MOST_LISTED, Group
-from redpoint_training.arena.match import Side
+from redpoint_training.arena.matches.admission import Admission, side_name, tables_of
+from redpoint_training.arena.matches.match import Side
 
 Listing = list[tuple[str | None, Any]]  # Each agent, after the name that was given for it, if any.
 

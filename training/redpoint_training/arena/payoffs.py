@@ -11,14 +11,14 @@ from redpoint_env import Rules
 from redpoint_env.game.rules import RulesLike
 from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.admission import Admission
 from redpoint_training.arena.deals import EVALUATION, Deals, caption
 from redpoint_training.arena.evaluation import ORDINALS
-from redpoint_training.arena.match import Match
-from redpoint_training.arena.naming import listing_of, named_rows
-from redpoint_training.arena.pairing import pairings_for, refuse_too_many, score_column
+from redpoint_training.arena.matches.admission import Admission
+from redpoint_training.arena.matches.match import Match
+from redpoint_training.arena.matches.naming import listing_of, named_rows
+from redpoint_training.arena.matches.pairing import pairings_for, refuse_too_many, score_column
+from redpoint_training.arena.matches.schedule import Schedule
 from redpoint_training.arena.ranking import Ranker, Standing, best_first, standing_rows
-from redpoint_training.arena.schedule import Schedule
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import score_width
 

@@ -30,7 +30,7 @@ def best_of(history: list[Checkpoint], config: TrainConfig) -> Checkpoint:
 
 def picture_of(history: list[Checkpoint], config: TrainConfig) -> bytes:
     """A PNG of one run's strength."""
-    from redpoint_training.learning.curve import draw_curves
+    from redpoint_training.learning.curve_plot import draw_curves
     from redpoint_training.results.plots import to_png
 
     title = f"Strength against {config.to_dict()['eval_opponent']}, {config.rules} rules"

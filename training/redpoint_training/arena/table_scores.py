@@ -11,13 +11,13 @@ from redpoint_env.seats.lineup import is_listed
 from redpoint_env.util.checks import flag, shown
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.admission import Admission
 from redpoint_training.arena.deals import EVALUATION, Deals, caption
 from redpoint_training.arena.evaluation import FIGURES, Evaluation, evaluation_of
-from redpoint_training.arena.match import Match
-from redpoint_training.arena.pairing import pairings_for
+from redpoint_training.arena.matches.admission import Admission
+from redpoint_training.arena.matches.match import Match
+from redpoint_training.arena.matches.pairing import pairings_for
+from redpoint_training.arena.matches.schedule import Schedule
 from redpoint_training.arena.ranking import Ranker, Standing, standing_rows
-from redpoint_training.arena.schedule import Schedule
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import estimate_of
 

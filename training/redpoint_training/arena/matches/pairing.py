@@ -10,8 +10,8 @@ import numpy as np
 from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag
 from redpoint_training.arena.kernels import ADJUSTED, BY_ORDER, LEADER, RAW
-from redpoint_training.arena.match import Block, Match
-from redpoint_training.arena.screening import warn_of_memory
+from redpoint_training.arena.matches.match import Block, Match
+from redpoint_training.arena.matches.screening import warn_of_memory
 from redpoint_training.results.statistics import Clusters, Moments, score_width
 
 # For each group, what a figure is with each of its runs, give or take a constant.

@@ -91,32 +91,33 @@ class Match:
         return _FEW_RESHUFFLES if self.workload.is_instant else _MANY_RESHUFFLES
 
     def set_up(self, first: int, count: int) -> tuple[Games, np.ndarray, np.ndarray]:
-        """Each of these deals once for each seating: the games, line-ups and dice.
+        """Each of these deals once for each seating: the games, line-ups and rng_keys.
 
-        A line-up has an index into `members` for each seat. A deal's games share their dice, and
-        their draw from each mix. The last side draws with those dice, and each other with its own.
+        A line-up has an index into `members` for each seat. A deal's games share their rng_keys,
+        and their draw from each mix. The last side draws with those rng_keys, and each other with
+        its own.
         """
         purposes = [*(f"mix {place}" for place in range(len(self.sides) - 1)), "bots"]
         places, members = [], 0
         for side, purpose in zip(self.sides, purposes, strict=True):
-            dice = branches(self.deals.key(purpose), first, count)
-            places.append(side.choices[side.drawn(dice)] + members)
+            rng_keys = branches(self.deals.key(purpose), first, count)
+            places.append(side.choices[side.drawn(rng_keys)] + members)
             members += len(side.members)
         rows = np.arange(count).repeat(self.seatings)
         seats = self.deals.seats(self.rules, first, count)
         place_of = (np.arange(MAX_PLAYERS) - seats.reshape(-1, 1)) % self.rules.players
         lineups = np.hstack(places)[rows[:, None], place_of]
-        return self.deals.games(self.rules, first, count)[rows], lineups, dice[rows]
+        return self.deals.games(self.rules, first, count)[rows], lineups, rng_keys[rows]
 
     def play(self, first: int, count: int) -> Block:
         """Play these deals, each once in every seating."""
-        games, lineups, dice = self.set_up(first, count)
+        games, lineups, rng_keys = self.set_up(first, count)
         at_once = self.workload.games_at_once(len(games), self.rules.players)
         copies = max(at_once, self.rules.players)  # No copy of a bot sees a deal from two seatings.
         players = [player.fresh(copies, is_seeded=True) for player in self.members]
         timed = () if self.scores_all else range(len(self.sides[0].members))
         with running(players, int(branch(self.deals.key("globals"), first))):
-            driver = Driver(games, lineups, dice, players, timed)
+            driver = Driver(games, lineups, rng_keys, players, timed)
             try:
                 for start in range(0, len(games), at_once):
                     driver.run(start, min(start + at_once, len(games)))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from redpoint_env.records import Record, RecordWriter, TruncatedRecordsWarning, read_records
 from redpoint_env.seats.labels import marked
 from redpoint_env.util.files import StrPath
-from redpoint_training.arena.match import Block, Match
+from redpoint_training.arena.matches.match import Block, Match
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from redpoint_env import Rules
 from redpoint_env.seats.players import Player
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.kernels import moves_of
-from redpoint_training.arena.match import against_greedy
+from redpoint_training.arena.matches.match import against_greedy
 from redpoint_training.results.entries import Entry
 
 _FEW_DEALS = 4

@@ -13,7 +13,7 @@ from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.players import Player
 from redpoint_env.seats.running import running
 from redpoint_training.arena.deals import Deals
-from redpoint_training.arena.match import against_greedy
+from redpoint_training.arena.matches.match import against_greedy
 
 _DEALS_FOR_EACH_TRIAL = 8  # So that the trials stay a small part of a short run.
 _FIRST_TRIALS, _MOST_TRIALS, _PROOFS = 6, 30, 6
@@ -59,10 +59,10 @@ def _remembers(player: Player, rules: Rules, trials: int) -> bool:
     match, proofs = against_greedy(player, rules, Deals(secrets.randbits(64), "screening")), 0
 
     def play(deal: int, seat: int) -> object:
-        games, lineups, dice = match.set_up(deal, 1)
+        games, lineups, rng_keys = match.set_up(deal, 1)
         players = [each.fresh() for each in match.members]
         with running(players, deal):
-            Driver(games, lineups, dice, players).run(seat, seat + 1)
+            Driver(games, lineups, rng_keys, players).run(seat, seat + 1)
         return games[seat].actions
 
     for deal in range(_MOST_TRIALS):

@@ -1,0 +1,1 @@
+"""How the arena's games are set up, played and added up."""

@@ -1,9 +1,16 @@
-"""What one seat should believe, given who its opponents may be and the moves that they made."""
+"""What one seat should believe, given who its opponents may be and the moves that they made.
+
+Each opponent has a list of candidates. A candidate is a holding (a hand, and perhaps the bottom
+card) together with the kind of player who has it. Its weight is the kind's prior chance times the
+holding's weight for that kind. A world draws one candidate for each opponent, and draws all again
+if two of them share a card. The other unseen cards are shuffled into the stock.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.core.loops import reading as kernels
 from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS
@@ -13,177 +20,219 @@ from redpoint_env.game.deal import Game, View
 from redpoint_env.game.games import Games
 from redpoint_env.game.rules import Rules
 from redpoint_env.seats.agents import AgentLike
-from redpoint_env.seats.lineup import Lineup, OpponentsLike
-from redpoint_env.seats.players import Player, as_player
-from redpoint_env.seats.reading.holdings import NO_POSITION, Opponent, Pool
-from redpoint_env.seats.reading.kinds import ROWS_AT_ONCE, Kind, check_readable, strangers
+from redpoint_env.seats.lineup import OpponentsLike
+from redpoint_env.seats.players import as_player
+from redpoint_env.seats.reading.holdings import IMPOSSIBLE_POSITION, Holdings, Opponent
+from redpoint_env.seats.reading.opponent_model import OpponentModel
 from redpoint_env.seats.running import running
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Chance, draw_key
 
-_NAMED_DOUBT = 0.002  # The prior chance that an opponent is none of the agents who were named.
-_FEWEST_ASKS = 4000
-_MOST_ASKS = 200_000
-_ASKS_A_WORLD = 8
+# How often to draw candidates, in search of some that share no card.
 _TRIES_A_WORLD = 400
 _FEWEST_TRIES = 200_000
+
+# For `read_rows`: enough queries of each kind that the worlds have many different hands.
+_QUERIES_A_WORLD = 8
+_FEWEST_QUERIES = 4000
+_MOST_QUERIES = 200_000
+
+# For the chance of each card.
 _CHANCE_WORLDS = 8000
-_CHANCE_ASKS = 16_000
-_EVEN_SHARE = 0.01  # Of each chance. Worlds miss what is rare, which must not pass for impossible.
+_CHANCE_QUERIES = 16_000
+# Worlds miss what is rare, which must not pass for impossible. So even worlds get this share.
+_EVEN_SHARE = 0.01
 
 
 class Worlds(NamedTuple):
     """Whole deals, and who sits where in each."""
 
     games: Games
-    seated: np.ndarray  # By row and seat, an index into `OpponentModel.players`, for the opponents.
-    picks: np.ndarray  # By row and opponent, which of the belief's holdings it has.
+    seated: NDArray[np.int8]  # By world and seat, an opponent's index in `OpponentModel.players`.
+    picks: NDArray[np.int64]  # By world and opponent, which of a belief's candidates was drawn.
 
 
-class OpponentModel:
-    """Who the opponents may be: an agent, a line-up or a mix, and perhaps a stranger.
+class _Candidates(NamedTuple):
+    """Some candidates. Each array has an entry for each."""
 
-    Each opponent's kind is weighed apart from the others'. `doubt` is the prior chance of a
-    stranger, who explains any play. The named agent with the most weight plays on for one.
-    """
-
-    def __init__(
-        self, opponents: OpponentsLike | Player, rules: Rules, doubt: float = _NAMED_DOUBT
-    ) -> None:
-        lineup = Lineup(opponents, rules, lambda agent: as_player(agent).fresh(ROWS_AT_ONCE))
-        self.players: list[Player] = lineup.members
-        self.kinds = [Kind.of(player) for player in self.players]
-        named = np.zeros((rules.players - 1, len(self.kinds)))
-        for weight, members in zip(lineup.weights, lineup.choices, strict=True):
-            named[np.arange(len(members)), members] += weight / sum(lineup.weights)
-        unnamed = strangers()
-        self.kinds += unnamed
-        # These two are by opponent, in playing order, and by kind.
-        self.priors = np.pad(
-            (1 - doubt) * named, [(0, 0), (0, len(unnamed))], constant_values=doubt / len(unnamed)
-        )
-        self.stand_ins = np.tile(np.arange(len(self.kinds)), (len(named), 1))
-        self.stand_ins[:, len(self.players) :] = named.argmax(axis=1, keepdims=True)
-
-    @classmethod
-    def checked(cls, opponents: OpponentsLike, rules: Rules) -> "OpponentModel":
-        """A model of a user's opponents. One that cannot be asked is refused."""
-        model = cls(opponents, rules)
-        for player in model.players:
-            check_readable(player, rules)
-        return model
+    holdings: Holdings
+    inclusion_chances: NDArray[np.float64]  # The chance that the holding had of being found.
+    rollout_players: NDArray[np.int64]  # Who plays for its kind, in `OpponentModel.players`.
+    running_weights: NDArray[np.float64]  # The weights so far. They end at 1 for each opponent.
 
 
 class Belief:
-    """One view's weighed holdings for each opponent, from which worlds are drawn.
+    """One view's weighted candidates for each opponent, from which worlds are drawn.
 
     Args:
         model: Who the opponents may be.
         view: What the seat knows.
-        key: The key of the chance that finds the holdings.
-        asks: About how often to ask each kind, for each opponent.
+        rng_key: For drawing the holdings that are tried.
+        queries: About how often to ask each kind what it would have played, for each opponent.
         truth: The real deal, whose holdings are then weighed with the others. A mean over such
-            worlds is right on average, however few the asks. No choice may depend on them.
+            worlds is right on average, however few the queries. No choice may depend on them.
     """
 
     def __init__(
-        self, model: OpponentModel, view: View, key: np.uint64, asks: int, truth: Game | None = None
+        self,
+        model: OpponentModel,
+        view: View,
+        rng_key: np.uint64,
+        queries: int,
+        truth: Game | None = None,
     ) -> None:
         self.opponent_model = model
         self.view = view
         players = view.rules.players
-        self._seats = [(view.seat + places) % players for places in range(1, players)]
-        pools: list[Pool] = []
-        totals = []
-        stand_ins = []
-        self._starts = np.zeros(players, np.int64)
-        for other, seat in enumerate(self._seats):
-            opponent = Opponent(view, seat)
-            known = None if truth is None else kernels.true_holding(truth.raw, seat)
-            weights = []
-            for index in np.flatnonzero(model.priors[other]).tolist():
-                pool_key = branch(branch(key, other), index)
-                pool = opponent.pool(model.kinds[index], asks, pool_key, known)
-                pools.append(pool)
-                weights.append(model.priors[other, index] * pool.weights)
-                stand_ins.append(np.full(len(pool.holdings), model.stand_ins[other, index]))
-            sums = np.concatenate(weights).cumsum()
-            if not sums.any():
-                raise ValueError(NO_POSITION)
-            totals.append(sums / sums[-1])
-            self._starts[other + 1] = self._starts[other] + len(sums)
-        self._holdings = np.concatenate([pool.holdings for pool in pools])
-        self._missable = np.concatenate([1 - pool.drawn for pool in pools])
-        self._totals = np.concatenate(totals)
-        self._stand_ins = np.concatenate(stand_ins)
+        self._opponent_seats = [(view.seat + places) % players for places in range(1, players)]
+        by_opponent = [
+            self._find_candidates(other, branch(rng_key, other), queries, truth)
+            for other in range(players - 1)
+        ]
+        # Compiled code takes all the opponents' candidates end to end, and where each one's start.
+        self._candidates = _Candidates(*map(np.concatenate, zip(*by_opponent, strict=True)))
+        sizes = [len(candidates.holdings) for candidates in by_opponent]
+        self._starts = np.cumsum([0, *sizes], dtype=np.int64)
 
-    def worlds(self, key: np.uint64, count: int) -> Worlds:
-        """Draw worlds. Where the opponents' holdings seldom fit together, some hands repeat."""
-        picks = np.empty((count, len(self._seats)), np.int64)
+    def _find_candidates(
+        self, other: int, rng_key: np.uint64, queries: int, truth: Game | None
+    ) -> _Candidates:
+        """The candidates of the opponent with this number, of every kind that they may be."""
+        model = self.opponent_model
+        seat = self._opponent_seats[other]
+        opponent = Opponent(self.view, seat)
+        true_holding = None if truth is None else kernels.true_holding(truth.raw, seat)
+        holdings = []
+        inclusion_chances = []
+        rollout_players = []
+        weights = []
+        for index, kind in enumerate(model.kinds):
+            prior = model.priors[other, index]
+            if prior == 0:
+                continue
+            found = opponent.find_holdings(kind, queries, branch(rng_key, index), true_holding)
+            holdings.append(found.holdings)
+            inclusion_chances.append(found.inclusion_chances)
+            rollout_player = model.rollout_players[other, index]
+            rollout_players.append(np.full(len(found.holdings), rollout_player))
+            weights.append(prior * found.weights)
+        running_weights = np.concatenate(weights).cumsum()
+        if not running_weights.any():
+            raise ValueError(IMPOSSIBLE_POSITION)
+        return _Candidates(
+            holdings=np.concatenate(holdings),
+            inclusion_chances=np.concatenate(inclusion_chances),
+            rollout_players=np.concatenate(rollout_players),
+            running_weights=running_weights / running_weights[-1],
+        )
+
+    def worlds(self, rng_key: np.uint64, count: int) -> Worlds:
+        """Draw worlds.
+
+        Where the opponents' candidates seldom fit together, some hands repeat. Where they never do,
+        the worlds are even, and each opponent is a stranger.
+        """
+        candidates = self._candidates
+        picks = np.empty((count, len(self._opponent_seats)), np.int64)
         tries = max(_TRIES_A_WORLD * count, _FEWEST_TRIES)
-        found = kernels.pick_together(
-            self._holdings, self._totals, self._starts, branch(key, 0), tries, picks
+        filled = kernels.pick_together(
+            candidates.holdings,
+            candidates.running_weights,
+            self._starts,
+            branch(rng_key, 0),
+            tries,
+            picks,
         )
         seated = np.zeros((count, MAX_PLAYERS), np.int8)
-        if not found:
-            seated[:, self._seats] = self.opponent_model.stand_ins[:, -1]
-            return even_worlds(self.view, key, count)._replace(seated=seated)
-        picks = picks[np.arange(count) % found]
-        seated[:, self._seats] = self._stand_ins[picks]
-        worlds = np.empty(count, DEAL)
-        kernels.deal_rows(self.view.raw, self._holdings[picks], branch(key, 1), worlds)
-        return Worlds(Games.of(self.view.rules, worlds), seated, picks)
+        if filled == 0:
+            for_strangers = self.opponent_model.rollout_players[:, -1]
+            seated[:, self._opponent_seats] = for_strangers
+            return even_worlds(self.view, rng_key, count)._replace(seated=seated)
 
-    def shared_variance(self, worlds: Worlds, results: np.ndarray) -> np.ndarray:
-        """How far the mean of some results by world would vary with another draw of the holdings.
+        picks = picks[np.arange(count) % filled]
+        seated[:, self._opponent_seats] = candidates.rollout_players[picks]
+        deals = np.empty(count, DEAL)
+        kernels.deal_rows(self.view.raw, candidates.holdings[picks], branch(rng_key, 1), deals)
+        return Worlds(Games.of(self.view.rules, deals), seated, picks)
 
-        All the worlds have their holdings from the same few, so more worlds do not lessen this.
+    def shared_variance(self, worlds: Worlds, results: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far the mean of some results by world would vary, had other candidates been found.
+
+        All worlds take their hands from the same few candidates, so more worlds do not lessen this.
+        It comes from the covariance of the worlds that share a candidate. Each candidate counts as
+        much as it was likely to be missed, so where all holdings were tried, it is 0.
         """
-        gaps = (results - results.mean(axis=0)).reshape(len(results), -1)
-        total = np.zeros(gaps.shape[1])
+        deviations = (results - results.mean(axis=0)).reshape(len(results), -1)
+        total = np.zeros(deviations.shape[1])
         for picks in worlds.picks.T:
             order = picks.argsort()
-            places, firsts = np.unique(picks[order], return_index=True)
-            # For each holding, the products of every two worlds that share it.
-            products = np.square(np.add.reduceat(gaps[order], firsts))
-            products -= np.add.reduceat(np.square(gaps[order]), firsts)
-            total += self._missable[places] @ products
+            picked, group_starts = np.unique(picks[order], return_index=True)
+            grouped = deviations[order]
+            # For each candidate, the sum of the products of every two of its worlds' deviations.
+            square_of_sum = np.square(np.add.reduceat(grouped, group_starts))
+            sum_of_squares = np.add.reduceat(np.square(grouped), group_starts)
+            chances_of_missing = 1 - self._candidates.inclusion_chances[picked]
+            total += chances_of_missing @ (square_of_sum - sum_of_squares)
         return total.clip(0).reshape(results.shape[1:]) / len(results) ** 2
 
-    def chances(self, key: np.uint64, count: int = _CHANCE_WORLDS) -> np.ndarray:
+    def chances(self, rng_key: np.uint64, count: int = _CHANCE_WORLDS) -> NDArray[np.float64]:
         """By seat and card, the chance that the seat holds it: 0 or 1 only if the rules say so."""
-        read = _shares_held(self.worlds(key, count).games)
-        even = _shares_held(even_worlds(self.view, key, count).games)
-        return read + _EVEN_SHARE * (even - read)
+        believed = _shares_held(self.worlds(rng_key, count).games)
+        even = _shares_held(even_worlds(self.view, rng_key, count).games)
+        return believed + _EVEN_SHARE * (even - believed)
 
 
-def even_worlds(view: View, key: np.uint64, count: int) -> Worlds:
-    """Worlds that take no move as evidence, with the first player in every seat."""
-    worlds = np.empty(count, DEAL)
-    if not kernels.deal_evenly(view.raw, key, worlds):
-        raise ValueError(NO_POSITION)
-    seated = np.zeros((count, MAX_PLAYERS), np.int8)
-    return Worlds(Games.of(view.rules, worlds), seated, np.empty((count, 0), np.int64))
+def even_worlds(view: View, rng_key: np.uint64, count: int) -> Worlds:
+    """Worlds that take no move as evidence. The player with index 0 sits in every seat."""
+    deals = np.empty(count, DEAL)
+    if not kernels.deal_evenly(view.raw, rng_key, deals):
+        raise ValueError(IMPOSSIBLE_POSITION)
+    return Worlds(
+        games=Games.of(view.rules, deals),
+        seated=np.zeros((count, MAX_PLAYERS), np.int8),
+        picks=np.empty((count, 0), np.int64),
+    )
 
 
-def _shares_held(worlds: Games) -> np.ndarray:
+def _shares_held(worlds: Games) -> NDArray[np.float64]:
+    """By seat and card, the share of these worlds in which the seat holds it."""
     hands = worlds.raw["hands"][:, : worlds.rules.players, None]
-    return (hands >> np.arange(DECK_SIZE) & 1).mean(axis=0)
+    is_held = (hands >> np.arange(DECK_SIZE)) & 1
+    return is_held.mean(axis=0)
 
 
-def _asks_for(count: int) -> int:
-    """How often to ask each kind, for so many worlds to have enough different hands."""
-    return min(max(_ASKS_A_WORLD * count, _FEWEST_ASKS), _MOST_ASKS)
-
-
-def chances_in(view: View, model_for: Callable[[Rules], OpponentModel]) -> np.ndarray:
+def chances_in(view: View, model_for: Callable[[Rules], OpponentModel]) -> NDArray[np.float64]:
     """What an agent's `beliefs` returns. The same view always gives the same chances."""
     if not isinstance(view, View):
         raise TypeError(f"beliefs are those of one seat's View, not {shown(view)}")
-    return Belief(model_for(view.rules), view, np.uint64(0), _CHANCE_ASKS).chances(np.uint64(1))
+    belief = Belief(model_for(view.rules), view, rng_key=np.uint64(0), queries=_CHANCE_QUERIES)
+    return belief.chances(rng_key=np.uint64(1))
 
 
-def _model_of(believer: AgentLike, rules: Rules) -> OpponentModel:
+def read_rows(
+    games: Games, opponents: OpponentsLike | None, believer: AgentLike, seed: Chance, count: int
+) -> Games:
+    """So many worlds for each row's mover, as `Games.sample` returns them.
+
+    The other seats are taken to be these `opponents`; or with None, whoever the `believer` expects.
+    """
+    rules = games.rules
+    if opponents is None:
+        model = _opponent_model_of(believer, rules)
+    else:
+        model = OpponentModel.checked(opponents, rules)
+    queries = min(max(_QUERIES_A_WORLD * count, _FEWEST_QUERIES), _MOST_QUERIES)
+    rng_key = draw_key(seed, "worlds")
+    deals = np.empty((len(games), count), DEAL)
+    with running(model.players, None if seed is None else int(rng_key)):
+        for row, game in enumerate(games):
+            row_key = branch(rng_key, row)
+            belief = Belief(model, game.view(), branch(row_key, 0), queries)
+            deals[row] = belief.worlds(branch(row_key, 1), count).games.raw
+    return Games.of(rules, deals.reshape(-1))
+
+
+def _opponent_model_of(believer: AgentLike, rules: Rules) -> OpponentModel:
     """Who an agent with beliefs takes its opponents to be."""
     player = as_player(believer)
     if not hasattr(player.agent, "opponent_model"):
@@ -192,22 +241,3 @@ def _model_of(believer: AgentLike, rules: Rules) -> OpponentModel:
             "is the opponent, with opponents="
         )
     return player.agent.opponent_model(rules)
-
-
-def read_rows(
-    games: Games, opponents: OpponentsLike | None, believer: AgentLike, seed: Chance, count: int
-) -> Games:
-    """So many worlds for each row's mover: against these opponents, or else the believer's."""
-    rules = games.rules
-    if opponents is None:
-        model = _model_of(believer, rules)
-    else:
-        model = OpponentModel.checked(opponents, rules)
-    key = draw_key(seed, "worlds")
-    worlds = np.empty((len(games), count), DEAL)
-    with running(model.players, None if seed is None else int(key)):
-        for row, game in enumerate(games):
-            row_key = branch(key, row)
-            belief = Belief(model, game.view(), branch(row_key, 0), _asks_for(count))
-            worlds[row] = belief.worlds(branch(row_key, 1), count).games.raw
-    return Games.of(rules, worlds.reshape(-1))

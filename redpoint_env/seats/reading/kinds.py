@@ -1,8 +1,14 @@
-"""A kind of opponent: an agent, and the chance that it would have made some choices."""
+"""A kind of opponent, and how likely it was to make the choices that an opponent made.
 
-from time import perf_counter
+A trial supposes that the opponent has one holding, and asks the kind about each of their past
+choices in turn. Its likelihood is the product of the kind's chances of choosing as they did. It
+ends early, ruled out, at a choice that the kind could not have made.
+"""
+
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.core.loops import reading as kernels
 from redpoint_env.core.policies.signature import POLICY
@@ -10,103 +16,88 @@ from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.game.chance import branch, branches
 from redpoint_env.game.games import Games
-from redpoint_env.game.rules import Rules
 from redpoint_env.seats.baselines import Greedy, Random
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.seats.workload import Workload
 
 ROWS_AT_ONCE = 256  # For a Python agent, which may need a copy or a state for each row.
-_SLOWEST_SECONDS = 0.002  # For a decision. Reading one position takes thousands.
-_TIMINGS = 6
-_TIMED_BATCH = 64
 
-
-class UnreadableError(ValueError):
-    """An agent cannot be asked what it would have done in thousands of positions."""
+Trials = NDArray[np.void]  # Of `kernels.TRIAL`.
+Evidence = NDArray[np.void]  # Of `kernels.EVIDENCE`: for each choice, how a kind has answered.
 
 
 class Kind:
     """A way of playing: a player's best card, with some noise.
 
-    A Python agent's own chance is not known, so each card that it plays counts as one draw of it.
+    Args:
+        player: Who is asked.
+        epsilon: The chance that it plays any legal card instead.
+        temperature: Above 0, it draws its card by the softmax of its values over this.
+
+    Attributes:
+        is_exact: Whether one answer gives its exact chances. Compiled code can be asked without its
+            noise. A Python agent's own chance is not known, so each answer is only one draw of it.
     """
 
     def __init__(self, player: Player, epsilon: float = 0, temperature: float = 0) -> None:
         self.player = player
-        # Compiled code can be asked without its noise, so asking twice adds nothing.
         self.is_exact = not Workload([player]).calls_python
         self._temperature = temperature
-        self._noises = np.array([(epsilon, temperature)], kernels.NOISE)
+        self._noise = np.array([(epsilon, temperature)], kernels.NOISE)
 
     @classmethod
-    def of(cls, player: Player) -> "Kind":
+    def of(cls, player: Player) -> Self:
         """The kind that plays as this player does."""
-        return cls(player, *player.noise())
+        noise = player.noise()
+        return cls(player, noise.epsilon, noise.temperature)
 
-    def ask(self, choices: Games, evidence: np.ndarray, trials: np.ndarray, key: np.uint64) -> None:
-        """Carry out some trials: ask what it would have chosen with each of their holdings."""
+    def run_trials(
+        self, choices: Games, evidence: Evidence, trials: Trials, rng_key: np.uint64
+    ) -> None:
+        """Carry out some trials in place, and add the answers to the evidence.
+
+        `choices` has the position before each of the opponent's choices.
+        """
         if self.is_exact:
-            policies = np.array([self.player.policy()], POLICY)
-            policies["epsilon"] = 0  # It is in the noise, where it is counted and not drawn.
-            telling = (evidence["ruled_out"] + 1) / (evidence["asked"] + 2)
-            order = np.argsort(telling, kind="stable")[::-1].copy()  # The most telling first.
-            kernels.try_by_policy(policies, self._noises, choices.raw, evidence, order, trials)
+            self._run_compiled(choices, evidence, trials)
             return
         for start in range(0, len(trials), ROWS_AT_ONCE):
-            part = trials[start : start + ROWS_AT_ONCE]
-            self._ask_in_python(choices, evidence, part, branch(key, start))
+            chunk = trials[start : start + ROWS_AT_ONCE]
+            self._run_in_python(choices, evidence, chunk, branch(rng_key, start))
 
-    def _ask_in_python(
-        self, choices: Games, evidence: np.ndarray, trials: np.ndarray, key: np.uint64
+    def _run_compiled(self, choices: Games, evidence: Evidence, trials: Trials) -> None:
+        policies = np.array([self.player.policy()], POLICY)
+        policies["epsilon"] = 0  # It is in the noise, where it is counted and not drawn.
+        # It saves queries to begin with the choices that have ruled out the most holdings so far.
+        share_ruled_out = (evidence["ruled_out"] + 1) / (evidence["asked"] + 2)
+        order = np.argsort(share_ruled_out, kind="stable")[::-1].copy()
+        kernels.try_by_policy(policies, self._noise, choices.raw, evidence, order, trials)
+
+    def _run_in_python(
+        self, choices: Games, evidence: Evidence, trials: Trials, rng_key: np.uint64
     ) -> None:
-        """The choices come in order, and each trial keeps its row, for an agent with a memory."""
+        # The agent may have a memory, so the choices come in order, and each trial keeps its row.
         positions = Games.of(choices.rules, np.empty(len(trials), DEAL))
-        rng_keys = branches(key, 0, len(trials))
+        rng_keys = branches(rng_key, 0, len(trials))
         for number in range(len(choices)):
             rows = np.flatnonzero(~trials["is_ruled_out"])
-            if not len(rows):
+            if len(rows) == 0:
                 return
             kernels.pose_rows(choices.raw[number:], trials, positions.raw)
             if self._temperature:
                 values = self.player.values(positions, rng_keys, rows)
                 cards = values.argmax(axis=1)
             else:
-                values = np.zeros((len(rows), DECK_SIZE), np.float32)
+                values = np.zeros((len(rows), DECK_SIZE), np.float32)  # They are not read.
                 cards = self.player.choose(positions, rng_keys, rows).astype(np.int64)
             kernels.note_answers(
-                positions.raw, rows, cards, values, self._noises, evidence[number:], trials
+                positions.raw, rows, cards, values, self._noise, evidence[number:], trials
             )
 
 
 def strangers() -> list[Kind]:
-    """Kinds that explain any play: one that leans toward points, and one that leans nowhere."""
-    leaning = Kind(as_player(Greedy()), epsilon=0.1, temperature=5)
-    return [leaning, Kind(as_player(Random()), epsilon=1)]
-
-
-def check_readable(player: Player, rules: Rules) -> None:
-    """Refuse a player that cannot be asked what it would have done with thousands of hands."""
-    player.check_rules(rules)
-    if player.cheats:
-        fault = "cheats, so its moves depend on more than its hand"
-    elif player.searches:
-        fault = "searches, which is too slow"
-    elif Workload([player]).calls_python and not _is_quick(player.fresh(), rules):
-        fault = f"takes over {1000 * _SLOWEST_SECONDS:.0f} ms a move, which is too slow"
-    else:
-        return
-    raise UnreadableError(
-        f"reading asks an agent about thousands of hands, and {player.name} {fault}; name a quick "
-        "agent that plays like it, such as its network alone, expert:worlds=0 or counter"
-    )
-
-
-def _is_quick(player: Player, rules: Rules) -> bool:
-    """The best of some timings decides, since a first call or a busy computer can be slow."""
-    for seed in range(_TIMINGS):
-        games = Games.dealt(Workload([player]).rows_at_once(_TIMED_BATCH, copies=1), seed, rules)
-        began = perf_counter()
-        player.choose(games)
-        if perf_counter() - began < _SLOWEST_SECONDS * len(games):
-            return True
-    return False
+    """Two kinds that explain any play: one that leans toward points, and one that is random."""
+    return [
+        Kind(as_player(Greedy()), epsilon=0.1, temperature=5),
+        Kind(as_player(Random()), epsilon=1),
+    ]

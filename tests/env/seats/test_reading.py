@@ -12,9 +12,10 @@ from redpoint_env import BatchAgent, Game, Games
 from redpoint_env.position import parse_position
 from redpoint_env.seats.players import as_player
 from redpoint_env.seats.reading import belief, holdings
-from redpoint_env.seats.reading.belief import Belief, OpponentModel
+from redpoint_env.seats.reading.belief import Belief
 from redpoint_env.seats.reading.holdings import Opponent
 from redpoint_env.seats.reading.kinds import Kind
+from redpoint_env.seats.reading.opponent_model import OpponentModel
 
 NETWORK = "expert:worlds=0"
 WORLDS = 10_000
@@ -165,16 +166,21 @@ def test_drawing_holdings_estimates_what_trying_them_all_gives(agent):
     game = played(agent, "players=2,peek=false", 1, 12)
     opponent = Opponent(game.view(), 1 - game.player)
     kind = Kind.of(as_player(agent))
-    pools = [opponent.pool(kind, asks, KEY) for asks in (3000, 40_000)]
-    assert (pools[0].drawn < 1).any()
-    assert (pools[1].drawn == 1).all()
-    drawn, exact = (pool.weights @ (pool.holdings[:, None] >> np.arange(52) & 1) for pool in pools)
-    assert drawn == pytest.approx(exact, abs=0.15 * pools[1].weights.sum())
+    some = opponent.find_holdings(kind, 3000, KEY)
+    every = opponent.find_holdings(kind, 40_000, KEY)
+    assert (some.inclusion_chances < 1).any()
+    assert (every.inclusion_chances == 1).all()
+
+    def weights_by_card(found):
+        return found.weights @ (found.holdings[:, None] >> np.arange(52) & 1)
+
+    tolerance = 0.15 * every.weights.sum()
+    assert weights_by_card(some) == pytest.approx(weights_by_card(every), abs=tolerance)
 
 
 @pytest.mark.parametrize("opponents", ["counter", NETWORK, Highest()], ids=["0", "1", "2"])
 def test_a_view_and_a_seed_give_the_same_worlds_whatever_the_real_deal(opponents, monkeypatch):
-    monkeypatch.setattr(belief, "_FEWEST_ASKS", 200)
+    monkeypatch.setattr(belief, "_FEWEST_QUERIES", 200)
     games = Games(played("counter", "players=3", seed, 7 + 9 * seed) for seed in range(2))
     others = games.sample(5)
     assert others.raw.tobytes() != games.raw.tobytes()
@@ -208,7 +214,7 @@ def test_a_network_with_a_memory_is_shown_just_what_it_saw(options):
 
 @pytest.mark.parametrize("rules", EACH_RULE, ids=str)
 def test_play_that_no_candidate_explains_still_gives_legal_worlds(rules, monkeypatch):
-    monkeypatch.setattr(belief, "_FEWEST_ASKS", 100)
+    monkeypatch.setattr(belief, "_FEWEST_QUERIES", 100)
     *positions, end = (game.copy() for game in walk(Game(rules, 0)))
     games = Games([*positions[::7], end])
     for row, world in enumerate(games.sample(0, 2, opponents="greedy")):
@@ -220,10 +226,10 @@ def test_play_that_no_candidate_explains_still_gives_legal_worlds(rules, monkeyp
 
 
 def test_play_that_no_candidate_explains_gives_no_false_certainty():
-    reading = OpponentModel("greedy", Game("players=2").rules)
+    model = OpponentModel("greedy", Game("players=2").rules)
     for seed in range(6):
         game = played("random", "players=2", seed, 14)
-        chances = Belief(reading, game.view(), KEY, 2000).chances(KEY)[1 - game.player]
+        chances = Belief(model, game.view(), KEY, 2000).chances(KEY)[1 - game.player]
         assert chances[list(game.hands[1 - game.player])].min() > 0.05
 
 
@@ -245,10 +251,11 @@ def test_the_real_hands_are_weighed_when_they_are_given():
 
 def test_worlds_that_share_few_hands_have_a_variance_in_common():
     game = played("counter", "players=2", 0, 6)
-    reading, other = OpponentModel("counter", game.rules), 1 - game.player
+    model = OpponentModel("counter", game.rules)
+    other = 1 - game.player
     means, estimates = [], []
     for key in np.arange(60, dtype=np.uint64):
-        believed = Belief(reading, game.view(), key, 200)
+        believed = Belief(model, game.view(), key, 200)
         worlds = believed.worlds(key, 2000)
         results = np.log(worlds.games.raw["hands"][:, other])
         means.append(results.mean())

@@ -8,7 +8,7 @@ from redpoint_env.game.chance import branches
 from redpoint_env.position import parse_position
 from redpoint_env.records import Record
 from redpoint_env.seats.reading.belief import Belief
-from redpoint_env.seats.reading.search import finish
+from redpoint_env.seats.reading.rollouts import finish
 from redpoint_training import analyze, review
 from redpoint_training.analysis.judge import Judge
 from redpoint_training.analysis.plans import (
@@ -16,8 +16,8 @@ from redpoint_training.analysis.plans import (
     NETWORK,
     bonus_seekers,
     own_player,
-    planned,
     players_after,
+    with_plans,
 )
 
 KEY = np.uint64(0)
@@ -71,7 +71,7 @@ def test_an_opponent_goes_for_the_bonus_where_that_pays():
     players, rng_keys = players_after(view, view.hand[0], is_quick=True), branches(KEY, 0, 2000)
     without, seeking = (
         finish(worlds.games.copy(), each.seated, rng_keys, players)[:, 0].mean()
-        for each in (worlds, planned(view, worlds))
+        for each in (worlds, with_plans(view, worlds))
     )
     assert seeking > without + 5
 

@@ -20,7 +20,7 @@ KEY = np.uint64(0)
 
 @pytest.fixture(autouse=True)
 def little_effort(monkeypatch):
-    for name, value in {"_WORLDS": 60, "_ASKS": 200, "_PRICE_ASKS": 200}.items():
+    for name, value in {"_WORLDS": 60, "_QUERIES": 200, "_PRICE_QUERIES": 200}.items():
         monkeypatch.setattr(responder, name, value)
 
 
@@ -80,7 +80,9 @@ def test_a_users_bot_is_read_too():
         def act(self, view):
             return view.legal_actions[-1]
 
-    with mock.patch.multiple(responder, _WORLDS=8, _ASKS=100, _PRICE_ASKS=100, _PRICE_WORLDS=8):
+    with mock.patch.multiple(
+        responder, _WORLDS=8, _QUERIES=100, _PRICE_QUERIES=100, _PRICE_WORLDS=8
+    ):
         result = exploit(Highest, deals=1, rules="players=2")
     assert (result.agent, result.method) == ("Highest", "reading")
     assert result.departures > 0

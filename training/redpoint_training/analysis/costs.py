@@ -1,4 +1,9 @@
-"""What each move of a game cost, and what that says of the score."""
+"""What each move of a game cost, and what that says of the score.
+
+A move's cost is the expected score that it lost beside the judge's best card, from what its seat
+knew. A seat's loss is the sum of its moves' costs. What one seat loses the others share, so its
+skill is their mean loss less its own. The rest of its score is luck.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -8,9 +13,9 @@ from redpoint_env.records import Record
 from redpoint_training.analysis.judge import Judge, widened
 from redpoint_training.results.statistics import Estimate, clustered
 
-MEASURING = 5  # A move that looks like a mistake is priced in this many times the worlds.
-CLEAR = 1.0  # A mistake surely costs this many points: the judge itself errs by some tenths.
-_BLUNDER = 40.0  # What a rare bad deal may cost, in points.
+MISTAKE_EFFORT = 5  # A move that looks like a mistake is priced in this many times the worlds.
+_LEAST_MISTAKE = 1.0  # A mistake surely costs this many points: the judge errs by some tenths.
+_RARE_LOSS = 40.0  # What a rare bad deal may cost, in points.
 
 
 class CostlyMove(NamedTuple):
@@ -74,7 +79,7 @@ class Split(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """One game. A mistake's cost is the very figure that is in its seat's loss."""
+    """What the judge found in one game. A mistake's cost is the very figure in its seat's loss."""
 
     splits: list[Split]  # Of every seat.
     mistakes: list[CostlyMove]  # Of the seats under review, worst first.
@@ -82,33 +87,68 @@ class Judged(NamedTuple):
 
 
 def judge_game(judge: Judge, record: Record, seats: Collection[int], number: int = 1) -> Judged:
-    """Price each move that the players chose and that had an alternative."""
-    losses, mistakes, decisions = [0.0] * record.rules.players, [], 0
+    """Price every seat's moves in a game, and list the clear mistakes of some seats.
+
+    `number` says which game of its source this is.
+    """
+    losses = [0.0] * record.rules.players
+    mistakes = []
+    decisions = 0
     for game, played in record.positions():
         view = game.view()
-        decisions += view.seat in seats and len(view.legal_actions) > 1
+        is_reviewed = view.seat in seats
+        if is_reviewed and len(view.legal_actions) > 1:
+            decisions += 1
         values = judge.values(view, "review")  # Not the hint's worlds, so a hint can be wrong.
-        if values[played] == 0:
+        if values[played] == 0:  # It is as good as the best.
             continue
+
         # The worlds that price a move have no say in how many they are, which would bias it.
-        is_suspect = view.seat in seats and values[played] < -CLEAR
+        is_suspect = is_reviewed and values[played] < -_LEAST_MISTAKE
         better = max(values, key=values.__getitem__)
-        cost = judge.price(view, better, played, MEASURING if is_suspect else 1)
+        cost = judge.price(view, better, played, MISTAKE_EFFORT if is_suspect else 1)
         losses[view.seat] += cost.mean
-        if is_suspect and cost.mean - cost.ci95 > CLEAR:
-            mover = view.seat, record.players[view.seat]
-            mistakes.append(CostlyMove(number, view.turn + 1, *mover, view, played, better, *cost))
+        if is_suspect and cost.mean - cost.ci95 > _LEAST_MISTAKE:
+            mistake = CostlyMove(
+                game=number,
+                turn=view.turn + 1,
+                seat=view.seat,
+                player=record.players[view.seat],
+                view=view,
+                played=played,
+                better=better,
+                cost=cost.mean,
+                ci95=cost.ci95,
+            )
+            mistakes.append(mistake)
+    return Judged(_split_scores(record, losses, number), worst_first(mistakes), decisions)
+
+
+def _split_scores(record: Record, losses: Sequence[float], number: int) -> list[Split]:
+    """Each seat's score as skill and luck, given each seat's loss."""
     splits = []
-    for seat, (name, score) in enumerate(zip(record.players, record.scores, strict=True)):
-        skill = (sum(losses) - losses[seat]) / (len(losses) - 1) - losses[seat]
-        splits.append(Split(number, seat, name, score, losses[seat], skill, score - skill))
-    return Judged(splits, worst_first(mistakes), decisions)
+    for seat, loss in enumerate(losses):
+        others_loss = (sum(losses) - loss) / (len(losses) - 1)
+        skill = others_loss - loss
+        score = record.scores[seat]
+        split = Split(
+            game=number,
+            seat=seat,
+            player=record.players[seat],
+            score=score,
+            loss=loss,
+            skill=skill,
+            luck=score - skill,
+        )
+        splits.append(split)
+    return splits
 
 
 def worst_first(moves: Iterable[CostlyMove]) -> list[CostlyMove]:
+    """These moves by falling cost. Equal ones come in the order of play."""
     return sorted(moves, key=lambda move: (-move.cost, move.game, move.turn))
 
 
 def mean_loss(deals: Sequence[Sequence[float]]) -> Estimate:
-    """The loss a game, from the losses in each deal."""
-    return widened(clustered(deals), len(deals), _BLUNDER)
+    """The loss a game, from the losses in each deal. Only different deals are independent."""
+    return widened(clustered(deals), len(deals), _RARE_LOSS)

@@ -1,11 +1,12 @@
-"""A review of recorded games: the loss a game, and the costliest moves."""
+"""`review`: the loss a game in some recorded games, and the costliest moves."""
 
+import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from redpoint_env import AgentLike
 from redpoint_env.position import format_position
@@ -22,7 +23,7 @@ from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, estimate_of
 
 TOP = 5
-_NAMES_SHOWN = 20
+_NAMES_SHOWN = 20  # In the error for a player who is in no game.
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,10 +33,10 @@ class Review(reports.Result):
     Attributes:
         player: Whose moves were judged.
         games: In how many games.
-        decisions: How many of them had an alternative.
+        decisions: How many of the moves had an alternative.
         moves: The costliest clear mistakes, as `CostlyMove`, worst first.
         rollout: Who played on.
-        worlds: How many each choice was searched in.
+        worlds: How many worlds each choice was searched in.
         seed: Which worlds.
         judge: Who judged, in a line.
         mean: The loss a game: what the player's moves cost in all, beside the judge's.
@@ -81,54 +82,78 @@ class Review(reports.Result):
     def _rows(self) -> list[dict[str, Any]]:
         return [_move_dict(move) | {"player": printable(move.player)} for move in self.moves]
 
-    def _title(self) -> str:
-        who = f"seat {self.player}" if isinstance(self.player, int) else self.player
-        score, skill, luck = (
-            fmean(getattr(split, part) for split in self.splits)
-            for part in ("score", "skill", "luck")
-        )
-        loss = f"{self.loss:.2f}" if self.ci95 < float("inf") else f"{self.mean:.2f}"
+    def __str__(self) -> str:
+        if not self.moves:
+            return f"{self._summary()}\n\nNo move was a clear mistake."
+        rows: list[tuple[str, ...]] = [("", "Game", "Turn", "Player", "Chose", "Better", "Cost")]
+        positions = []
+        for place, move in enumerate(self.moves, 1):
+            rows.append(_move_row(place, move))
+            positions.append(f"{place}. {format_position(move.view)}")
+        worlds = self.worlds * costs.MISTAKE_EFFORT
+        lines = [
+            self._summary(),
+            "",
+            reports.table(rows, ">>><<<>"),
+            "",
+            self._account_of_loss(),
+            f"Cost is expected score lost, with its 95% interval, over {worlds:,} worlds.",
+            "The positions, to analyze:",
+            *positions,
+        ]
+        return "\n".join(lines)
+
+    def _summary(self) -> str:
+        """The lines above the table: who was reviewed, their loss, and their skill and luck."""
+        if self.player is None:
+            who = "all players"
+        elif isinstance(self.player, int):
+            who = f"seat {self.player}"
+        else:
+            who = printable(self.player)
+        choices = reports.counted(self.decisions, "choice")
+        games = reports.counted(self.games, "game")
+        loss = f"{self.loss:.2f}" if math.isfinite(self.ci95) else f"{self.mean:.2f}"
+        score = fmean(split.score for split in self.splits)
+        skill = fmean(split.skill for split in self.splits)
+        luck = fmean(split.luck for split in self.splits)
         return (
-            f"Review of {'all players' if who is None else printable(who)}: "
-            f"{reports.counted(self.decisions, 'choice')} in {reports.counted(self.games, 'game')}"
-            f"\n{self.judge}\nLoss a game: {loss} points"
-            f"\nScore a game: {score:+.2f}, of which skill {skill:+.2f} and luck {luck:+.2f}"
+            f"Review of {who}: {choices} in {games}\n"
+            f"{self.judge}\n"
+            f"Loss a game: {loss} points\n"
+            f"Score a game: {score:+.2f}, of which skill {skill:+.2f} and luck {luck:+.2f}"
         )
 
-    def __str__(self) -> str:
-        title = self._title()
-        if not self.moves:
-            return f"{title}\n\nNo move was a clear mistake."
-        header = ("", "Game", "Turn", "Player", "Chose", "Better", "Cost")
-        rows = [header, *(_move_row(place, move) for place, move in enumerate(self.moves, 1))]
-        worlds = self.worlds * costs.MEASURING
-        method = f"Cost is expected score lost, with its 95% interval, over {worlds:,} worlds."
+    def _account_of_loss(self) -> str:
+        """The text that says how much of the whole loss the listed moves make up."""
         total = sum(split.loss for split in self.splits)
         listed = sum(move.cost for move in self.moves)
-        account = f"Lost in all: {total:.2f}, of which {listed:.2f} by these moves"
-        account += f" and {total - listed:.2f} by the others."
+        account = (
+            f"Lost in all: {total:.2f}, of which {listed:.2f} by these moves"
+            f" and {total - listed:.2f} by the others."
+        )
         if total < listed:
-            account += (
-                "\nCosts are estimates, so moves that lost nothing can add up to less than 0."
-            )
-        positions = [f"{n}. {format_position(move.view)}" for n, move in enumerate(self.moves, 1)]
-        table = reports.table(rows, ">>><<<>")
-        notes = account, method, "The positions, to analyze:"
-        return "\n".join([title, "", table, "", *notes, *positions])
+            caveat = "Costs are estimates, so moves that lost nothing can add up to less than 0."
+            return f"{account}\n{caveat}"
+        return account
 
     def __repr__(self) -> str:
         return f"<Review of {self.decisions} choices: {len(self.moves)} costly moves>"
 
 
 def _move_dict(move: CostlyMove) -> dict[str, Any]:
+    """A move for JSON, with its cards and its view as text."""
     fields = {**move._asdict(), "played": move.played.name, "better": move.better.name}
     fields["position"] = format_position(fields.pop("view"))
     return fields
 
 
 def _move_row(place: int, move: CostlyMove) -> tuple[str, ...]:
+    """A move as a row of the printed table."""
     return (
-        *map(str, (place, move.game, move.turn)),
+        str(place),
+        str(move.game),
+        str(move.turn),
         printable(move.player),
         described(move.view, move.played),
         described(move.view, move.better),
@@ -170,47 +195,78 @@ def review(
     """
     if not isinstance(player, str | None):
         player = whole_number("a player's seat", player)
-    games = None if games is None else whole_number("games", games, 1, sys.maxsize)
-    top, progress = whole_number("top", top, 1), flag("progress", progress)
-    judge, decisions, reviewed = Judge(rollout, worlds, seed), 0, 0
+    if games is not None:
+        games = whole_number("games", games, 1, sys.maxsize)
+    top = whole_number("top", top, 1)
+    shows_bar = None if flag("progress", progress) else False  # None waits until a run is long.
+    judge = Judge(rollout, worlds, seed)
+
+    reviewed = 0
+    decisions = 0
     mistakes: list[CostlyMove] = []
     splits: list[Split] = []
-    losses: dict[object, list[float]] = {}  # Games of one deal or one start are not independent.
-    with progress_bar("reviewing", games, None if progress else False, unit=" games") as bar:
+    losses_by_start: dict[Hashable, list[float]] = {}
+    with progress_bar("reviewing", games, shows_bar, unit=" games") as bar:
         for number, record, seats in islice(_games_of(source, player), games):
             judged = costs.judge_game(judge, record, seats, number)
-            mistakes = costs.worst_first(mistakes + judged.mistakes)[:top]
-            splits += (own := [judged.splits[seat] for seat in seats])
-            start = record.game().opening_table, record.actions[: record.given]
-            losses.setdefault(start, []).extend(split.loss for split in own)
-            decisions += judged.decisions
             reviewed += 1
+            decisions += judged.decisions
+            mistakes = costs.worst_first(mistakes + judged.mistakes)[:top]
+            own_splits = [judged.splits[seat] for seat in seats]
+            splits += own_splits
+            losses = losses_by_start.setdefault(_start_of(record), [])
+            losses.extend(split.loss for split in own_splits)
             bar.update()
-    how = judge.rollout, judge.worlds, judge.seed, judge.method
-    loss = costs.mean_loss(list(losses.values()))
-    return Review(player, reviewed, decisions, tuple(mistakes), *how, *loss, tuple(splits))
+
+    loss = costs.mean_loss(list(losses_by_start.values()))
+    return Review(
+        player=player,
+        games=reviewed,
+        decisions=decisions,
+        moves=tuple(mistakes),
+        rollout=judge.rollout,
+        worlds=judge.worlds,
+        seed=judge.seed,
+        judge=judge.method,
+        mean=loss.mean,
+        ci95=loss.ci95,
+        splits=tuple(splits),
+    )
 
 
-def _games_of(
-    source: RecordSource, player: str | int | None
-) -> Iterator[tuple[int, Record, list[int]]]:
-    """Each game that counts for the player, after its number and before the player's seats."""
-    others: set[str] = set()
-    found: set[Record] = set()
+def _start_of(record: Record) -> Hashable:
+    """What games of one deal, or from one start, have in common. They are not independent."""
+    given_actions = record.actions[: record.given]
+    return record.game().opening_table, given_actions
+
+
+class _GameToReview(NamedTuple):
+    """A game in which the player took part."""
+
+    number: int  # Which game of the source, from 1.
+    record: Record
+    seats: list[int]  # The player's.
+
+
+def _games_of(source: RecordSource, player: str | int | None) -> Iterator[_GameToReview]:
+    """Each game that counts for the player. If there is none, the error says why."""
+    names_met: set[str] = set()
+    games_met: set[Record] = set()  # Only the player's.
     for number, record in enumerate(records_in(source), 1):
-        names = record.players
-        seats = [seat for seat, name in enumerate(names) if player in (None, seat, name)]
-        if len(others) < _NAMES_SHOWN:
-            others.update(names)
-        if seats and record not in found:
-            found.add(record)
-            if not record.practice:
-                yield number, record, seats
-    if not others:
+        if len(names_met) < _NAMES_SHOWN:
+            names_met.update(record.players)
+        seats = [seat for seat, name in enumerate(record.players) if player in (None, seat, name)]
+        if not seats or record in games_met:
+            continue
+        games_met.add(record)
+        if not record.practice:
+            yield _GameToReview(number, record, seats)
+
+    if not names_met:
         raise ValueError("there are no games to review")
-    if found and all(record.practice for record in found):
-        raise ValueError("there are only practice deals, and a deal with undone moves is not rated")
-    if isinstance(player, int) and not found:
+    if not games_met and isinstance(player, int):
         raise ValueError(f"no game has a seat {shown(player)}")
-    if not found:
-        raise unknown_name("player", player, map(printable, sorted(others)))
+    if not games_met:
+        raise unknown_name("player", player, map(printable, sorted(names_met)))
+    if all(record.practice for record in games_met):
+        raise ValueError("there are only practice deals, and a deal with undone moves is not rated")

@@ -1,4 +1,4 @@
-"""The legal cards of one position, best first."""
+"""`analyze`: the legal cards of one position, best first."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from redpoint_env.game.facts import seat_name
 from redpoint_env.pictures import to_svg
 from redpoint_env.position import format_position, parse_position
 from redpoint_env.util.checks import shown
-from redpoint_training.analysis.judge import RARE_SWING, Judge, widened
+from redpoint_training.analysis.judge import RARE_SWING, Judge, Rollouts, widened
 from redpoint_training.results import reports
 from redpoint_training.results.moves import described
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
@@ -45,7 +45,7 @@ class Analysis(reports.Result):
     Attributes:
         view: The position.
         position: The same as text.
-        snapshot: Whether its history begins with turns that were made up for a snapshot.
+        snapshot: Whether it was typed without its history, so that its first turns were made up.
         cards: A `CardValue` for each legal card, best first.
         rollout: Who played on.
         worlds: How many each card was tried in.
@@ -82,26 +82,32 @@ class Analysis(reports.Result):
         }
 
     def __str__(self) -> str:
-        rows = [("Card", "Takes now", "Expected score", "Behind the best", "")]
-        for each in self.cards:
-            is_best = each.card == self.best
-            rows.append(
-                (
-                    described(self.view, each.card),
-                    str(self.view.gain(each.card)),
-                    str(Estimate(each.value, each.ci95)),
-                    "" if is_best else f"{Estimate(each.gap, each.gap_ci95):.2f}",
-                    "best" if is_best else "may be as good" * (each.gap <= each.gap_ci95),
-                )
-            )
+        header = ("Card", "Takes now", "Expected score", "Behind the best", "")
+        table = reports.table([header, *map(self._table_row, self.cards)], "<>>><")
         method = f"{self.judge}\n{self.worlds:,} worlds; 95% intervals"
-        return "\n\n".join([str(self.view), reports.table(rows, "<>>><"), method])
+        return "\n\n".join([str(self.view), table, method])
+
+    def _table_row(self, rated: CardValue) -> tuple[str, ...]:
+        if rated.card == self.best:
+            gap = ""
+            remark = "best"
+        else:
+            gap = f"{Estimate(rated.gap, rated.gap_ci95):.2f}"
+            remark = "may be as good" if rated.gap <= rated.gap_ci95 else ""
+        return (
+            described(self.view, rated.card),
+            str(self.view.gain(rated.card)),
+            str(Estimate(rated.value, rated.ci95)),
+            gap,
+            remark,
+        )
 
     def _rows(self) -> list[dict[str, Any]]:
         return [{**each._asdict(), "card": each.card.name} for each in self.cards]
 
     def _picture(self) -> bytes:
-        return to_svg(self.view, values={each.card: -each.gap for each in self.cards}).encode()
+        values = {each.card: -each.gap for each in self.cards}
+        return to_svg(self.view, values=values).encode()
 
     def __repr__(self) -> str:
         return f"<Analysis of {len(self.cards)} cards: {self.best} is best>"
@@ -130,27 +136,55 @@ def analyze(
     >>> analyze("hand AS 3H 5D 9C JH KS / start 2H 5S 7C KD", rollout="greedy").best
     KS
     """
+    view = _movers_view(position)
+    judge = Judge(rollout, worlds, seed)
+    rollouts = judge.roll_out(view, view.legal_actions, "analysis", progress=progress)
+    return Analysis(
+        view=view,
+        position=format_position(view),
+        snapshot=view.known_from > 0,
+        cards=_best_first(view, rollouts),
+        rollout=judge.rollout,
+        worlds=judge.worlds,
+        seed=judge.seed,
+        judge=judge.method,
+    )
+
+
+def _movers_view(position: str | View) -> View:
+    """A user's position as a view. It is refused unless its seat has a card to choose."""
     if not isinstance(position, str | View):
         raise TypeError(f"analyze takes a View or a typed position, not {shown(position)}")
     view = parse_position(position) if isinstance(position, str) else position
     if view.is_over:
         raise ValueError("the deal is over, so there is no card to choose")
     if view.seat != view.player:
-        mover, viewer = seat_name(view.player), seat_name(view.seat)
+        mover = seat_name(view.player)
+        viewer = seat_name(view.seat)
         raise ValueError(f"{mover} is to move, but this is what {viewer} knows")
-    cards, judge = view.legal_actions, Judge(rollout, worlds, seed)
-    worlds, seed = judge.worlds, judge.seed
-    scores, gaps = judge.roll_out(view, cards, "analysis", progress=progress)
-    best, *_ = order = sorted(range(len(cards)), key=lambda place: -scores.means[place])
+    return view
+
+
+def _best_first(view: View, rollouts: Rollouts) -> tuple[CardValue, ...]:
+    """The value of each legal card, from the rollouts of them all."""
+    cards = view.legal_actions
+    means = rollouts.scores.means
+    worlds = rollouts.scores.count
+    order = sorted(range(len(cards)), key=lambda place: -means[place])
+    best = order[0]
     # The same worlds choose the best card, so the gaps' intervals must hold for all pairs at once.
-    spans = t_quantile(worlds - 1, ALPHA / max(math.comb(len(cards), 2), 1))
-    swing, values = RARE_SWING * (len(view.unseen) > 1), []
+    # That is Bonferroni's correction.
+    pairs = max(math.comb(len(cards), 2), 1)
+    errors_spanned = t_quantile(worlds - 1, ALPHA / pairs)
+    # With one card unseen there is only one world, and no rare one can have been missed.
+    swing = RARE_SWING if len(view.unseen) > 1 else 0.0
+
+    ranked = []
     for place in order:
-        error = math.sqrt(gaps.variances[best, place] / worlds)
-        gap = Estimate(float(scores.means[best] - scores.means[place]), spans * error)
-        value = widened(scores.estimate(place), worlds, swing)
-        values.append(
-            CardValue(cards[place], *value, *widened(gap, worlds, swing * (place != best)))
-        )
-    text, snapshot = format_position(view), view.known_from > 0
-    return Analysis(view, text, snapshot, tuple(values), judge.rollout, worlds, seed, judge.method)
+        value = widened(rollouts.scores.estimate(place), worlds, swing)
+        gap_error = math.sqrt(rollouts.gaps.variances[best, place] / worlds)
+        gap = Estimate(float(means[best] - means[place]), errors_spanned * gap_error)
+        if place != best:
+            gap = widened(gap, worlds, swing)
+        ranked.append(CardValue(cards[place], value.mean, value.ci95, gap.mean, gap.ci95))
+    return tuple(ranked)

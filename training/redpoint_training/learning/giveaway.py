@@ -1,4 +1,8 @@
-"""What an agent gives away to a response that reads its moves: `exploit`'s method "reading"."""
+"""What an agent gives away to a response that reads its moves: `exploit`'s method "reading".
+
+The response is in `responder.py`. Here it plays each deal from every seat, and the gains of its
+departures from the agent's own play are added up.
+"""
 
 import math
 import time
@@ -15,7 +19,7 @@ from redpoint_env.position import format_position
 from redpoint_env.seats.players import Player
 from redpoint_env.seats.running import running
 from redpoint_training.arena.deals import EVALUATION, Deals
-from redpoint_training.learning.responder import Departure, Responder
+from redpoint_training.learning.responder import Departure, FoundDeparture, Responder
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results import reports
 from redpoint_training.results.moves import described
@@ -23,7 +27,7 @@ from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, Moments, score_width
 
 READING = "reading"
-_SHOWN = 5
+_MOVES_SHOWN = 5
 _FEWEST_DEALS = 2  # For an interval, however short the time.
 
 
@@ -83,9 +87,9 @@ class Giveaway(reports.Result):
         ]
 
     def __str__(self) -> str:
+        gain = Estimate(self.gain, self.ci95)
         lines = [
-            f"A response that reads {self.agent} gains {Estimate(self.gain, self.ci95)} "
-            "points a game.",
+            f"A response that reads {self.agent} gains {gain} points a game.",
             "That is a lower bound on exploitability: the response looks one move ahead, and then",
             "plays on as the agent does. From a weak agent, expert may take more.",
             f"{reports.counted(self.deals, 'deal')} from every seat, under the {self.rules} rules, "
@@ -94,25 +98,29 @@ class Giveaway(reports.Result):
         ]
         if not self.moves:
             return "\n".join(lines)
-        rows = [("", "Turn", "The agent would", "The response", "Gain", "Read in other hands")]
+        header = ("", "Turn", "The agent would", "The response", "Gain", "Read in other hands")
+        rows: list[tuple[str, ...]] = [header]
         positions = []
         for place, move in enumerate(self.moves, 1):
-            rows.append(
-                (
-                    str(place),
-                    str(move.view.turn + 1),
-                    described(move.view, move.usual),
-                    described(move.view, move.better),
-                    f"{Estimate(move.gain, move.ci95):.2f}",
-                    " ".join(card.symbol for card in move.known),
-                )
-            )
+            rows.append(_move_row(place, move))
             positions.append(f"{place}. {format_position(move.view)}")
         table = reports.table(rows, ">><<><")
         return "\n".join([*lines, "", table, "", "The positions, to analyze:", *positions])
 
     def __repr__(self) -> str:
         return f"<Giveaway of {self.agent}: {Estimate(self.gain, self.ci95)}>"
+
+
+def _move_row(place: int, move: Departure) -> tuple[str, ...]:
+    """A departure as a row of the printed table."""
+    return (
+        str(place),
+        str(move.view.turn + 1),
+        described(move.view, move.usual),
+        described(move.view, move.better),
+        f"{Estimate(move.gain, move.ci95):.2f}",
+        " ".join(card.symbol for card in move.known),
+    )
 
 
 def measure_giveaway(
@@ -128,42 +136,50 @@ def measure_giveaway(
 ) -> Giveaway:
     """Play the response in a seed's deals, until they are done or the time is up."""
     source = Deals.of(seed, EVALUATION)
-    end = time.monotonic() + 60 * minutes
-    total = deals if minutes == math.inf else None
-    gains = Moments()
+    deadline = time.monotonic() + 60 * minutes
+    known_total = deals if minutes == math.inf else None
+    gains = Moments()  # A game's gain, with a row for each deal.
     departures = 0
-    best: list[tuple[float, Departure]] = []
+    most_promising: list[FoundDeparture] = []
     with (
         Workers.for_players([agent], workers, ray) as pool,
-        progress_bar("reading", total, progress, unit=" deals") as bar,
+        progress_bar("reading", known_total, progress, unit=" deals") as bar,
     ):
         for found in pool.map(partial(_play_deal, agent, rules, source), range(deals)):
-            gains.add(np.array([[sum(move.gain for _, move in found) / rules.players]]))
+            gain_a_game = sum(each.departure.gain for each in found) / rules.players
+            gains.add(np.array([[gain_a_game]]))
             departures += len(found)
-            # They are ranked by the lead that chose them, so that their prices stay unbiased.
-            best = _most_promising([*best, *found])
+            most_promising = _most_promising([*most_promising, *found])
             bar.update()
-            if time.monotonic() > end and gains.count >= _FEWEST_DEALS:
+            if time.monotonic() > deadline and gains.count >= _FEWEST_DEALS:
                 break
+
     gain = gains.estimate(0, score_width)
-    moves = tuple(sorted((move for _, move in best), key=lambda move: -move.gain))
-    a_game = departures / (gains.count * rules.players)
-    return Giveaway(agent.label, rules, *gain, gains.count, source.seed, a_game, moves)
+    moves = [each.departure for each in most_promising]
+    return Giveaway(
+        agent=agent.label,
+        rules=rules,
+        gain=gain.mean,
+        ci95=gain.ci95,
+        deals=gains.count,
+        seed=source.seed,
+        departures=departures / (gains.count * rules.players),
+        moves=tuple(sorted(moves, key=lambda move: -move.gain)),
+    )
 
 
-def _play_deal(
-    agent: Player, rules: Rules, source: Deals, number: int
-) -> list[tuple[float, Departure]]:
+def _play_deal(agent: Player, rules: Rules, source: Deals, number: int) -> list[FoundDeparture]:
     """The departures in one deal, with the response in each seat in turn."""
-    key = branch(source.key(READING), number)
+    rng_key = branch(source.key(READING), number)
     found = []
-    with running([agent], int(key)):
+    with running([agent], int(rng_key)):
         responder = Responder(agent, rules)
         for seat in range(rules.players):
             game = source.games(rules, number, 1)[0]
-            found += responder.play(game, seat, branch(key, seat))
+            found += responder.play(game, seat, branch(rng_key, seat))
     return found
 
 
-def _most_promising(found: Sequence[tuple[float, Departure]]) -> list[tuple[float, Departure]]:
-    return sorted(found, key=lambda each: -each[0])[:_SHOWN]
+def _most_promising(found: Sequence[FoundDeparture]) -> list[FoundDeparture]:
+    """The departures to show. Picking them by their gains would bias those, so their leads pick."""
+    return sorted(found, key=lambda each: -each.lead)[:_MOVES_SHOWN]

@@ -1,17 +1,24 @@
-"""The built-in bots. docs/bots.md says how each one thinks."""
+"""The built-in bots that need no network. Each wraps a compiled policy from `kernels`."""
 
 import numpy as np
 
-from redpoint_agents.kernels import counter, ismcts, pimc, solver
+from redpoint_agents.kernels import counter, ismcts, oracle, pimc
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import real_number, unknown_name, whole_number
 
-LARGEST_BUDGET = 10**7
+LARGEST_BUDGET = 10**7  # Of worlds, iterations or lines, for one move.
+_LARGEST_WEIGHT = 1000
 
 
 def with_option(name: str, option: str, value: float | str) -> str:
-    """An agent's name, as `make` reads it, with one more option."""
-    return f"{name}{',' if '=' in name.rpartition(':')[2] else ':'}{option}={value}"
+    """An agent's name, as `make` reads it, with one more option.
+
+    So "pimc" becomes "pimc:worlds=8", and that becomes "pimc:worlds=8,epsilon=0.1".
+    """
+    _, _, last_part = name.rpartition(":")
+    has_options = "=" in last_part
+    separator = "," if has_options else ":"
+    return f"{name}{separator}{option}={value}"
 
 
 class Counter(CompiledAgent):
@@ -21,23 +28,37 @@ class Counter(CompiledAgent):
     policy = staticmethod(counter.count_by_settings)
 
     def __init__(self, **weights: float) -> None:
-        for name in weights.keys() - counter.WEIGHTS.keys():
-            raise unknown_name("option of counter", name, [*counter.WEIGHTS, "epsilon"])
+        for name in weights:
+            if name not in counter.WEIGHTS:
+                raise unknown_name("option of counter", name, [*counter.WEIGHTS, "epsilon"])
         chosen = counter.WEIGHTS | weights
-        super().__init__(np.array([real_number(*each, -1000, 1000) for each in chosen.items()]))
+        settings = [
+            real_number(name, weight, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+            for name, weight in chosen.items()
+        ]
+        super().__init__(np.array(settings))
         for name, weight in chosen.items():
             if weight != counter.WEIGHTS[name]:
                 self.name = with_option(self.name, name, weight)
 
 
 class Searcher(CompiledAgent):
-    """A bot with a budget. Its values are its expected scores."""
+    """A bot that searches within a budget. Its values are its expected scores.
+
+    Args:
+        option: What the budget is called in the bot's name, such as "worlds".
+        budget: How many of those it may use for one move.
+        default: The budget that its name need not mention.
+    """
 
     searches = True
 
     @property
     def cheats(self) -> bool:  # type: ignore[override]
-        """A search trusts that it is handed the kind of deal that it expects, so this is fixed."""
+        """Whether it is handed the whole deal in place of a view.
+
+        This cannot be set, because compiled code trusts that it is handed the one that it expects.
+        """
         return isinstance(self, Oracle)
 
     def __init__(self, option: str, budget: int, default: int) -> None:
@@ -73,7 +94,7 @@ class Oracle(Searcher):
     """Cheats: sees every hand and the order of the stock, and searches its own lines of play."""
 
     name = "oracle"
-    policy = staticmethod(solver.see_everything)
+    policy = staticmethod(oracle.see_everything)
     LINES = 4096
 
     def __init__(self, lines: int = LINES) -> None:

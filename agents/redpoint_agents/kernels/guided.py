@@ -1,13 +1,27 @@
-"""Search on top of a network: where its best cards are close, rollouts are asked for a second view.
+"""A search that checks a network's close choices by rollouts.
 
-Each rival is rolled out beside the network's favourite, in worlds that fit the play so far. The
-two estimates of their difference are weighted by their precision, and a rival is dropped as soon
-as its place is clear.
+1. The network values each legal card, in points. Its best card is the favourite, and the others are
+   the rivals. Of cards that differ only in suit, one stands for all.
+2. The opponents' moves so far decide an assumption about how they play: GREEDY, or else SENSIBLE.
+   Worlds are drawn in which they seldom hold a card that such a player would have preferred.
+3. The favourite and each close rival are rolled out in the same batch of worlds, so that most of
+   the luck cancels. `greedy` plays on for the seat, and `greedy` or `counter` for the opponents.
+4. A rival's lead over the favourite now has two estimates, the network's and the rollouts'. They
+   are weighted by their precision, as a normal prior is with a normal measurement.
+5. A rival is dropped once it is clearly ahead of, or behind, the best of the other cards. Steps 3
+   to 5 repeat until none is left or the worlds are spent. That is a race, in the sense of Maron and
+   Moore ("Hoeffding Races", 1993).
+
+The seat will really play on by the network, which is stronger than `greedy` but too slow for every
+rollout. So the first world of each batch also measures a correction: at each of the seat's later
+decisions, how far the network rates its own card above greedy's. By the performance-difference
+lemma (Kakade and Langford, 2002), the sum of those is what the network would have scored more.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_agents.kernels.counter import USUAL_WEIGHTS, count_cards
 from redpoint_agents.kernels.network import HEADER, WORLDS, advantage_over, score_cards
@@ -29,121 +43,169 @@ from redpoint_env.core.rules.turn import act, legal_cards
 
 
 class Tuning(NamedTuple):
+    """The settings of a search. Its variances are of a rival's lead, in points squared."""
+
     first_turn: int  # Before it, the network plays alone.
-    round_worlds: int  # The first of each round also credits the network's own later play.
-    credits_targets: bool  # Or only its choices of a card from the hand.
-    clear: float  # A place is clear at this many standard errors.
-    # These are variances of the difference between two cards, in points squared.
-    network_error: float
-    world_noise: float = 480.0  # A first guess, which the rounds then outweigh.
+    batch_worlds: int  # How many worlds a batch has.
+    corrects_targets: bool  # Whether the correction counts targets, or only cards from the hand.
+    clear_errors: float  # A gap is clear at this many standard errors.
+    network_variance: float  # Of the network's estimate.
+    world_variance: float = 480.0  # In one world. It is a first guess, which the batches outweigh.
 
 
-USUAL = Tuning(8, 16, False, 2.6, 1.6)  # `expert_v0` searches by it, so it may not change.
-MODEL_ERROR = (4.0, 0.01)  # By reading: the variance that no number of rollouts removes.
+# `expert_v0` searches by this, so it may not change.
+_USUAL_TUNING = Tuning(
+    first_turn=8, batch_worlds=16, corrects_targets=False, clear_errors=2.6, network_variance=1.6
+)
+# By assumption, SENSIBLE and then GREEDY: the variance that no number of rollouts removes, because
+# the opponents do not play quite as the rollouts have them play.
+_MODEL_VARIANCE = (4.0, 0.01)
+_NO_NETWORK = 0  # In place of a network's address, for a rollout that measures no correction.
 
 
 class Rival:
-    """How far a card is ahead of the favourite."""
+    """What is known of a card's lead over the favourite."""
 
-    prior: float  # By the network.
-    total: float  # By each round, added up.
-    squares: float
-    error: float
+    prior: float  # The network's estimate.
+    total: float  # The sum of the batches' estimates.
+    squares: float  # The sum of their squares.
+    error: float  # The standard error of all those together.
 
 
 RIVAL = record_type(Rival)
 
 
 @compiled
-def read_table(view: Deal, beliefs: Beliefs) -> int:
-    """Fill in the beliefs. The reading is GREEDY, until an opponent has shown otherwise."""
-    infer(view, view.viewer, beliefs)
+def assumption_from(view: Deal, beliefs: Beliefs) -> int:
+    """How the opponents are taken to play: GREEDY, until one of them has shown otherwise."""
     for other in range(view.players - 1):
-        if beliefs.surprises[GREEDY, other]:
+        if beliefs.surprises[GREEDY, other] != NO_CARDS:
             return SENSIBLE
     return GREEDY
 
 
 @compiled(inline=True)
-def _rollout_choice(
+def _rollout_policy(
     deal: Deal,
     seat: int,
-    reading: int,
+    assumption: int,
     network: int,
     workspace: Workspace,
-    credit: np.ndarray,
+    correction: NDArray[np.float64],
     tuning: Tuning,
 ) -> Card:
-    """`counter` plays for opponents who are not greedy. `credit` adds up the network's edge."""
+    """The next card of a rollout. With a network, the seat's decisions add to `correction[0]`."""
     is_own = deal.player == seat
-    card = (
-        greediest(deal)
-        if is_own or reading == GREEDY
-        else count_cards(deal, workspace, USUAL_WEIGHTS)
-    )
-    if network and is_own and (deal.phase == PLAY or tuning.credits_targets):
-        credit[0] += advantage_over(deal, network, card)
+    if is_own or assumption == GREEDY:
+        card = greediest(deal)
+    else:
+        card = count_cards(deal, workspace, USUAL_WEIGHTS)
+    is_corrected = deal.phase == PLAY or tuning.corrects_targets
+    if network != _NO_NETWORK and is_own and is_corrected:
+        correction[0] += advantage_over(deal, network, card)
     return card
 
 
-_roll_out = play_out_by(_rollout_choice)
+_play_out = play_out_by(_rollout_policy)
 
 
 @compiled
-def _rollout(world: Deal, card: Card, reading: int, network: int, tuning: Tuning) -> float:
-    """The mover's score after a card."""
-    deal, workspace, credit = scratch(1, DEAL)[0], scratch(1, WORKSPACE)[0], scratch(1, np.float64)
+def _roll_out(world: Deal, card: Card, assumption: int, network: int, tuning: Tuning) -> float:
+    """The mover's score after a card in one world, with the correction if there is a network."""
+    deal = scratch(1, DEAL)[0]
+    workspace = scratch(1, WORKSPACE)[0]
+    correction = scratch(1, np.float64)
     copy_record(world, deal)
     act(deal, card)
-    credit[0] = 0
-    _roll_out(deal, world.player, reading, network, workspace, credit, tuning)
-    return score(deal, world.player) + tuning.round_worlds * credit[0]
+    correction[0] = 0
+    _play_out(deal, world.player, assumption, network, workspace, correction, tuning)
+    # One world measures the correction for its whole batch, and the batch is then averaged.
+    return score(deal, world.player) + tuning.batch_worlds * correction[0]
 
 
 @compiled
-def _play_round(
+def _play_batch(
     view: Deal,
     sampler: Sampler,
-    reading: int,
+    assumption: int,
     cards: Cards,
     workspace: Workspace,
-    means: np.ndarray,
+    means: NDArray[np.float64],
     tuning: Tuning,
 ) -> None:
+    """Roll these cards out in one batch of worlds, and write each one's mean score in `means`."""
     world = scratch(1, DEAL)[0]
     for card in range(DECK_SIZE):
         means[card] = 0
-    for index in range(tuning.round_worlds):
+    for index in range(tuning.batch_worlds):
         draw_world(view, sampler, workspace, world)
-        network = 0 if index else workspace.settings
+        network = workspace.settings if index == 0 else _NO_NETWORK
         for card in each(cards):
-            means[card] += _rollout(world, card, reading, network, tuning) / tuning.round_worlds
+            means[card] += _roll_out(world, card, assumption, network, tuning) / tuning.batch_worlds
 
 
 @compiled
-def _updated(rival: Rival, difference: float, rounds: int, reading: int, tuning: Tuning) -> float:
-    """Take in one more round, and return how far the rival now seems ahead of the favourite."""
-    rival.total += difference
-    rival.squares += difference * difference
-    mean = rival.total / rounds
-    squares = tuning.world_noise / tuning.round_worlds + rival.squares - mean * rival.total
-    noise = squares / rounds**2 + MODEL_ERROR[reading]
-    weight = tuning.network_error / (tuning.network_error + noise)
-    rival.error = np.sqrt(weight * noise)
-    return rival.prior + weight * (mean - rival.prior)
+def _add_batch(rival: Rival, lead: float, batches: int, assumption: int, tuning: Tuning) -> float:
+    """Take in a rival's lead in the latest of so many batches, and return its new estimate."""
+    rival.total += lead
+    rival.squares += lead * lead
+    mean = rival.total / batches
+    # The squared deviations from the mean, and one more that is guessed, so that it is never 0.
+    guessed_square = tuning.world_variance / tuning.batch_worlds
+    deviations = guessed_square + rival.squares - mean * rival.total
+    rollout_variance = deviations / batches**2 + _MODEL_VARIANCE[assumption]
+    rollout_weight = tuning.network_variance / (tuning.network_variance + rollout_variance)
+    rival.error = np.sqrt(rollout_weight * rollout_variance)
+    return rival.prior + rollout_weight * (mean - rival.prior)
 
 
 @compiled
 def _still_close(
-    cards: Cards, favourite: Card, rivals: np.ndarray, workspace: Workspace, clear: float
+    cards: Cards, favourite: Card, rivals: NDArray[np.void], workspace: Workspace, tuning: Tuning
 ) -> Cards:
-    """Those of the rivals that could yet take the lead, or lose it."""
-    close, field = NO_CARDS, cards | only(favourite)
+    """Those of these rivals that could yet take the lead, or lose it."""
+    close = NO_CARDS
     for card in each(cards):
-        gap = workspace.values[card] - workspace.values[best_valued(field ^ only(card), workspace)]
-        if abs(gap) < clear * rivals[card].error:
+        best_other = best_valued((cards | only(favourite)) & ~only(card), workspace)
+        gap = workspace.values[card] - workspace.values[best_other]
+        if abs(gap) < tuning.clear_errors * rivals[card].error:
             close |= only(card)
     return close
+
+
+@compiled
+def _race(
+    view: Deal,
+    beliefs: Beliefs,
+    cards: Cards,
+    favourite: Card,
+    rivals: NDArray[np.void],
+    workspace: Workspace,
+    tuning: Tuning,
+) -> None:
+    """Roll out those of these rivals that are close, and put their new values in the workspace."""
+    racing = _still_close(cards, favourite, rivals, workspace, tuning)
+    if racing == NO_CARDS:
+        return
+    assumption = assumption_from(view, beliefs)
+    sampler = scratch(1, SAMPLER)[0]
+    prepare_sampler(view, sampler)
+    discount_cards(view, sampler, beliefs.passed_up[assumption], SEARCH_ODDS[assumption])
+
+    allowed_worlds = array_at(workspace.settings, HEADER, np.int32)[WORLDS]
+    # With more worlds than these, the model's error would outweigh what is left of the luck.
+    useful_worlds = tuning.world_variance / _MODEL_VARIANCE[assumption]
+    most_batches = min(allowed_worlds, useful_worlds) / tuning.batch_worlds
+    means = scratch(DECK_SIZE, np.float64)
+    batches = 0
+    while racing != NO_CARDS and batches < most_batches:
+        _play_batch(view, sampler, assumption, racing | only(favourite), workspace, means, tuning)
+        batches += 1
+        for card in each(racing):
+            batch_lead = means[card] - means[favourite]
+            lead = _add_batch(rivals[card], batch_lead, batches, assumption, tuning)
+            workspace.values[card] = workspace.values[favourite] + lead
+        racing &= _still_close(cards, favourite, rivals, workspace, tuning)
 
 
 @compiled
@@ -151,39 +213,32 @@ def _first_twin(view: Deal, cards: Cards, card: Card) -> Card:
     """The lowest of these cards that has this one's rank and points, and so is worth the same."""
     for twin in each(cards & same_rank(card)):
         if POINTS[view.black_aces, twin] == POINTS[view.black_aces, card]:
-            return card if view.pending in (card, twin) else twin
+            # To name the pending card is to decline a capture, which is like no other move.
+            either_declines = view.pending in (card, twin)
+            return card if either_declines else twin
     return card
 
 
 @compiled
-def search_by(view: Deal, workspace: Workspace, tuning: Tuning) -> Card:
-    legal, worlds = legal_cards(view), array_at(workspace.settings, HEADER, np.int32)[WORLDS]
+def search_by(view: Deal, workspace: Workspace, beliefs: Beliefs, tuning: Tuning) -> Card:
+    """The best card after a search. The settings are the network; `beliefs` are the mover's."""
+    legal = legal_cards(view)
     score_cards(view, workspace.settings, workspace)
     favourite = _first_twin(view, legal, best_valued(legal, workspace))
-    rivals, others = scratch(DECK_SIZE, RIVAL), NO_CARDS
-    for card in each(legal ^ only(favourite)):
-        others |= (_first_twin(view, legal, card) == card) << card
-        rivals[card].prior = workspace.values[card] - workspace.values[favourite]
-        rivals[card].total = rivals[card].squares = 0.0
-        rivals[card].error = np.sqrt(tuning.network_error)
-    live = _still_close(others, favourite, rivals, workspace, tuning.clear)
-    if live and view.turn >= tuning.first_turn:
-        sampler, means = scratch(1, SAMPLER)[0], scratch(DECK_SIZE, np.float64)
-        beliefs, rounds = scratch(1, BELIEFS)[0], 0
-        reading = read_table(view, beliefs)
-        prepare_sampler(view, sampler)
-        discount_cards(view, sampler, beliefs.passed_up[reading], SEARCH_ODDS[reading])
-        # Against opponents whom rollouts model less well, they are soon as good as they will get.
-        most = min(worlds, tuning.world_noise / MODEL_ERROR[reading]) / tuning.round_worlds
-        while live and rounds < most:
-            _play_round(view, sampler, reading, live | only(favourite), workspace, means, tuning)
-            rounds += 1
-            for card in each(live):
-                lead = _updated(
-                    rivals[card], means[card] - means[favourite], rounds, reading, tuning
-                )
-                workspace.values[card] = workspace.values[favourite] + lead
-            live &= _still_close(others, favourite, rivals, workspace, tuning.clear)
+
+    rivals = scratch(DECK_SIZE, RIVAL)
+    rival_cards = NO_CARDS
+    for card in each(legal & ~only(favourite)):
+        if _first_twin(view, legal, card) == card:
+            rival_cards |= only(card)
+            rival = rivals[card]
+            rival.prior = workspace.values[card] - workspace.values[favourite]
+            rival.total = 0.0
+            rival.squares = 0.0
+            rival.error = np.sqrt(tuning.network_variance)
+    if view.turn >= tuning.first_turn:
+        _race(view, beliefs, rival_cards, favourite, rivals, workspace, tuning)
+
     for card in each(legal):
         workspace.values[card] = workspace.values[_first_twin(view, legal, card)]
     return best_valued(legal, workspace)
@@ -191,4 +246,7 @@ def search_by(view: Deal, workspace: Workspace, tuning: Tuning) -> Card:
 
 @compiled
 def search_guided(view: Deal, workspace: Workspace) -> Card:
-    return search_by(view, workspace, USUAL)
+    """The policy of `expert_v0`, and of any stored network that is given `worlds`."""
+    beliefs = scratch(1, BELIEFS)[0]
+    infer(view, view.viewer, beliefs)
+    return search_by(view, workspace, beliefs, _USUAL_TUNING)

@@ -1,8 +1,13 @@
-"""Perfect-information Monte Carlo: try every card in the same sampled worlds."""
+"""The `pimc` bot: perfect-information Monte Carlo.
+
+It draws worlds evenly, plays each legal card in every one, lets `greedy` finish the deal for all
+seats, and takes the card with the best mean score. The cards share their worlds, which cancels most
+of the luck. Once so few cards are unseen that it can solve every world, it does that instead.
+"""
 
 import numpy as np
 
-from redpoint_agents.kernels.solver import solve_ending
+from redpoint_agents.kernels.endgame import solve_endgame
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import array_at, scratch
@@ -15,23 +20,23 @@ from redpoint_env.core.policies.values import (
     divide_values,
     stay_stoppable,
 )
-from redpoint_env.core.rules.cards import Card, Cards
+from redpoint_env.core.rules.cards import Card
 from redpoint_env.core.rules.state import DEAL, Deal
 from redpoint_env.core.rules.turn import legal_cards
 
 
 @compiled
 def draw_world(view: Deal, sampler: Sampler, workspace: Workspace, world: Deal) -> None:
+    """Write a search's next world into `world`. Ctrl-C may end the search here."""
     stay_stoppable(workspace.rng)
     if not sample_world(view, sampler, workspace, world):
         raise ValueError("no deal under these rules could have led to this position")
 
 
 @compiled
-def average_rollouts(
-    view: Deal, sampler: Sampler, cards: Cards, worlds: int, workspace: Workspace
-) -> None:
-    """Value these cards by their mean rollout. Sharing the worlds cancels most of the luck."""
+def _average_rollouts(view: Deal, sampler: Sampler, worlds: int, workspace: Workspace) -> None:
+    """Value each legal card by its mean score in so many worlds."""
+    cards = legal_cards(view)
     world = scratch(1, DEAL)[0]
     clear_values(cards, workspace)
     for _ in range(worlds):
@@ -43,8 +48,10 @@ def average_rollouts(
 
 @compiled
 def search_worlds(view: Deal, workspace: Workspace) -> Card:
-    worlds, sampler = array_at(workspace.settings, 1, np.int64)[0], scratch(1, SAMPLER)[0]
+    """The bot's policy. Its one setting is the number of worlds."""
+    worlds = array_at(workspace.settings, 1, np.int64)[0]
+    sampler = scratch(1, SAMPLER)[0]
     prepare_sampler(view, sampler)
-    if not solve_ending(view, sampler, worlds, workspace):
-        average_rollouts(view, sampler, legal_cards(view), worlds, workspace)
+    if not solve_endgame(view, sampler, worlds, workspace):
+        _average_rollouts(view, sampler, worlds, workspace)
     return best_valued(legal_cards(view), workspace)

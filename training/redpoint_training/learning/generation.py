@@ -1,4 +1,8 @@
-"""Games of one agent against itself, as arrays to learn from."""
+"""`generate`: games of one agent against itself, as arrays to learn from.
+
+Workers play the games in chunks. The chunks are joined in RAM, or written to a folder as `.npz`
+pieces, with a description in JSON that lists them.
+"""
 
 import json
 import math
@@ -10,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 
 from redpoint_env import AgentLike, Games, Layout, Rules
 from redpoint_env.game.cards import DECK_SIZE
@@ -34,65 +39,80 @@ from redpoint_training.results.progress import progress_bar
 
 DATA_SETS = Format("data sets")
 DESCRIPTION = "dataset.json"
-_PIECE_ROWS = 1 << 16
-_GAMES_AT_ONCE, _SLOW_GAMES_AT_ONCE = 512, 32
+_PIECE_ROWS = 1 << 16  # A piece is written once it has at least so many.
+_CHUNK_GAMES = 512
+_SLOW_CHUNK_GAMES = 32  # For an agent that searches, or is asked in Python for a move at a time.
 
-Arrays = dict[str, np.ndarray]
+Arrays = dict[str, np.ndarray]  # By the names of `OfflineArrays`, each with a row for a decision.
 
 
 @dataclass(frozen=True)
 class _Recipe:
+    """All that a worker needs to make the arrays of any of the games."""
+
     agent: Player
     rules: Rules
     deals: Deals
     layout: Layout
-    reward: int
+    reward: int  # As `reward_code` gives it.
     epsilon: float
-    values: bool
-    state: bool
+    with_values: bool
+    with_states: bool
 
     def arrays(self, numbers: range) -> Arrays:
+        """Play the games with these numbers, and return their decisions by game and seat."""
         games = self.deals.games(self.rules, numbers.start, len(numbers))
         values = self._play(games, numbers.start)
-        positions, facts = unfolded(games.raw, self.reward)
-        rows = by_episode(positions, facts)
-        asked = Games.of(self.rules, positions)[rows]
-        arrays = arrays_of(asked.raw, facts[rows], numbers.start + 1, self.layout)._asdict()
-        if self.values:
-            arrays["values"] = self.layout.encoder.by_action(asked, values[rows])
-        if self.state:
-            arrays["states"] = asked.states()
+        all_positions, facts = unfolded(games.raw, self.reward)
+        order = by_episode(all_positions, facts)
+        positions = Games.of(self.rules, all_positions)[order]
+        first_game = numbers.start + 1  # The arrays count games from 1.
+        arrays = arrays_of(positions.raw, facts[order], first_game, self.layout)._asdict()
+        if self.with_values:
+            arrays["values"] = self.layout.encoder.by_action(positions, values[order])
+        if self.with_states:
+            arrays["states"] = positions.states()
         return arrays
 
-    def _play(self, games: Games, first: int) -> np.ndarray:
-        """Finish the games. On request, return the values of their decisions, game by game."""
+    def _play(self, games: Games, first_number: int) -> NDArray[np.float32]:
+        """Finish the games in place.
+
+        If they are wanted, it returns the agent's values by decision and card. The decisions come
+        game by game, each game's in the order of play.
+        """
         player = self.agent.fresh()
         player.check_rules(self.rules)
-        rng_keys = branches(self.deals.key("slips"), first, len(games))
-        owners, values = [np.empty(0, np.int64)], [np.empty((0, DECK_SIZE), np.float32)]
-        with running([player], int(branch(self.deals.key("globals"), first))):
-            while len(rows := np.flatnonzero(~games.is_over)):
+        epsilon_keys = branches(self.deals.key("slips"), first_number, len(games))
+        global_seed = int(branch(self.deals.key("globals"), first_number))
+        # Each list starts with an empty array, so that there is always something to join.
+        rows_by_step = [np.empty(0, np.int64)]
+        values_by_step = [np.empty((0, DECK_SIZE), np.float32)]
+        with running([player], global_seed):
+            while not games.is_over.all():
+                rows = np.flatnonzero(~games.is_over)
                 cards = np.zeros(len(games), np.int64)
-                if self.values:
-                    cards[rows], rated = player.choose_and_value(games, rows=rows)
-                    owners.append(rows)
-                    values.append(rated)
+                if self.with_values:
+                    cards[rows], values = player.choose_and_value(games, rows=rows)
+                    rows_by_step.append(rows)
+                    values_by_step.append(values)
                 else:
                     cards[rows] = player.choose(games, rows=rows)
-                games.step(slipped(games, rng_keys, self.epsilon, cards))
-            for row, seat in np.ndindex(
-                len(games) if player.sees_the_end else 0, self.rules.players
-            ):
-                player.finish(games, row, seat)
-        return np.concatenate(values)[np.argsort(np.concatenate(owners), kind="stable")]
+                games.step(slipped(games, epsilon_keys, self.epsilon, cards))
+            if player.sees_the_end:
+                for row, seat in np.ndindex(len(games), self.rules.players):
+                    player.finish(games, row, seat)
+        by_game = np.argsort(np.concatenate(rows_by_step), kind="stable")
+        return np.concatenate(values_by_step)[by_game]
 
-    def check_room(self, decisions: int, room: int, place: str) -> None:
-        arrays = self.arrays(range(0)).values()
-        most = room // sum(each.itemsize * math.prod(each.shape[1:]) for each in arrays)
+    def check_fits(self, decisions: int, space: int, place: str) -> None:
+        """Refuse more decisions than fit in so many bytes. `place` says whose bytes they are."""
+        empty_arrays = self.arrays(range(0)).values()
+        row_bytes = sum(array.itemsize * math.prod(array.shape[1:]) for array in empty_arrays)
+        most = space // row_bytes
         if decisions > most:
             raise ValueError(
                 f"decisions must be at most {most:,}, not {decisions:,}: no more fit in the "
-                f"{room / 1e9:,.1f} GB of {place}"
+                f"{space / 1e9:,.1f} GB of {place}"
             )
 
 
@@ -137,69 +157,118 @@ def generate(
     >>> generate("counter", decisions=100, encoding="menu", values=True).values.shape[1]
     6
     """
-    rules, decisions = as_rules(rules), whole_number("decisions", decisions, 1, MOST_DEALS)
-    extras = {"history": history, "features": features, "planes": planes}
-    layout = Layout(players=rules.players, encoding=encoding, **extras)
-    options = real_number("epsilon", epsilon, 0, 1), flag("values", values), flag("state", state)
-    source = Deals.of(seed, "generation")
-    recipe = _Recipe(as_player(agent), rules, source, layout, reward_code(reward), *options)
-    blocks = _blocks(recipe, decisions, workers, progress)
+    rules = as_rules(rules)
+    decisions = whole_number("decisions", decisions, 1, MOST_DEALS)
+    layout = Layout(
+        players=rules.players, encoding=encoding, history=history, features=features, planes=planes
+    )
+    recipe = _Recipe(
+        epsilon=real_number("epsilon", epsilon, 0, 1),
+        with_values=flag("values", values),
+        with_states=flag("state", state),
+        deals=Deals.of(seed, "generation"),
+        agent=as_player(agent),
+        rules=rules,
+        layout=layout,
+        reward=reward_code(reward),
+    )
+    chunks = _play_chunks(recipe, decisions, workers, progress)  # Nothing is played yet.
     if out is None:
         memory = psutil.virtual_memory().total
-        recipe.check_room(decisions, memory, "memory; give `out` to write them to a folder")
-        return OfflineArrays.of(_joined(list(blocks)))
+        recipe.check_fits(decisions, memory, "memory; give `out` to write them to a folder")
+        return OfflineArrays.of(_join(list(chunks)))
+
     folder = as_path(out)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not _is_new_or_empty(folder):
         raise FileExistsError(f"{out} is not a new or empty folder; choose another")
-    disk = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists()))
-    recipe.check_room(decisions, disk.free, f"free space for {out}")
-    about = reports.heading("dataset", rules=rules, seed=source.seed, agent=recipe.agent.name)
-    about |= {"format_version": DATA_SETS.version, "cheats": recipe.agent.cheats}
-    about |= {"epsilon": recipe.epsilon, "reward": reward, **asdict(layout), "wanted": decisions}
-    return [Path(out).expanduser() / name for name in _write(blocks, folder, about)]
+    recipe.check_fits(decisions, _free_space(folder), f"free space for {out}")
+    description = {
+        **reports.heading("dataset", rules=rules, seed=recipe.deals.seed, agent=recipe.agent.name),
+        "format_version": DATA_SETS.version,
+        "cheats": recipe.agent.cheats,
+        "epsilon": recipe.epsilon,
+        "reward": reward,
+        **asdict(layout),
+        "wanted": decisions,
+    }
+    pieces = _write_pieces(chunks, folder, description)
+    return [Path(out).expanduser() / name for name in pieces]
 
 
-def _blocks(
+def _play_chunks(
     recipe: _Recipe, decisions: int, workers: int | None, progress: bool | None
 ) -> Iterator[Arrays]:
-    most = -(-decisions // TURNS)  # Each turn has a decision.
-    size = _SLOW_GAMES_AT_ONCE if Workload([recipe.agent]).is_slow else _GAMES_AT_ONCE
-    firsts = range(0, most, size)
-    tasks = (range(first, min(first + size, most)) for first in firsts)
+    """The arrays of each chunk in turn, up to the end of the game with the last wanted decision."""
+    most_games = math.ceil(decisions / TURNS)  # Each turn has at least one decision.
+    chunk_games = _SLOW_CHUNK_GAMES if Workload([recipe.agent]).is_slow else _CHUNK_GAMES
+    firsts = range(0, most_games, chunk_games)
+    tasks = (range(first, min(first + chunk_games, most_games)) for first in firsts)
+    decisions_left = decisions
     with (
         Workers.for_players([recipe.agent], workers) as pool,
         progress_bar("generating", decisions, progress, unit=" decisions") as bar,
     ):
         for arrays in pool.map(recipe.arrays, tasks, len(firsts)):
-            games = arrays["games"]
-            wanted = min(decisions, len(games))
-            rows = int(np.searchsorted(games, games[wanted - 1], "right"))
+            game_of_row = arrays["games"]
+            wanted = min(decisions_left, len(game_of_row))
+            last_game = game_of_row[wanted - 1]
+            rows = int(np.searchsorted(game_of_row, last_game, "right"))
             yield {name: array[:rows] for name, array in arrays.items()}
             bar.update(wanted)
-            if not (decisions := decisions - wanted):
+            decisions_left -= wanted
+            if decisions_left == 0:
                 return
 
 
-def _joined(blocks: list[Arrays]) -> Arrays:
-    """This empties the blocks, so that no more than one array is in memory twice."""
-    return {name: np.concatenate([each.pop(name) for each in blocks]) for name in list(blocks[0])}
+def _join(chunks: list[Arrays]) -> Arrays:
+    """The chunks end to end. It empties them, so that at most one array is in RAM twice."""
+    names = list(chunks[0])
+    return {name: np.concatenate([chunk.pop(name) for chunk in chunks]) for name in names}
 
 
-def _write(blocks: Iterator[Arrays], folder: Path, about: dict[str, Any]) -> list[str]:
-    """The description lists the pieces so far, so an interrupted run leaves a smaller whole set."""
+def _is_new_or_empty(folder: Path) -> bool:
+    if not folder.exists():
+        return True
+    return folder.is_dir() and not any(folder.iterdir())
+
+
+def _free_space(folder: Path) -> int:
+    """The free bytes on the disk of a folder, which need not exist yet."""
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    return shutil.disk_usage(nearest).free
+
+
+def _write_pieces(chunks: Iterator[Arrays], folder: Path, description: dict[str, Any]) -> list[str]:
+    """Write the chunks to a folder in pieces, and return the names of those.
+
+    The description is written again after each piece, so an interrupted run leaves a smaller data
+    set that is whole.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     pieces: list[str] = []
-    waiting, rows, written = [], 0, 0
-    for block in blocks:
-        waiting.append(block)
-        rows += len(block["games"])
-        if (complete := rows >= about["wanted"]) or rows >= written + _PIECE_ROWS:
-            arrays: Any = _joined(waiting)
-            pieces.append(f"part-{len(pieces):05}.npz")
-            with open_atomically(folder / pieces[-1]) as file:
-                np.savez(file, **arrays)
-            done = {"decisions": rows, "games": int(arrays["games"][-1]), "complete": complete}
-            text = json.dumps(about | done | {"pieces": pieces}, indent=2)
-            write_atomically(folder / DESCRIPTION, text + "\n")
-            waiting, written = [], rows
+    unwritten: list[Arrays] = []
+    rows = 0
+    rows_written = 0
+    for chunk in chunks:
+        unwritten.append(chunk)
+        rows += len(chunk["games"])
+        is_complete = rows >= description["wanted"]
+        if not is_complete and rows - rows_written < _PIECE_ROWS:
+            continue
+
+        arrays = _join(unwritten)
+        name = f"part-{len(pieces):05}.npz"
+        with open_atomically(folder / name) as file:
+            np.savez(file, **arrays)  # type: ignore[arg-type]
+        pieces.append(name)
+        unwritten = []
+        rows_written = rows
+
+        so_far = {
+            "decisions": rows,
+            "games": int(arrays["games"][-1]),
+            "complete": is_complete,
+            "pieces": pieces,
+        }
+        write_atomically(folder / DESCRIPTION, json.dumps(description | so_far, indent=2) + "\n")
     return pieces

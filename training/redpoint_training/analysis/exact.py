@@ -1,18 +1,26 @@
-"""How much a best response takes from an agent in the endgames, by OpenSpiel's exact method."""
+"""`exploitability`: how much a best response takes from an agent in small endgames.
+
+The agent is asked for its card in every position of an endgame, which gives its policy as a table.
+OpenSpiel then works out the exact best response to that. An agent that uses chance is asked several
+times in each position, so its table, and with that its figure, is an estimate.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from redpoint_env import AgentLike
-from redpoint_env.seats.players import as_player
+from redpoint_env.seats.players import Noise, Player, as_player
 from redpoint_env.seats.running import running
 from redpoint_env.util.checks import unknown_name, whole_number
 from redpoint_env.util.extras import require
 from redpoint_env.util.text import printable
 from redpoint_training.results import reports
 from redpoint_training.results.progress import progress_bar
+
+if TYPE_CHECKING:
+    from redpoint_env.openspiel import Endgame
 
 DRAWS = 32
 _LIMITS = "It does not measure the early game, nor beliefs formed before an endgame starts."
@@ -48,12 +56,13 @@ class Exploitability(reports.Result):
 
     def _rows(self) -> list[dict[str, Any]]:
         figures = [*self.endgames.items(), ("mean", self.mean)]
-        return [{"endgame": printable(name), "exploitability": each} for name, each in figures]
+        return [{"endgame": printable(name), "exploitability": gain} for name, gain in figures]
 
     def __str__(self) -> str:
         rows = [(row["endgame"], f"{row['exploitability']:.3f}") for row in self._rows()]
-        how = "exact"
-        if self.draws is not None:
+        if self.draws is None:
+            how = "exact"
+        else:
             how = f"estimated from {self.draws} draws in each position, since it uses chance"
         title = f"Exploitability of {printable(self.agent)}, in points: {how}.\n{_LIMITS}"
         return f"{title}\n\n{reports.table(rows, '<>')}"
@@ -61,7 +70,7 @@ class Exploitability(reports.Result):
 
 def exploitability(
     agent: AgentLike,
-    endgames: Sequence[Any] | None = None,
+    endgames: "Sequence[Endgame | str] | None" = None,
     *,
     draws: int = DRAWS,
     seed: int = 0,
@@ -80,23 +89,43 @@ def exploitability(
     ['red-fives']
     """
     pyspiel = require("pyspiel", "openspiel")
-    from redpoint_env.openspiel import ENDGAMES, Endgame
-
-    draws, seed = whole_number("draws", draws, 2), whole_number("seed", seed)
-    chosen = [endgames] if isinstance(endgames, str | Endgame) else list(endgames or ENDGAMES)
-    for each in chosen:
-        if not isinstance(each, Endgame) and each not in ENDGAMES:
-            raise unknown_name("endgame", each, ENDGAMES)
-    named = as_player(agent)
-    figures = {}
-    samples = False
+    draws = whole_number("draws", draws, 2)
+    seed = whole_number("seed", seed)
+    chosen = _chosen_endgames(endgames)
+    player = as_player(agent)
+    uses_chance = _is_known_to_use_chance(player)
+    gains = {}
     with progress_bar("solving", len(chosen), progress, unit=" endgames") as bar:
-        for each in chosen:
-            endgame = each if isinstance(each, Endgame) else ENDGAMES[each]
-            player = named.fresh()
-            with running([player], seed):
-                policy = endgame.policy_of(player, draws, seed)
-            samples |= any(0 < chance < 1 for row in policy.values() for _, chance in row)
-            figures[endgame.name] = max(pyspiel.exploitability(endgame.game, policy), 0.0)
+        for endgame in chosen:
+            fresh_player = player.fresh()
+            with running([fresh_player], seed):
+                policy = endgame.policy_of(fresh_player, draws, seed)
+            # A user's bot need not say that it uses chance, but then its answers show it.
+            if any(0 < chance < 1 for row in policy.values() for _, chance in row):
+                uses_chance = True
+            gain = pyspiel.exploitability(endgame.game, policy)
+            gains[endgame.name] = max(gain, 0.0)  # Rounding can leave it just below 0.
             bar.update()
-    return Exploitability(named.name, figures, draws if samples else None, seed)
+    return Exploitability(player.name, gains, draws if uses_chance else None, seed)
+
+
+def _is_known_to_use_chance(player: Player) -> bool:
+    """Whether it draws worlds for a search, or has an epsilon or a temperature."""
+    return player.searches or player.noise() != Noise()
+
+
+def _chosen_endgames(endgames: "Sequence[Endgame | str] | None") -> "list[Endgame]":
+    """The endgames that a user gave or named; by default, the whole suite."""
+    from redpoint_env.openspiel import ENDGAMES, Endgame  # This needs the extra.
+
+    if isinstance(endgames, str | Endgame):
+        endgames = [endgames]
+    chosen = []
+    for given in endgames or ENDGAMES:
+        if isinstance(given, Endgame):
+            chosen.append(given)
+        elif given in ENDGAMES:
+            chosen.append(ENDGAMES[given])
+        else:
+            raise unknown_name("endgame", given, ENDGAMES)
+    return chosen

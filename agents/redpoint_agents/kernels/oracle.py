@@ -1,4 +1,8 @@
-"""The `oracle` bot, which cheats: its view is the whole deal."""
+"""The `oracle` bot, which cheats: its view is the whole deal.
+
+It takes its opponents to be `greedy`, so it knows where each line of its own choices ends. It tries
+those lines, up to a limit that its legal cards share evenly, and plays greedily beyond that.
+"""
 
 import numpy as np
 
@@ -14,7 +18,7 @@ from redpoint_env.core.rules.turn import legal_cards
 
 @compiled
 def see_everything(view: Deal, workspace: Workspace) -> Card:
-    """The first card of its best line against greedy opponents. Its setting is the most lines."""
+    """The bot's policy: the first card of its best line. Its one setting is the limit on lines."""
     lines = array_at(workspace.settings, 1, np.int64)[0]
     cards = legal_cards(view)
     clear_values(cards, workspace)

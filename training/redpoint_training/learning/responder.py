@@ -3,9 +3,11 @@
 It is a local best response (Lisý and Bowling, arXiv 1612.07547). At each of its moves:
 
 1. It asks the agent for the agent's own card.
-2. It races the legal cards against that one, in worlds that explain the other seats' moves, with
-   the agent playing on in every seat. If another card comes out ahead, it departs to that card.
-3. It prices a departure in new worlds, since the ones that chose the card would flatter it.
+2. It rolls the legal cards out in worlds that explain the other seats' moves, with the agent
+   playing on in every seat, and drops those that fall behind (a `Race`). If another card comes out
+   ahead of the agent's, it plays that one. This is a departure.
+3. It prices the departure: it measures the gain again in new worlds, since the ones that chose the
+   card would flatter it.
 
 The agent scores 0 against itself. So by the performance-difference lemma (Kakade and Langford,
 2002), the response's score is on average the sum of those prices. That sum has far less noise.
@@ -24,16 +26,17 @@ from redpoint_env.seats.reading.race import Effort, Race, usual_prior_error
 from redpoint_env.seats.reading.rollouts import play_cards
 from redpoint_training.results.statistics import Estimate, fixed_width
 
-# For choosing a card. A query asks the agent what it would have played with one hand.
+# For choosing a card. `Effort` says what worlds, work and clear errors are. A query asks the agent
+# what it would have played with one hand.
 _WORLDS = 2048
 _WORK = 70_000
-_INSTANT_WORK = 400_000  # For a rule of thumb, whose rollouts cost little.
+_INSTANT_WORK = 400_000  # For a rule of thumb such as `greedy`, whose rollouts cost little.
 _QUERIES = 4000  # The opponents share these.
 _CLEAR_ERRORS = 1.8
 _LEAST_LEAD = 0.1  # A smaller one is not worth the time and the noise of pricing it.
 
-# A card's prior, in points, is behind the agent's own card, and further for each card that the
-# agent values above it. Only their order is used, since an agent's values have no known scale.
+# Before any rollout, a card is taken to be some points behind the agent's own, and further for each
+# card that the agent values above it. Only their order is used, since values have no known scale.
 _PRIOR_GAP = 0.6
 _PRIOR_GAP_A_PLACE = 0.8
 _MOST_PLACES = 3

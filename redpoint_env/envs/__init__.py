@@ -1,1 +1,1 @@
-"""The environments. Each is a thin adapter on the core."""
+"""The PettingZoo, Gymnasium, vector and batch environments. Each is a thin adapter on the core."""

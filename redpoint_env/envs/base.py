@@ -1,16 +1,16 @@
-"""What the environments share: fixed rules and layout, what a copy deals, and recording."""
+"""What the environments share: fixed rules and layout, streams of deals, and recording."""
 
 import copy
-import warnings
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol, Self
 
 import numpy as np
 from gymnasium import spaces
 
+from redpoint_env.game.deal import Game
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rules import Rules
-from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Seed
 
 
@@ -22,13 +22,17 @@ class Streaming:
     stays exact.
     """
 
-    # Compiled code trusts the shapes that follow from these, so they cannot be assigned.
+    # Compiled code trusts the shapes that follow from these, so users can only read them.
     _rules: Rules
     _layout: Layout
-    _is_unpickled = False
+
+    _is_unpickled = False  # True from unpickling until the next reset.
+
+    # Gymnasium keeps its `np_random` and `np_random_seed` under these names.
     _np_random: np.random.Generator | None = None
     _np_random_seed: int | None = None
-    _drawn_from: np.random.Generator | None = None
+    # `np_random` as it was last seen. If the two differ, the user has assigned a generator.
+    _known_np_random: np.random.Generator | None = None
 
     @property
     def rules(self) -> Rules:
@@ -40,39 +44,53 @@ class Streaming:
         """The named parts of an observation."""
         return self._layout
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _is_unpickled=True, _drawn_from=state.get("_np_random"))
+    def __setstate__(self, state: dict[str, object]) -> None:
+        self.__dict__.update(state)
+        self._is_unpickled = True
+        self._known_np_random = self._np_random
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = memo[id(self)] = object.__new__(type(self))
-        twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
-        return twin
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        """An exact copy. Python's own would call `__setstate__`, and so count as unpickled."""
+        duplicate = object.__new__(type(self))
+        memo[id(self)] = duplicate
+        duplicate.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return duplicate
 
-    def _goes_on(self, seed: Seed, has_dealt: bool) -> bool:
-        """Whether a reset takes the next deals of the stream that is under way."""
-        is_unpickled, self._is_unpickled = self._is_unpickled, False
-        # The user may have assigned another generator since.
-        if seed is None and is_unpickled and self._np_random is self._drawn_from:
-            self._np_random = self._np_random_seed = None
-        return seed is None and has_dealt and not is_unpickled
+    def _continues_stream(self, seed: Seed, has_dealt: bool) -> bool:
+        """Whether a reset takes the next deals of the stream that is under way.
 
-    def _gymnasium_seed(self: Any, seed: Seed, has_dealt: bool) -> Seed:
-        """The seed that a reset starts from, or None to go on, by Gymnasium's conventions.
-
-        `np_random_seed` repeats the first deal, and an assigned `np_random` draws every deal.
+        Each reset calls this once. The first one after unpickling also drops the `np_random` that
+        came in the pickle, unless it has a seed or the user has assigned another generator.
         """
-        goes_on = self._goes_on(seed, has_dealt)
-        if seed is None and self.np_random_seed == -1:
-            return int(self.np_random.integers(1 << 63))
-        return None if goes_on else self.np_random_seed if seed is None else seed
+        was_unpickled = self._is_unpickled
+        self._is_unpickled = False
+        if seed is not None:
+            return False
+        if was_unpickled and self._np_random is self._known_np_random:
+            self._np_random = None
+            self._np_random_seed = None
+        return has_dealt and not was_unpickled
+
+
+class Recorder(Protocol):
+    """What writes an environment's finished deals to a file."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def add(self, game: Game, names: list[str | None] | None = None, /) -> None:
+        """Write a deal. With opponents, `names` has theirs by seat, and None for the learner."""
+
+    def close(self) -> None: ...
 
 
 class Recording(Streaming):
-    """One that `record_games` can listen to."""
+    """An environment that `record_games` can attach a recorder to."""
 
-    _recorder: Any = None  # Its `add` is given each deal that ends, and any opponents' names.
+    _recorder: Recorder | None = None
 
-    def record_to(self, open_recorder: Callable[[], Any]) -> None:
+    def record_to(self, open_recorder: Callable[[], Recorder]) -> None:
+        # The recorder is opened here, so that a refusal leaves no file open.
         if self._recorder is not None:
             path = self._recorder.path
             raise ValueError(f"this environment already records to {path}; close it first")
@@ -80,28 +98,18 @@ class Recording(Streaming):
 
     def close(self) -> None:
         """Finish the file that `record_games` adds to, if there is one."""
-        recorder, self._recorder = self._recorder, None
+        recorder = self._recorder
+        self._recorder = None
         if recorder is not None:
             recorder.close()
 
 
 def learners_space(layout: Layout, rules: Rules, skip_forced: bool) -> spaces.Box:
-    """One seat's space. It says if forced moves are skipped, which a model's memory must know."""
+    """The observation space of a one-seat environment.
+
+    A saved model keeps its space, so the space also says whether forced moves were skipped. A
+    model with a memory must later be shown the same moves as it was in training.
+    """
     space = layout.space(rules)
     vars(space)["redpoint"]["skip_forced"] = skip_forced
     return space
-
-
-def known_options(options: Any, *known: str) -> dict[str, Any]:
-    """The options of a reset. PettingZoo's own test passes an unknown one, so that only warns."""
-    if options is None:
-        return {}
-    if not isinstance(options, Mapping):
-        raise TypeError(f"options must be a dict, not {type(options).__name__}")
-    for name in options:
-        if name not in known:
-            listed = ", ".join(known)
-            warnings.warn(
-                f"reset ignores the option {shown(name)}; it knows {listed}", stacklevel=3
-            )
-    return {name: options[name] for name in known if options.get(name) is not None}

@@ -1,49 +1,41 @@
-"""Thousands of deals, stepped at once."""
+"""`BatchEnv`: thousands of deals, stepped at once.
+
+This file has what a user calls. The work on the rows is done by the classes in `batching`.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from redpoint_env.core.encodings.rewards import LUCK_CANCELLED
-from redpoint_env.core.hidden.beliefs import NOTES
 from redpoint_env.core.loops import batch as kernels
-from redpoint_env.core.loops import observing
-from redpoint_env.core.loops.starts import DRAWN, start_from
 from redpoint_env.core.policies.signature import WORKSPACE
 from redpoint_env.core.rules.cards import NO_CARD
-from redpoint_env.core.rules.state import DEAL
-from redpoint_env.envs.base import Recording
+from redpoint_env.envs.base import Recorder, Recording
+from redpoint_env.envs.batching.buffers import TimestepBuffers
+from redpoint_env.envs.batching.rows import DealRows
+from redpoint_env.envs.batching.seating import Seating
+from redpoint_env.envs.batching.threads import in_chunks, threads_for
 from redpoint_env.envs.errors import Exclusive, ResetNeededError
-from redpoint_env.envs.starts import Position, checked_starts
+from redpoint_env.envs.starts import START_FIXES_SEAT, Position, checked_starts
 from redpoint_env.envs.timestep import Timestep
 from redpoint_env.game.chance import branches
 from redpoint_env.game.deal import Game
-from redpoint_env.game.encodings import CARDS, Shown
-from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.games import MOST_ROWS, Games, action_array
+from redpoint_env.game.encodings import CARDS
+from redpoint_env.game.games import MOST_ROWS, Games
 from redpoint_env.game.layout import STATE_LAYOUT, Layout
-from redpoint_env.game.rewards import ledgers_for, reward_code
+from redpoint_env.game.rewards import reward_code
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
-from redpoint_env.seats.agents import AgentError, AgentLike
+from redpoint_env.seats.agents import AgentLike
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import Player, as_player
-from redpoint_env.util.checks import flag, is_whole, unboxed, whole_number
+from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
-from redpoint_env.util.threads import in_slices, thread_count
 
-_ROWS_WORTH_A_THREAD = 2048
-_DEAR_ROWS_WORTH_A_THREAD = 256  # With features, opponents or a look ahead.
-_ROWS_IN_CACHE = 2048  # A step passes over its rows several times.
-
-_MOST_ENTRIES = 128  # A timestep holds the one that was drawn as int8.
-_NO_OBSERVATIONS = np.empty((0, 0), np.int8)
-
-_Payment = tuple[
-    np.ndarray, np.ndarray, int, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray
-]
+_MOST_MIX_ENTRIES = 128  # A timestep holds the number of the entry that was drawn as int8.
 
 
 class BatchEnv(Recording):
@@ -92,47 +84,51 @@ class BatchEnv(Recording):
         starts: Iterable[Position] | None = None,
         threads: int | None = None,
     ) -> None:
-        self._size = size = whole_number("num_envs", num_envs, 1, MOST_ROWS)
+        self._size = whole_number("num_envs", num_envs, 1, MOST_ROWS)
         self._rules = as_rules(rules)
-        players, extras = self.rules.players, {"history": history, "features": features}
-        self._layout = layout = Layout(players=players, encoding=encoding, planes=planes, **extras)
-        self._reward = reward_code(reward)
-        self._seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
+        players = self.rules.players
+        self._layout = Layout(
+            players=players, encoding=encoding, history=history, features=features, planes=planes
+        )
+        reward_kind = reward_code(reward)
+
+        has_opponents = opponents is not None
+        self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._skip_forced = flag("skip_forced", skip_forced)
-        if opponents is None and (seat is not None or skip_forced):
+        if not has_opponents and (seat is not None or skip_forced):
             raise ValueError(
                 "seat and skip_forced need opponents; without them you play every seat"
             )
-        self._opponents = None if opponents is None else self._lineup(opponents)
-        self._starts = self._checked_starts(starts)
-        is_dear = features or opponents is not None or self._reward == LUCK_CANCELLED
-        worth_a_thread = _DEAR_ROWS_WORTH_A_THREAD if is_dear else _ROWS_WORTH_A_THREAD
-        self.threads = thread_count(threads)
-        if threads is None:
-            self.threads = min(self.threads, max(size // worth_a_thread, 1))
+        self._opponents = None if opponents is None else self._checked_opponents(opponents)
+        self._seating: Seating | None = None  # With opponents, each reset makes one.
+
+        start_positions = self._checked_starts(starts)
+        rows_are_costly = features or has_opponents or reward_kind == LUCK_CANCELLED
+        self.threads = threads_for(self._size, threads, rows_are_costly)
         self._first_seed = None if seed is None else whole_number("seed", seed)
-        self._games, self._is_dealt = Games.of(self.rules, blank_deals(self.rules, 0)), False
-        self._legal = np.zeros(size, np.int64)  # As a set of actions, which may be slots.
-        self._menus = np.zeros((size, layout.slots), np.int8)
-        self._ledgers = ledgers_for(self._reward, size)
-        self._notes = np.zeros(size * (features and not layout.encoder.is_scaled), NOTES)
-        self._sampler = np.zeros(1, WORKSPACE)
-        self.driver: Driver | None = None
-        self._ended = Games.of(self.rules, np.empty(0, DEAL))  # If kept, each row's last deal.
+        has_state = flag("state", state)
+
+        self._games = Games.of(self.rules, blank_deals(self.rules, 0))
+        self._rows = DealRows(
+            self._games, self._size, self.layout, reward_kind, start_positions, has_state
+        )
+        self._buffers = TimestepBuffers(self._size, self.layout, has_opponents, has_state)
+        self._is_dealt = False  # Whether every row has a deal that waits for the caller's action.
+        self._generator = np.zeros(1, WORKSPACE)  # What `random_actions` draws from.
+        self._players_by_name: dict[str, Player] = {}
         self._exclusive = Exclusive()
-        self._advisers: dict[str, Player] = {}
-        self._formats: dict[str, tuple[tuple[int, ...], np.dtype]] = {
-            "observation": ((size, layout.size), layout.dtype),
-            "action_mask": ((size, layout.actions), np.dtype(np.int8)),
-            "player": ((size,), np.dtype(np.int8)),
-            "rewards": ((size, players), np.dtype(np.float32)),
-            "terminated": ((size,), np.dtype(np.bool_)),
-            "scores": ((size, players), np.dtype(np.float32)),
-        }
-        if opponents is not None:
-            self._formats["opponents"] = ((size,), np.dtype(np.int8))
-        if flag("state", state):
-            self._formats["state"] = ((size, STATE_LAYOUT.size), STATE_LAYOUT.dtype)
+
+    def _checked_opponents(self, opponents: OpponentsLike) -> Lineup[Player]:
+        lineup = Lineup(opponents, self.rules, as_player)
+        whole_number("the number of entries in a mix", len(lineup.weights), 1, _MOST_MIX_ENTRIES)
+        return lineup
+
+    def _checked_starts(self, starts: Position | Iterable[Position] | None) -> Games | None:
+        if starts is None:
+            return None
+        if self._fixed_seat is not None:
+            raise ValueError(START_FIXES_SEAT)
+        return checked_starts(starts, self.rules)
 
     @property
     def num_envs(self) -> int:
@@ -150,82 +146,181 @@ class BatchEnv(Recording):
         with self._exclusive:
             return self._live_games().copy()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Rows deal again by themselves, so each gets its own stream now, and not at a reset."""
-        self.__dict__.update(state, _first_seed=None)
-        for keys in (self._games.raw["rng"], self._sampler["rng"]):
-            keys[:] = branches(stream_key(None, "deals"), 0, len(keys))
-        if (driver := self.driver) and self._opponents:  # New rng_keys draw other opponents.
-            driver.rng_keys = branches(stream_key(None, "bots"), 0, self._size)
-            driver.lineups = self._opponents.draw(self._games, driver.rng_keys, self._games.player)
+    @property
+    def driver(self) -> Driver | None:
+        # What plays for the opponents. It is None without any, and before the first reset.
+        return None if self._seating is None else self._seating.driver
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Keep the deals in play, and give all that follows them a fresh random stream.
+
+        Rows deal again by themselves, so this cannot wait for a reset as it does in the others.
+        """
+        self.__dict__.update(state)
+        self._first_seed = None
+        self._games.raw["rng"] = branches(stream_key(None, "deals"), 0, len(self._games))
+        self._generator["rng"] = stream_key(None, "actions")
+        if self._seating is not None:
+            self._seating.reseed(branches(stream_key(None, "bots"), 0, self._size))
 
     def reset(self, seed: Seed = None, *, out: Timestep | None = None) -> Timestep:
         """Start a deal in every row: a seed's first ones, or else the next of each row's stream."""
         with self._exclusive:
-            step, seed = self._buffers(out), None if seed is None else whole_number("seed", seed)
-            goes_on, self._is_dealt = seed is None and self._is_dealt, False
-            if goes_on:
-                kernels.redeal_rows(self._games.raw)
-                bots = self._sampler["rng"][0]
-            else:
-                seed = self._first_seed if seed is None else seed
-                key, deals = stream_key(seed, "deals"), blank_deals(self.rules, self._size)
-                self._games = Games.of(self.rules, deals)
-                self._in_blocks(
-                    lambda start, stop: kernels.start_rows(deals[start:stop], key, start)
-                )
-                self._sampler["rng"], bots = stream_key(seed, "actions"), stream_key(seed, "bots")
-            self._ledgers["is_open"], self._notes["plays"] = False, 0
-            if self._starts is not None:
-                self._start_from(np.arange(self._size))
-            if self._opponents is not None:
-                self._seat_opponents(self._opponents, bots)
-                self._note_opponents(step, slice(None))
-            step.rewards[:], step.terminated[:], step.scores[:] = 0, False, 0
-            self._in_blocks(lambda start, stop: self._show(step, start, stop))
-            self._is_dealt = True
-            return step
+            timestep = self._buffers.prepare(out)
+            if seed is not None:
+                seed = whole_number("seed", seed)
+            continues_streams = seed is None and self._is_dealt
+            self._is_dealt = False  # It stays so if an opponent fails before the learner's turn.
 
-    def step(self, actions: Any, *, out: Timestep | None = None) -> Timestep:
+            if continues_streams:
+                self._rows.deal_next()
+                opponents_key = self._generator["rng"][0]
+            else:
+                if seed is None:
+                    seed = self._first_seed
+                self._rows.deal_first(stream_key(seed, "deals"), self.threads)
+                self._generator["rng"] = stream_key(seed, "actions")
+                opponents_key = stream_key(seed, "bots")
+            if self._opponents is not None:
+                self._open_with_opponents(self._opponents, opponents_key, timestep)
+
+            timestep.rewards[:] = 0
+            timestep.terminated[:] = False
+            timestep.scores[:] = 0
+            in_chunks(partial(self._rows.observe, timestep), self._size, self.threads)
+            self._is_dealt = True
+            return timestep
+
+    def _open_with_opponents(
+        self, opponents: Lineup[Player], rng_key: np.uint64, timestep: Timestep
+    ) -> None:
+        """Seat the opponents at new deals, and let them play up to the learner's first turn."""
+        rng_keys = branches(rng_key, 0, self._size)
+        # The next reset without a seed takes its key from this generator, so that must move on.
+        self._generator["rng"] ^= rng_keys[0]
+        seating = self._new_seating(opponents, rng_keys, self._first_learner_seats())
+        self._seating = seating
+        if seating.calls_python:
+            seating.driver.run(0, self._size)
+        else:
+            in_chunks(seating.driver.run, self._size, self.threads)
+        seating.write_mix_entries(timestep, slice(None))
+
+    def _first_learner_seats(self) -> NDArray[np.int8]:
+        """The learner's seat in each row, after a reset. By default the rows take turns."""
+        if self._rows.starts is not None:
+            return self._games.raw["player"]
+        if self._fixed_seat is not None:
+            return np.full(self._size, self._fixed_seat, np.int8)
+        return np.resize(np.arange(self.rules.players, dtype=np.int8), self._size)
+
+    def _new_seating(
+        self,
+        opponents: Lineup[Player],
+        rng_keys: NDArray[np.uint64],
+        learner_seats: NDArray[np.int8],
+    ) -> Seating:
+        return Seating(
+            self._rows,
+            opponents,
+            rng_keys,
+            learner_seats,
+            rotates=self._fixed_seat is None,
+            skip_forced=self._skip_forced,
+        )
+
+    def step(self, actions: ArrayLike, *, out: Timestep | None = None) -> Timestep:
         """Take one action in each row. Pass an earlier `Timestep` as `out` to reuse its arrays."""
         return self._step(actions, out)
 
-    def random_actions(self) -> np.ndarray:
+    def _step(
+        self, actions: ArrayLike, out: Timestep | None, is_idle: NDArray[np.bool_] | None = None
+    ) -> Timestep:
+        """Step every row. With opponents, the rows that `is_idle` flags sit this step out."""
+        with self._exclusive:
+            self._check_dealt()
+            cards = self._rows.cards_named_by(actions)
+            timestep = self._buffers.prepare(out)
+            if is_idle is not None:
+                cards[is_idle] = NO_CARD
+
+            seating = self._seating
+            old_lineups = None  # The recorder needs them, and a row that ends is seated again.
+            if self._recorder is not None and seating is not None:
+                old_lineups = seating.driver.lineups.copy()
+
+            if seating is not None and seating.calls_python:
+                seating.step_all_or_none(cards, timestep)
+            else:
+                step_chunk = self._rows.step if seating is None else seating.step
+                self._is_dealt = False  # It stays so if Ctrl-C leaves some rows halfway.
+                in_chunks(partial(step_chunk, cards, timestep), self._size, self.threads)
+                self._is_dealt = True
+
+            if self._recorder is not None:
+                self._record_ended(self._recorder, timestep, old_lineups)
+            return timestep
+
+    def _record_ended(
+        self, recorder: Recorder, timestep: Timestep, lineups: NDArray[np.int8] | None
+    ) -> None:
+        """Record the deals that a step ended. With opponents, `lineups` says who played them."""
+        driver = self.driver
+        for row in np.flatnonzero(timestep.terminated):
+            names = None
+            if driver is not None and lineups is not None:
+                names = driver.names(lineups[row])
+            recorder.add(self._rows.ended[row], names)
+
+    def random_actions(self) -> NDArray[np.int64]:
         """A uniformly drawn legal action for each row."""
         with self._exclusive:
-            self._live_games()
+            self._check_dealt()
             actions = np.empty(self._size, np.int64)
-            kernels.draw_actions(self._legal, self._sampler, actions)
+            kernels.draw_actions(self._rows.legal, self._generator, actions)
             return actions
 
-    def menu(self) -> np.ndarray:
+    def menu(self) -> NDArray[np.int8]:
         """For each row, the card in each slot of the mover's menu, and -1 in an empty one."""
         with self._exclusive:
             return self._live_games().menu()
 
-    def actions_of(self, agent: AgentLike) -> np.ndarray:
+    def actions_of(self, agent: AgentLike) -> NDArray[np.int64]:
         """The action that an agent would take in each row. Asking changes no deal."""
         with self._exclusive:
             games = self._live_games()
-            cards = self._adviser(agent).choose(games, threads=self.threads)
+            cards = self._player_to_ask(agent).choose(games, threads=self.threads)
             return self._layout.encoder.actions(games, cards)
 
-    def values_of(self, agent: AgentLike) -> np.ndarray:
+    def values_of(self, agent: AgentLike) -> NDArray[np.float32]:
         """An agent's value for each action in each row, as float32; -inf where one is illegal."""
         with self._exclusive:
             games = self._live_games()
-            values = self._adviser(agent).values(games, threads=self.threads)
+            values = self._player_to_ask(agent).values(games, threads=self.threads)
             return self._layout.encoder.by_action(games, values)
+
+    def _player_to_ask(self, agent: AgentLike) -> Player:
+        """The player of an agent. That of a name is kept, since making it may load a file."""
+        if isinstance(agent, str):
+            if agent not in self._players_by_name:
+                self._players_by_name[agent] = as_player(agent, copies=1)
+            player = self._players_by_name[agent]
+        else:
+            player = as_player(agent, copies=1)
+        player.check_rules(self.rules)
+        return player
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on, in the deals now in play too."""
         if self._opponents is None:
             raise ValueError("this BatchEnv plays every seat; make it with opponents= to swap them")
-        fresh = self._lineup(opponents)
+        lineup = self._checked_opponents(opponents)
         with self._exclusive:
-            if self.driver is not None and self._is_dealt:
-                self.driver = self._seated(fresh, self.driver.rng_keys, self._games.raw["player"])
-            self._opponents = fresh
+            if self._seating is not None and self._is_dealt:
+                rng_keys = self._seating.driver.rng_keys
+                learner_seats = self._games.raw["player"]  # Between steps, it is the mover.
+                self._seating = self._new_seating(lineup, rng_keys, learner_seats)
+            self._opponents = lineup
 
     def game(self, row: int) -> Game:
         """A copy of one row's deal, hidden cards included."""
@@ -233,181 +328,16 @@ class BatchEnv(Recording):
         with self._exclusive:
             return self._live_games()[row]
 
-    def record_to(self, open_recorder: Callable[[], Any]) -> None:
+    def record_to(self, open_recorder: Callable[[], Recorder]) -> None:
         with self._exclusive:
             super().record_to(open_recorder)
-            self._keep_ended()
-
-    def _adviser(self, agent: AgentLike) -> Player:
-        """A name is looked up once, since it may stand for a file."""
-        if isinstance(agent, str) and agent not in self._advisers:
-            self._advisers[agent] = as_player(agent, copies=1)
-        adviser = self._advisers[agent] if isinstance(agent, str) else as_player(agent, copies=1)
-        adviser.check_rules(self.rules)
-        return adviser
-
-    def _lineup(self, opponents: OpponentsLike) -> Lineup[Player]:
-        lineup = Lineup(opponents, self.rules, as_player)
-        whole_number("the number of entries in a mix", len(lineup.weights), 1, _MOST_ENTRIES)
-        return lineup
-
-    def _checked_starts(self, starts: Position | Iterable[Position] | None) -> Games | None:
-        if starts is not None and self._seat is not None:
-            raise ValueError("the learner takes a start's mover, so leave seat out")
-        return None if starts is None else checked_starts(starts, self.rules)
-
-    def _keep_ended(self) -> None:
-        self._ended.raw = np.empty(self._size, DEAL)
-
-    def _start_from(self, rows: np.ndarray) -> None:
-        assert self._starts is not None
-        start_from(self._starts.raw, DRAWN, self._games.raw, rows, self._reward, self._ledgers)
-
-    def _seat_opponents(self, opponents: Lineup[Player], key: np.uint64) -> None:
-        rng_keys = branches(key, 0, self._size)
-        self._sampler["rng"] ^= rng_keys[0]
-        cycle = np.array(range(self.rules.players) if self._seat is None else [self._seat], np.int8)
-        seats = np.resize(cycle, self._size) if self._starts is None else self._games.raw["player"]
-        self.driver = self._seated(opponents, rng_keys, seats)
-        self._in_blocks(self.driver.run)
-
-    def _seated(self, opponents: Lineup[Player], rng_keys: np.ndarray, seats: np.ndarray) -> Driver:
-        """With new players, so that a seed repeats whatever the bots have met before."""
-        players = [as_player(member.agent).renamed(member.name) for member in opponents.members]
-        return Driver(self._games, opponents.draw(self._games, rng_keys, seats), rng_keys, players)
+            self._rows.keep_ended()
 
     def _live_games(self) -> Games:
-        if not self._is_dealt:
-            raise ResetNeededError("there are no deals in play; call reset()")
+        """The deals in play themselves, and not a copy."""
+        self._check_dealt()
         return self._games
 
-    def _step(self, actions: Any, out: Timestep | None, idle: np.ndarray | None = None) -> Timestep:
-        """With opponents, the `idle` rows sit this step out."""
-        with self._exclusive:
-            self._live_games()
-            cards, step, driver = self._cards(actions), self._buffers(out), self.driver
-            if idle is not None:
-                cards[idle] = NO_CARD
-            work = partial(
-                self._step_every_seat if driver is None else self._step_one_seat, cards, step
-            )
-            lineups: Any = self._recorder and driver and driver.lineups.copy()
-            if driver is not None and driver.workload.calls_python:
-                self._step_or_undo(driver, work)
-            else:
-                self._is_dealt = False  # Ctrl-C may leave some rows halfway.
-                self._in_blocks(work)
-                self._is_dealt = True
-            for row in np.flatnonzero(step.terminated) if self._recorder else ():
-                self._recorder.add(self._ended[row], driver and driver.names(lineups[row]))
-            return step
-
-    def _cards(self, actions: Any) -> np.ndarray:
-        """The card that each row's action names, if all are legal."""
-        row: int | None
-        try:
-            cards = action_array(actions, self._size, "actions", self._layout.slots)
-            row = kernels.first_illegal(self._legal, cards)
-        except (TypeError, IllegalActionError):
-            row = next((r for r, each in enumerate(actions) if not self._is_action(each)), None)
-            if row is None:
-                raise
-        if row is not None and row != kernels.ALL_LEGAL:
-            action = unboxed(list(actions)[row])
-            raise self._layout.encoder.refusal(self._games[row], action, f"row {row}: ")
-        if self._layout.slots:  # The menus are at hand, so the encoding need not list them again.
-            kernels.slots_to_cards(self._menus, cards)
-        return cards
-
-    def _is_action(self, action: Any) -> bool:
-        return is_whole(number := unboxed(action)) and 0 <= number < self._layout.actions
-
-    def _buffers(self, out: Timestep | None) -> Timestep:
-        if out is None:
-            out = Timestep(*[np.empty(*self._formats[name]) for name in Timestep._fields])
-        if not isinstance(out, Timestep):
-            raise TypeError(f"out must be a Timestep, not {type(out).__name__}")
-        for name, (shape, dtype) in self._formats.items():
-            array = getattr(out, name)
-            if array is None and name not in Timestep._fields:
-                setattr(out, name, np.empty(shape, dtype))
-            elif not (
-                isinstance(array, np.ndarray)
-                and (array.shape, array.dtype, array.flags.carray) == (shape, dtype, True)
-            ):
-                expected = f"writable, contiguous {dtype} array of shape {shape}"
-                raise ValueError(f"out.{name} must be a {expected}")
-        return out
-
-    def _in_blocks(self, work: Callable[[int, int], object]) -> None:
-        """Share the rows between threads, unless an opponent in Python is asked about them all."""
-
-        def by_block(start: int, stop: int) -> None:
-            for first in range(start, stop, _ROWS_IN_CACHE):
-                work(first, min(first + _ROWS_IN_CACHE, stop))
-
-        if self.driver is None or not self.driver.workload.calls_python:
-            in_slices(by_block, self._size, self.threads)
-        else:
-            work(0, self._size)
-
-    def _payment(self, cards: np.ndarray, step: Timestep) -> _Payment:
-        results = step.rewards, step.terminated, step.scores, self._ended.raw
-        return self._games.raw, cards, self._reward, self._ledgers, *results
-
-    def _step_every_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        is_plain = self._layout.is_plain and not self._layout.slots and self._starts is None
-        observations = step.observation if is_plain else _NO_OBSERVATIONS
-        shown = step.player, observations, step.action_mask, self._legal
-        kernels.step_every_seat(*self._payment(cards, step), shown, start, stop)
-        if self._starts is not None:
-            self._start_from(start + np.flatnonzero(step.terminated[start:stop]))
-        (self._show_state if is_plain else self._show)(step, start, stop)
-
-    def _step_one_seat(self, cards: np.ndarray, step: Timestep, start: int, stop: int) -> None:
-        driver, opponents, rows = self.driver, self._opponents, slice(start, stop)
-        assert driver is not None
-        assert opponents is not None
-        payment, deals, rng_keys = self._payment(cards, step), self._games.raw, driver.rng_keys
-        kernels.act_for_caller(*payment[:4], driver.lineups, self._skip_forced, start, stop)
-        driver.run(start, stop)
-        kernels.pay_rows(*payment, start, stop)
-        self._note_opponents(step, rows)
-        seating = driver.lineups[rows], rng_keys[rows], self._seat is None
-        kernels.restart_rows(deals[rows], *seating, opponents.choices, opponents.shares)
-        if self._starts is not None:
-            self._start_from(new := start + np.flatnonzero(step.terminated[rows]))
-            driver.lineups[new] = opponents.draw(
-                self._games[new], rng_keys[new], deals["player"][new]
-            )
-        driver.run(start, stop)
-        self._show(step, start, stop)
-
-    def _step_or_undo(self, driver: Driver, work: Callable[[int, int], None]) -> None:
-        """An opponent in Python may fail halfway; then no row has moved."""
-        try:
-            driver.undoably(
-                lambda: work(0, self._size), self._ledgers, self._legal, self._menus, self._notes
-            )
-        except AgentError as error:
-            error.args = (f"row {error.row}: {error}",)
-            raise
-
-    def _note_opponents(self, step: Timestep, rows: slice) -> None:
-        if self.driver and self._opponents and step.opponents is not None:
-            kernels.list_drawn(
-                self.driver.rng_keys[rows], self._opponents.shares, step.opponents[rows]
-            )
-
-    def _show(self, step: Timestep, start: int, stop: int) -> None:
-        rows, seats = slice(start, stop), np.empty(stop - start, np.int8)
-        deals, shown = self._games.raw[rows], (step.observation[rows], step.action_mask[rows])
-        observing.list_movers(deals, seats)
-        into = Shown(*shown, self._legal[rows], self._menus[rows])
-        self._layout.write(deals, seats, into, self._notes[rows])
-        step.player[rows] = seats
-        self._show_state(step, start, stop)
-
-    def _show_state(self, step: Timestep, start: int, stop: int) -> None:
-        if "state" in self._formats and step.state is not None:
-            observing.show_states(self._games.raw[start:stop], step.state[start:stop])
+    def _check_dealt(self) -> None:
+        if not self._is_dealt:
+            raise ResetNeededError("there are no deals in play; call reset()")

@@ -1,18 +1,17 @@
-"""Misuse of an environment, and what the one-seat ones do about a card that is not legal.
-
-Checkers and plain PPO step without a mask. Ending the episode with a penalty would reward that in
-a deal that is going badly, so by default a random legal card is played instead.
-"""
+"""Misuse of an environment: no reset, an illegal action, or two callers at once."""
 
 import threading
 import warnings
-from typing import Any
+
+from numpy.typing import ArrayLike
 
 from redpoint_env.game.cards import Card
 from redpoint_env.game.facts import IllegalActionError
 from redpoint_env.game.games import as_array
 from redpoint_env.game.layout import Layout
 from redpoint_env.util.checks import one_of
+
+NO_DEAL_YET = "there is no deal yet; call reset()"
 
 
 class ResetNeededError(ValueError):
@@ -35,27 +34,24 @@ class IllegalActionWarning(UserWarning):
     """
 
 
-def _is_card(name: Card | str) -> bool:
-    try:
-        Card(name)
-    except ValueError:
-        return False
-    return True
-
-
 class IllegalActionPolicy:
+    """An environment's `on_illegal`: whether an illegal action raises, or is replaced.
+
+    Environment checkers and plain PPO step without a mask. Ending the episode with a penalty would
+    reward an illegal action in a deal that is going badly, so by default the environment plays a
+    random legal card instead.
+    """
+
     def __init__(self, on_illegal: str) -> None:
         self._replaces = one_of("on_illegal", on_illegal, ("random", "raise")) == "random"
         self._has_warned = False
 
-    def excuse(self, fault: IllegalActionError, actions: Any, layout: Layout) -> None:
-        """Raise the fault, unless legal cards may be played in place of these actions."""
-        if isinstance(actions, Card | str):
-            is_known = _is_card(actions)
-        else:  # What is outside the action space is a fault in the caller's code.
-            numbers = as_array(actions)
-            is_known = numbers.min() >= 0 and numbers.max() < layout.actions
-        if not (self._replaces and is_known):
+    def raise_or_warn(self, fault: IllegalActionError, actions: ArrayLike, layout: Layout) -> None:
+        """Raise the fault, unless the caller may replace these actions. Then warn, but only once.
+
+        An action outside the action space always raises, since it is a bug in the user's code.
+        """
+        if not (_in_action_space(actions, layout) and self._replaces):
             raise fault
         if not self._has_warned:
             self._has_warned = True
@@ -66,8 +62,28 @@ class IllegalActionPolicy:
             warnings.warn(f"{fault}. {advice}", IllegalActionWarning, stacklevel=3)
 
 
+def _in_action_space(actions: ArrayLike, layout: Layout) -> bool:
+    """Whether an action, or each of several, could be legal in some position."""
+    if isinstance(actions, Card | str):
+        return _is_card(actions)
+    numbers = as_array(actions)
+    return bool(numbers.min() >= 0 and numbers.max() < layout.actions)
+
+
+def _is_card(name: Card | str) -> bool:
+    try:
+        Card(name)
+    except ValueError:
+        return False
+    return True
+
+
 class Exclusive:
-    """A context that one caller may be in at a time. It never waits, and it can be copied."""
+    """A context that one caller may be in at a time. A second caller gets an error at once.
+
+    Compiled code releases the GIL and checks nothing, so two callers could corrupt a deal. Unlike
+    a bare lock, this can be copied and pickled.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

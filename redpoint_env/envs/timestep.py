@@ -1,4 +1,4 @@
-"""What a batch returns."""
+"""`Timestep`, which a `BatchEnv` returns from each reset and step."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from redpoint_env.util.unpacking import LaterFields
 
 
 class _Unpacked(NamedTuple):
+    """The five fields that a timestep unpacks to."""
+
     observation: np.ndarray
     action_mask: np.ndarray
     player: np.ndarray
@@ -18,8 +20,8 @@ class _Unpacked(NamedTuple):
 class Timestep(LaterFields, _Unpacked):  # type: ignore[misc]
     """What a `BatchEnv` returns, with a row for each deal. It unpacks to its first five values.
 
-    A row that ended has the old deal's `rewards`, `terminated`, `scores` and `opponents`, and the
-    new deal's rest.
+    In a row that ended, `rewards`, `terminated`, `scores` and `opponents` are those of the deal
+    that ended. The other fields already show the next deal.
 
     Attributes:
         observation: What the player to move sees.
@@ -37,6 +39,7 @@ class Timestep(LaterFields, _Unpacked):  # type: ignore[misc]
     ((8, 52), (8, 4))
     """
 
+    # These follow the tuple's own fields. A `BatchEnv` always sets `scores`.
     scores: np.ndarray = None  # type: ignore[assignment]
     opponents: np.ndarray | None = None
     state: np.ndarray | None = None

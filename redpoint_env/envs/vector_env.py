@@ -1,17 +1,28 @@
-"""The native Gymnasium vector environment, which `gymnasium.make_vec` builds."""
+"""The native Gymnasium vector environment, which `gymnasium.make_vec` builds.
 
+The batch beneath it deals a row again in the very step that ends it, which is what Gymnasium calls
+`SAME_STEP`. For `NEXT_STEP`, such a row shows its finished deal instead. It then sits the next step
+out, and that step shows the new deal.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
 
 from redpoint_env.core.rules.cards import NO_CARD
 from redpoint_env.envs.base import Streaming
 from redpoint_env.envs.learner_rows import Endings, LearnerRows
+from redpoint_env.envs.resets import gymnasium_seed
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import one_of, shown
+
+Info = dict[str, Any]
+Columns = dict[str, np.ndarray]  # Arrays by name, each with an entry for every row.
 
 _MODES = (AutoresetMode.SAME_STEP.value, AutoresetMode.NEXT_STEP.value)
 
@@ -50,105 +61,162 @@ class RedPointVectorEnv(Streaming, VectorEnv):
         max_episode_steps: None = None,
         **arguments: Any,
     ) -> None:
-        for name, value in (("render_mode", render_mode), ("max_episode_steps", max_episode_steps)):
-            if value is not None:
-                advice = "pass vectorization_mode='sync' to make_vec for that"
-                raise ValueError(
-                    f"this vector environment takes no {name}={shown(value)}; {advice}"
-                )
-        self.batch = batch = LearnerRows(num_envs, opponents, on_illegal, **arguments)
-        self.num_envs, self._rules, self._layout = batch.num_envs, batch.rules, batch.layout
-        mode = getattr(autoreset_mode, "value", autoreset_mode) or AutoresetMode.SAME_STEP.value
-        self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, _MODES))
+        _refuse_if_given("render_mode", render_mode)
+        _refuse_if_given("max_episode_steps", max_episode_steps)
+        self.batch = LearnerRows(num_envs, opponents, on_illegal, **arguments)
+        self.num_envs = self.batch.num_envs
+        self._rules = self.batch.rules
+        self._layout = self.batch.layout
+        self.autoreset_mode = _checked_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = batch.space
+        self.single_observation_space = self.batch.space
         self.single_action_space = spaces.Discrete(self.layout.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._ended: Endings | None = None  # Rows that show a finished deal until the next step.
-        if (seed := arguments.get("seed")) is not None:
-            super().reset(seed=int(seed))
+        # With `NEXT_STEP`, the finished deals that some rows show until the next step, if any.
+        self._shown_endings: Endings | None = None
+        seed = arguments.get("seed")
+        if seed is not None:
+            super().reset(seed=int(seed))  # This sets `np_random_seed`, for the first reset.
 
-    def action_masks(self) -> np.ndarray:
+    def action_masks(self) -> NDArray[np.int8]:
         """For each row, a flag for each action, 1 where it is legal."""
         masks = self.batch.latest.action_mask.copy()
-        if self._ended is not None:
-            masks[self._ended.rows] = self._ended.info["action_mask"]
+        if self._shown_endings is not None:
+            masks[self._shown_endings.rows] = self._shown_endings.info["action_mask"]
         return masks
 
-    def menu(self) -> np.ndarray:
+    def menu(self) -> NDArray[np.int8]:
         """For each row, the card in each slot of the learner's menu, and -1 in an empty one."""
         menus = self.batch.menu()
-        if self._ended is not None:
-            menus[self._ended.rows] = NO_CARD
+        if self._shown_endings is not None:
+            menus[self._shown_endings.rows] = NO_CARD
         return menus
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Replace the opponents from their next move on."""
         self.batch.set_opponents(opponents)
 
-    def close_extras(self, **_: Any) -> None:
+    def close_extras(self, **_: object) -> None:
         self.batch.close()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
-        self.batch.begin(self._gymnasium_seed(seed, self.batch.is_dealt), options)
+    ) -> tuple[np.ndarray, Info]:
+        continues_stream = self._continues_stream(seed, self.batch.is_dealt)
+        self.batch.begin(gymnasium_seed(self, seed, continues_stream), options)
         super().reset(seed=None if seed is None else int(seed))
-        self._ended = None
-        return self.batch.latest.observation, self._info(None)
+        self._shown_endings = None
+        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
+            info = self._next_step_info(endings=None)
+        else:
+            info = self._same_step_info(endings=None)
+        return self.batch.latest.observation, info
 
     def step(
-        self, actions: Any
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        idle = None
-        if self._ended is not None:
-            idle = np.isin(np.arange(self.batch.num_envs), self._ended.rows)
-        rewards, endings = self.batch.advance(actions, idle)
-        step, is_late = self.batch.latest, self.autoreset_mode == AutoresetMode.NEXT_STEP
-        self._ended = endings if is_late and len(endings.rows) else None
-        if is_late:
-            step.observation[endings.rows] = endings.observation
+        self, actions: ArrayLike
+    ) -> tuple[np.ndarray, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], Info]:
+        is_idle = None
+        if self._shown_endings is not None:
+            is_idle = np.zeros(self.batch.num_envs, bool)
+            is_idle[self._shown_endings.rows] = True
+        rewards, ended = self.batch.advance(actions, is_idle)
+        endings = ended if len(ended.rows) else None
+        timestep = self.batch.latest
+        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
+            self._shown_endings = endings
+            timestep.observation[ended.rows] = ended.observation
+            info = self._next_step_info(endings)
+        else:
+            self._shown_endings = None
+            info = self._same_step_info(endings)
         truncated = np.zeros(self.num_envs, bool)
-        return step.observation, rewards, step.terminated, truncated, self._info(endings)
+        return timestep.observation, rewards, timestep.terminated, truncated, info
 
-    def _info(self, endings: Endings | None) -> dict[str, Any]:
-        """Our own keys are there at every step. Those of an ending are zero in the other rows."""
-        batch, step = self.batch, self.batch.latest
-        live = {
-            "action_mask": step.action_mask.copy(),
-            "seat": step.player.astype(np.int64),
-            "opponents": batch.drawn(),
-            "illegal_actions": batch.illegal_actions.copy(),
-            **batch.legend(),
-        }
-        final = {"points": np.zeros(batch.num_envs, np.int64), "score": np.zeros(batch.num_envs)}
-        is_late = self.autoreset_mode == AutoresetMode.NEXT_STEP
-        if not is_late:
-            live |= final
-            final = {name: np.zeros_like(values) for name, values in live.items()}
-        for name, values in endings.info.items() if endings else ():
-            (final if name in final else live)[name][endings.rows] = values  # type: ignore[union-attr]
-        info = _with_flags(live, np.ones(batch.num_envs, bool))
-        if is_late:
-            return info | _with_flags(final, step.terminated)
-        if endings is None or not len(endings.rows):
-            return info  # Libraries expect Gymnasium's `final_obs` only where some row has one.
-        observations = np.full(batch.num_envs, None, object)
+    def _next_step_info(self, endings: Endings | None) -> Info:
+        """The `info` under `NEXT_STEP`, where a row that ended describes its finished deal."""
+        position = self._position_columns()
+        result = self._zero_result_columns()
+        if endings is not None:
+            _write_endings(endings, into=position | result)
+        every_row = np.ones(self.batch.num_envs, bool)
+        ended_rows = self.batch.latest.terminated
+        return _with_row_flags(position, every_row) | _with_row_flags(result, ended_rows)
+
+    def _same_step_info(self, endings: Endings | None) -> Info:
+        """The `info` under `SAME_STEP`, where a row that ended already describes its next deal.
+
+        The finished deals go under "final_obs" and "final_info". Libraries expect those two keys
+        only in a step that ended some row.
+        """
+        columns = self._position_columns() | self._zero_result_columns()
+        every_row = np.ones(self.batch.num_envs, bool)
+        info = _with_row_flags(columns, every_row)
+        if endings is None:
+            return info
+
+        final_observations = np.full(self.batch.num_envs, None, object)
         for row, observation in zip(endings.rows, endings.observation, strict=True):
-            observations[row] = observation
-        ended = {"final_obs": observations, "final_info": _with_flags(final, step.terminated)}
-        return info | _with_flags(ended, step.terminated)
+            final_observations[row] = observation
+        final_columns = {name: np.zeros_like(column) for name, column in columns.items()}
+        _write_endings(endings, into=final_columns)
+
+        ended_rows = self.batch.latest.terminated
+        final_info = _with_row_flags(final_columns, ended_rows)
+        final = {"final_obs": final_observations, "final_info": final_info}
+        return info | _with_row_flags(final, ended_rows)
+
+    def _position_columns(self) -> Columns:
+        """The part of `info` that describes each row's deal in play."""
+        timestep = self.batch.latest
+        return {
+            "action_mask": timestep.action_mask.copy(),
+            "seat": timestep.player.astype(np.int64),
+            "opponents": self.batch.mix_entries(),
+            "illegal_actions": self.batch.illegal_actions.copy(),
+            **self.batch.legend(),
+        }
+
+    def _zero_result_columns(self) -> Columns:
+        """The part of `info` that says how a deal came out, as it is while none has ended."""
+        rows = self.batch.num_envs
+        return {"points": np.zeros(rows, np.int64), "score": np.zeros(rows)}
 
 
+# The entry points with which the two versions are registered. They differ in the default mode.
 version_0 = RedPointVectorEnv
 
 
-def version_1(*arguments: Any, autoreset_mode: Any = None, **options: Any) -> RedPointVectorEnv:
-    mode = autoreset_mode or AutoresetMode.NEXT_STEP
-    return RedPointVectorEnv(*arguments, autoreset_mode=mode, **options)
+def version_1(
+    *arguments: Any, autoreset_mode: AutoresetMode | str | None = None, **options: Any
+) -> RedPointVectorEnv:
+    if not autoreset_mode:
+        autoreset_mode = AutoresetMode.NEXT_STEP
+    return RedPointVectorEnv(*arguments, autoreset_mode=autoreset_mode, **options)
 
 
-def _with_flags(values: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
-    """Gymnasium marks the rows that have a key under the key's name with an underscore."""
-    return values | {f"_{name}": rows.copy() for name in values}
+def _refuse_if_given(name: str, value: object) -> None:
+    """Refuse an argument that only Gymnasium's own vectors of single environments can honour."""
+    if value is not None:
+        advice = "pass vectorization_mode='sync' to make_vec for that"
+        raise ValueError(f"this vector environment takes no {name}={shown(value)}; {advice}")
+
+
+def _checked_mode(mode: AutoresetMode | str | None) -> AutoresetMode:
+    """The mode that a user named, by Gymnasium's enum or by its value; by default, `SAME_STEP`."""
+    name = getattr(mode, "value", mode)
+    if not name:
+        return AutoresetMode.SAME_STEP
+    return AutoresetMode(one_of("autoreset_mode", name, _MODES))
+
+
+def _write_endings(endings: Endings, into: Columns) -> None:
+    """Overwrite the rows that ended with what is known of their finished deals."""
+    for name, values in endings.info.items():
+        into[name][endings.rows] = values
+
+
+def _with_row_flags(values: Mapping[str, object], rows: NDArray[np.bool_]) -> Info:
+    """The values, and for each key a "_key" that flags the rows which have it, as in Gymnasium."""
+    flags = {f"_{name}": rows.copy() for name in values}
+    return {**values, **flags}

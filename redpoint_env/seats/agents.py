@@ -1,16 +1,17 @@
-"""What an agent is, the compiled kind, and the error of one that fails."""
+"""What an agent is: the protocol, the base class of compiled ones, and the error of any."""
 
 import os
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import address_of
 from redpoint_env.core.loops.seated import ask
 from redpoint_env.core.policies.baselines import play_greedily
-from redpoint_env.core.policies.signature import POLICY, WORKSPACE
-from redpoint_env.core.rules.state import DEAL
+from redpoint_env.core.policies.signature import POLICY, WORKSPACE, Workspace
+from redpoint_env.core.rules.state import DEAL, Deal
 from redpoint_env.game.cards import DECK, Card, CardLike
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.rules import Rules
@@ -40,7 +41,7 @@ class Agent(Protocol):
 
 
 class Model(Protocol):
-    """A Stable-Baselines3 model."""
+    """A Stable-Baselines3 model, which may be given wherever an agent is."""
 
     policy: Any
 
@@ -78,19 +79,32 @@ class AgentError(ValueError):
         lines: Sequence[str] = (),
     ) -> None:
         super().__init__("\n  ".join([message, *lines]))
-        self.fault = message
+        self.fault = message  # Without the lines.
         self.agent = agent
         self.row = row
         self.view = view
         self.lines = tuple(lines)
 
 
+class PolicyEntry(NamedTuple):
+    """An agent as compiled code knows it. The fields are those of the core's POLICY record."""
+
+    address: int  # Of its compiled function.
+    settings: int  # The address of its own array.
+    epsilon: float
+    cheats: bool
+    is_greedy: bool  # If so, the core works out the card itself, without making a view.
+
+
+PLAYED_BY_PYTHON = PolicyEntry(address=0, settings=0, epsilon=0.0, cheats=False, is_greedy=False)
+
+
 class CompiledAgent:
     """An agent that moves inside the compiled loop, on any thread.
 
-    A subclass names a `@compiled` function `policy(view, workspace) -> card`.
-    The function keeps no state, reads `settings` at the address `workspace.settings`, and writes
-    each legal card's value into `workspace.values`.
+    A subclass sets `policy` to a `@compiled` function `policy(view, workspace) -> card`. That keeps
+    no state, and writes each legal card's value into `workspace.values`. If the subclass passes an
+    array of settings to this constructor, the function finds it at address `workspace.settings`.
     """
 
     name = "compiled"
@@ -99,17 +113,18 @@ class CompiledAgent:
 
     def __init__(self, _settings: np.ndarray | None = None) -> None:
         self._settings = np.zeros(1) if _settings is None else np.ascontiguousarray(_settings)
-        self._rng = np.random.default_rng(0)
+        self._rng = np.random.default_rng(0)  # For `act`. At a seat, the row's RNG key is used.
 
     @staticmethod
-    def policy(view: Any, workspace: Any) -> int:
+    def policy(view: Deal, workspace: Workspace) -> int:
         raise NotImplementedError
 
-    def entry(self) -> tuple[int, int, float, bool, bool]:
+    def entry(self) -> PolicyEntry:
         """This agent as a POLICY record, good in this process for as long as the agent lives."""
-        address, settings = address_of(self.policy, DEAL, WORKSPACE), self._settings.ctypes.data
+        address = address_of(self.policy, DEAL, WORKSPACE)
+        settings = self._settings.ctypes.data
         is_greedy = self.policy is play_greedily and not self.epsilon
-        return address, settings, self.epsilon, self.cheats, is_greedy
+        return PolicyEntry(address, settings, self.epsilon, self.cheats, is_greedy)
 
     def check_rules(self, rules: Rules) -> None:
         """Refuse, or warn about, the rules that it is to play. Any agent may define this."""
@@ -118,31 +133,39 @@ class CompiledAgent:
         self._rng = rng
 
     def act(self, view: View | Game) -> Card:
-        return DECK[self._think(view, draw_key(self._rng, "bots"), explain=False)[0]]
+        workspace = np.zeros(1, WORKSPACE)
+        workspace["rng"] = draw_key(self._rng, "bots")
+        return DECK[self._run_policy(view, workspace)]
 
     def values(self, view: View | Game) -> dict[Card, float]:
-        """How it values each legal card. Asking leaves its own run of chance alone."""
-        values = self._think(view, np.uint64(0), explain=True)[1]
+        """How it values each legal card. Asking does not change its later moves."""
+        workspace = np.zeros(1, WORKSPACE)  # Its RNG key stays 0, and `_rng` is not drawn from.
+        workspace["explain"] = True
+        self._run_policy(view, workspace)
+        values = workspace["values"][0]
         cards = view.legal_actions() if isinstance(view, Game) else view.legal_actions
         return {card: float(values[card]) for card in cards}
 
-    def _think(self, view: View | Game, key: np.uint64, explain: bool) -> tuple[int, np.ndarray]:
+    def _run_policy(self, view: View | Game, workspace: NDArray[np.void]) -> int:
+        """Check a position, which compiled code would not, and return the policy's card in it."""
         if not isinstance(view, View | Game):
             raise TypeError(f"{self.name} decides from a View, not {shown(view)}")
         if self.cheats and not isinstance(view, Game):
             raise TypeError(f"{self.name} cheats: it must be given the Game, not a View")
-        if view.is_over or (isinstance(view, View) and view.seat != view.player):
+        is_off_turn = isinstance(view, View) and view.seat != view.player
+        if view.is_over or is_off_turn:
             raise ValueError(f"{self.name} has no card to choose: it is not this seat's move")
         self.check_rules(view.rules)
-        workspace = np.zeros(1, WORKSPACE)
-        workspace["rng"], workspace["explain"] = key, explain
-        card = ask(np.array([self.entry()], POLICY), view.raw.copy(), workspace)
-        return card, workspace["values"][0]
+        policies = np.array([self.entry()], POLICY)
+        return ask(policies, view.raw.copy(), workspace)
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
 
 
 def name_of(agent: object) -> str:
+    """An agent's own `name` if it has one, or else that of its class."""
     name = getattr(agent, "name", None)
-    return name if isinstance(name, str) and name else type(agent).__name__
+    if isinstance(name, str) and name:
+        return name
+    return type(agent).__name__

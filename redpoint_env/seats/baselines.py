@@ -1,4 +1,4 @@
-"""The two agents that the environment owns."""
+"""`random` and `greedy`, the two agents that the environments have without `redpoint_agents`."""
 
 from redpoint_env.core.policies import baselines
 from redpoint_env.seats.agents import CompiledAgent

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.game.cards import Card
@@ -15,6 +16,10 @@ from redpoint_env.game.games import action_array, as_array
 from redpoint_env.game.layout import Layout, layout_for
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import flag, shown
+
+# A recurrent network's state: an array for each of its parts, with a row for each position. The
+# list is empty for a network that has no state.
+States = list[np.ndarray]
 
 
 class BatchAgent:
@@ -61,10 +66,11 @@ class BatchAgent:
         layout = Layout(encoding=encoding, history=history, features=features, planes=planes)
         self._options = layout.options
         self.name = name or getattr(function, "__name__", type(function).__name__)
-        self._is_tuple = isinstance(initial_state, tuple)
-        parts = initial_state if self._is_tuple else (initial_state,)
-        self._initial = [] if initial_state is None else [as_array(part) for part in parts]
-        self._state, self._rng = self.fresh_states(1), np.random.default_rng(0)
+        self._state_is_tuple = isinstance(initial_state, tuple)
+        self._initial_state = [] if initial_state is None else self._state_parts(initial_state)
+        # These two serve `act`. At a seat, the `Player` keeps the states and draws the numbers.
+        self._state = self.fresh_states(1)
+        self._rng = np.random.default_rng(0)
 
     @staticmethod
     def from_logits(
@@ -88,48 +94,65 @@ class BatchAgent:
         return LogitAgent(function, temperature, **options)
 
     def layout_for(self, rules: Rules) -> Layout:
+        # How it observes under these rules, which decide the size of a hand.
         return layout_for(rules.players, **self._options)
 
-    def fresh_states(self, count: int) -> list[np.ndarray]:
+    def fresh_states(self, count: int) -> States:
         """The state at the start of a game, for so many rows."""
-        return [np.repeat(part[None], count, axis=0) for part in self._initial]
+        return [np.repeat(part[np.newaxis], count, axis=0) for part in self._initial_state]
 
     def choose(
         self,
         observations: np.ndarray,
-        masks: np.ndarray,
-        states: list[np.ndarray],
-        tickets: np.ndarray | None = None,
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Call the function, and check the shape of what it returns.
+        masks: NDArray[np.int8],
+        states: States,
+        tickets: NDArray[np.float64] | None = None,
+    ) -> tuple[NDArray[np.int64], States]:
+        """An action for each row, and the states after them. Only their shapes are checked.
 
-        `tickets` has a number in [0, 1) for each row, for an agent that draws its action.
+        `tickets` has a uniform random number in [0, 1) for each row. An agent that draws its action
+        uses those, so that a seed repeats its play.
         """
-        cards, after = self._call(self.function, observations, masks, states)
-        slots = 0 if masks.shape[1] == DECK_SIZE else masks.shape[1]
-        return action_array(cards, len(masks), f"the actions from {self.name}", slots), after
+        actions, new_states = self._call(self.function, observations, masks, states)
+        rows, width = masks.shape
+        slots = 0 if width == DECK_SIZE else width
+        return action_array(actions, rows, f"the actions from {self.name}", slots), new_states
 
     def _call(
-        self, function: Any, observations: np.ndarray, masks: np.ndarray, states: list[np.ndarray]
-    ) -> tuple[Any, list[np.ndarray]]:
-        if not self._initial:
+        self,
+        function: Callable[..., Any],
+        observations: np.ndarray,
+        masks: NDArray[np.int8],
+        states: States,
+    ) -> tuple[Any, States]:
+        """Call a user's function, with any state in the form that `initial_state` had."""
+        if not self._initial_state:
             return function(observations, masks), []
-        result = function(observations, masks, tuple(states) if self._is_tuple else states[0])
+        state = tuple(states) if self._state_is_tuple else states[0]
+        result = function(observations, masks, state)
         if not isinstance(result, tuple) or len(result) != 2:
             raise TypeError(f"{self.name} has a state, so it must return (cards, state)")
-        after = [as_array(part) for part in (result[1] if self._is_tuple else result[1:])]
-        if [part.shape for part in after] != [part.shape for part in states]:
+        answers, new_state = result
+        new_states = self._state_parts(new_state)
+        if [part.shape for part in new_states] != [part.shape for part in states]:
             raise ValueError(f"{self.name} returned a state of another shape than it was given")
-        return result[0], after
+        return answers, new_states
+
+    def _state_parts(self, state: Any) -> States:
+        """A user's state, which is an array or a tensor or a tuple of them, as a list of arrays."""
+        parts = state if self._state_is_tuple else [state]
+        return [as_array(part) for part in parts]
 
     def reset(self, rng: np.random.Generator) -> None:
         """Start a game in which it is asked through `act`."""
-        self._state, self._rng = self.fresh_states(1), rng
+        self._state = self.fresh_states(1)
+        self._rng = rng
 
     def act(self, view: View) -> Card:
         """Its card in one position."""
         layout = self.layout_for(view.rules)
-        actions, self._state = self.choose(*layout.observe(view.raw, [view.seat]), self._state)
+        observations, masks = layout.observe(view.raw, [view.seat])
+        actions, self._state = self.choose(observations, masks, self._state)
         return Card(layout.encoder.card(view, actions[0]))
 
     def __repr__(self) -> str:
@@ -137,7 +160,7 @@ class BatchAgent:
 
 
 class LogitAgent(BatchAgent):
-    """What `BatchAgent.from_logits` makes."""
+    """An agent from a function that gives a logit for every action. See `from_logits`."""
 
     def __init__(
         self, function: Callable[..., Any], temperature: float = 0, **options: Any
@@ -150,41 +173,52 @@ class LogitAgent(BatchAgent):
     def choose(
         self,
         observations: np.ndarray,
-        masks: np.ndarray,
-        states: list[np.ndarray],
-        tickets: np.ndarray | None = None,
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
-        logits, states = self.rate_actions(observations, masks, states)
-        if not self.temperature:
-            return logits.argmax(axis=1), states
-        tickets = self._rng.random(len(masks)) if tickets is None else tickets
-        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature).cumsum(
-            axis=1
-        )
-        return (odds > tickets[:, None] * odds[:, -1:]).argmax(axis=1), states
+        masks: NDArray[np.int8],
+        states: States,
+        tickets: NDArray[np.float64] | None = None,
+    ) -> tuple[NDArray[np.int64], States]:
+        logits, new_states = self.rate_actions(observations, masks, states)
+        if self.temperature == 0:
+            return logits.argmax(axis=1), new_states
+        uniforms = self._rng.random(len(masks)) if tickets is None else tickets
+        return _draw_by_softmax(logits, self.temperature, uniforms), new_states
 
     def values(self, view: View) -> dict[Card, float]:
         """The logit of each legal card."""
         if not view.legal_actions:
             return {}
         layout = self.layout_for(view.rules)
-        logits = self.rate_actions(*layout.observe(view.raw), self._state)[0]
+        observations, masks = layout.observe(view.raw)
+        logits, _ = self.rate_actions(observations, masks, self._state)
         values = layout.encoder.by_card(view, logits)[0]
         return {card: float(values[card]) for card in view.legal_actions}
 
-    def logits(self, observations: np.ndarray, masks: np.ndarray, *state: Any) -> Any:
-        """What the function gives. A subclass may use the masks."""
+    def logits(self, observations: np.ndarray, masks: NDArray[np.int8], *state: Any) -> Any:
+        """What the user's function returns. It takes no masks, but a subclass may use them."""
         return self.function(observations, *state)
 
     def rate_actions(
-        self, observations: np.ndarray, masks: np.ndarray, states: list[np.ndarray], *_: Any
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        self, observations: np.ndarray, masks: NDArray[np.int8], states: States
+    ) -> tuple[NDArray[np.float64], States]:
         """The logits, with -inf for an action that is not legal, and the states after them."""
-        logits, states = self._call(self.logits, observations, masks, states)
-        logits = as_array(logits.float() if hasattr(logits, "float") else logits).astype(float)
+        output, new_states = self._call(self.logits, observations, masks, states)
+        if hasattr(output, "float"):  # A tensor may be bfloat16, which NumPy lacks.
+            output = output.float()
+        logits = as_array(output).astype(float)
         if logits.shape != masks.shape:
             raise ValueError(f"{self.name} must return {masks.shape} logits, not {logits.shape}")
         logits[masks == 0] = -np.inf
         if not np.isfinite(logits.max(axis=1)).all():
             raise ValueError(f"{self.name} returned a NaN, or no finite best, for legal actions")
-        return logits, states
+        return logits, new_states
+
+
+def _draw_by_softmax(
+    logits: NDArray[np.float64], temperature: float, uniforms: NDArray[np.float64]
+) -> NDArray[np.int64]:
+    """An action for each row: the first whose cumulative weight passes the row's threshold."""
+    best = logits.max(axis=1, keepdims=True)  # Taken off, so that `exp` cannot overflow.
+    cumulative = np.exp((logits - best) / temperature).cumsum(axis=1)
+    totals = cumulative[:, -1:]
+    thresholds = uniforms[:, np.newaxis] * totals
+    return (cumulative > thresholds).argmax(axis=1)

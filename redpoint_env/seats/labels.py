@@ -1,11 +1,10 @@
 """How the names of agents are shown."""
 
 from collections.abc import Collection, Sequence
-from itertools import count
 
 from redpoint_env.util.text import printable
 
-_LONGEST_MIX = 4  # A longer one is not spelled out.
+_MOST_ENTRIES_SPELLED_OUT = 4
 
 
 def marked(name: str, cheats: bool) -> str:
@@ -19,18 +18,26 @@ def label(name: str, cheats: bool) -> str:
 
 
 def numbered(name: str, taken: Collection[str]) -> str:
-    """The name, with a number after it if it is taken."""
-    names = (name if number == 1 else f"{name} #{number}" for number in count(1))
-    return next(each for each in names if each not in taken)
+    """The name; or if it is taken, the first of "name #2", "name #3" and so on that is free."""
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} #{number}"
+    return candidate
 
 
 def mix_name(entries: Sequence[str], weights: Sequence[float], cheats: bool = False) -> str:
-    """The name of a mix. One that is too long to spell out still says whether any of it cheats."""
+    """The name of a mix of opponents, such as "greedy (75%) or random (25%)".
+
+    A long mix is only counted. Its entries' own marks are then lost, so `cheats` marks the whole.
+    """
     if len(entries) == 1:
         return entries[0]
-    if len(entries) > _LONGEST_MIX:
+    if len(entries) > _MOST_ENTRIES_SPELLED_OUT:
         return marked(f"a mix of {len(entries)}", cheats)
-    shares = [weight / sum(weights) for weight in weights]
-    return " or ".join(
-        f"{entry} ({share:.0%})" for entry, share in zip(entries, shares, strict=True)
-    )
+    total = sum(weights)
+    parts = [
+        f"{entry} ({weight / total:.0%})" for entry, weight in zip(entries, weights, strict=True)
+    ]
+    return " or ".join(parts)

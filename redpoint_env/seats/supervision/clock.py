@@ -1,7 +1,7 @@
 """A limit on the time of a move, in a worker process whose parent looks on.
 
-Before each call of an agent's code, the worker notes the deadline and the position in a small file
-that both processes have mapped into memory. So the parent can tell who was to move, and in which
+Before each call of an agent's code, the worker writes the deadline and the position into a small
+status file, which both processes have mapped. So the parent can tell who was to move, and in which
 position, even if the worker has crashed or can no longer run any Python.
 """
 
@@ -11,18 +11,25 @@ import mmap
 import struct
 from collections.abc import Callable, Iterator
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.game.deal import View, view_of
 from redpoint_env.game.rules import Rules
 
+Answer = TypeVar("Answer")
+
+# The status file holds the deadline, and then the fields of a `Move`.
 _DEADLINE = struct.Struct("d")
 _MOVE = struct.Struct(f"qq{DEAL.itemsize}s")
-NOTE_SIZE = _DEADLINE.size + _MOVE.size
+_MOVE_OFFSET = _DEADLINE.size
+STATUS_SIZE = _DEADLINE.size + _MOVE.size
+
 _IDLE = 0.0  # The deadline while no agent's code runs.
+_PAUSED = math.inf  # The deadline while the clock is stopped.
 _LOADING = -1  # The row while a bot is being loaded.
 
 
@@ -35,36 +42,46 @@ class Move(NamedTuple):
 
     row: int
     seat: int
-    record: bytes
+    record: bytes  # The whole deal in that row.
 
     def view(self, rules: Rules) -> View:
         """What the agent was shown."""
-        return view_of(rules, np.frombuffer(bytearray(self.record), DEAL), 0, self.seat)
+        deals = np.frombuffer(bytearray(self.record), DEAL)
+        return view_of(rules, deals, 0, self.seat)
 
 
 class MoveClock:
-    """The note, as either process sees it. `time.monotonic` is the same for both."""
+    """The status file, as either process sees it. The worker writes it, and both read it.
 
-    def __init__(self, note: mmap.mmap, move_seconds: float, load_seconds: float) -> None:
-        self._note = note
-        # Through this view, the other process never reads a deadline that is half written.
-        self._deadline = memoryview(note)[: _DEADLINE.size].cast("d")
+    A deadline is a value of `time.monotonic`, which is the same in both processes.
+    """
+
+    def __init__(self, status: mmap.mmap, move_seconds: float, load_seconds: float) -> None:
+        self._status = status
+        # An array of one float. It is written in one store, so it is never read half written.
+        self._deadline = memoryview(status)[: _DEADLINE.size].cast("d")
         self._move_seconds = move_seconds
         self._load_seconds = load_seconds
         self._pauses = 0
-        self._time_left = 0.0
+        self._seconds_left_at_pause = 0.0
 
     def timed(
-        self, deals: np.ndarray, row: int, seat: int, call: Callable[..., Any], arguments: tuple
-    ) -> Any:
-        """Call an agent's code about a seat in a row of deals, and return its answer."""
+        self,
+        deals: NDArray[np.void],
+        row: int,
+        seat: int,
+        function: Callable[..., Answer],
+        arguments: tuple[object, ...],
+    ) -> Answer:
+        """Call an agent's code about a seat in a row. If it answers late, raise `TooSlowError`."""
         deadline = self._deadline
         if deadline[0] != _IDLE:  # A bot that searches asks other agents, in its own time.
-            return call(*arguments)
-        _MOVE.pack_into(self._note, _DEADLINE.size, row, seat, deals[row : row + 1].tobytes())
+            return function(*arguments)
+        record = deals[row : row + 1].tobytes()
+        _MOVE.pack_into(self._status, _MOVE_OFFSET, row, seat, record)
         deadline[0] = monotonic() + self._move_seconds
         try:
-            answer = call(*arguments)
+            answer = function(*arguments)
             if deadline[0] < monotonic():
                 raise TooSlowError(self.complaint())
             return answer
@@ -74,7 +91,7 @@ class MoveClock:
     @contextlib.contextmanager
     def loading(self) -> Iterator[None]:
         """Time the loading of a bot, which has a limit of its own."""
-        _MOVE.pack_into(self._note, _DEADLINE.size, _LOADING, 0, b"")
+        _MOVE.pack_into(self._status, _MOVE_OFFSET, _LOADING, 0, b"")
         self._deadline[0] = monotonic() + self._load_seconds
         try:
             yield
@@ -85,24 +102,28 @@ class MoveClock:
         """Stop the clock, until `resume` has been called as often."""
         self._pauses += 1
         if self._pauses == 1 and self._deadline[0] != _IDLE:
-            self._time_left = self._deadline[0] - monotonic()
-            self._deadline[0] = math.inf
+            self._seconds_left_at_pause = self._deadline[0] - monotonic()
+            self._deadline[0] = _PAUSED
 
     def resume(self) -> None:
         """Undo one `pause`."""
         self._pauses -= 1
-        if self._pauses == 0 and self._deadline[0] == math.inf:
-            self._deadline[0] = monotonic() + self._time_left
+        if self._pauses == 0 and self._deadline[0] == _PAUSED:
+            self._deadline[0] = monotonic() + self._seconds_left_at_pause
 
     def is_overdue(self, grace: float = 0.0) -> bool:
         """Whether an agent's code is running, more than `grace` seconds past its time."""
+        # The time is read first, or a move that ended in time between the two could seem late.
         now = monotonic()
-        return _IDLE < self._deadline[0] < now - grace
+        deadline = self._deadline[0]
+        return deadline != _IDLE and deadline < now - grace
 
     def move(self) -> Move | None:
         """The move that is under way, if any."""
-        move = Move(*_MOVE.unpack_from(self._note, _DEADLINE.size))
-        return None if self._deadline[0] == _IDLE or move.row == _LOADING else move
+        row, seat, record = _MOVE.unpack_from(self._status, _MOVE_OFFSET)
+        if self._deadline[0] == _IDLE or row == _LOADING:
+            return None
+        return Move(row, seat, record)
 
     def complaint(self) -> str:
         """What to say of an agent whose code is overdue."""
@@ -115,9 +136,9 @@ class MoveClock:
         self._deadline[0] = _IDLE
 
     def close(self) -> None:
-        """Let go of the note's file."""
+        """Unmap the status file."""
         self._deadline.release()
-        self._note.close()
+        self._status.close()
 
 
 in_use: MoveClock | None = None  # The clock of this process. Only a timed worker has one.

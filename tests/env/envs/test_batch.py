@@ -81,9 +81,9 @@ def test_a_deal_and_its_seating_fit_in_264_bytes():
     batch.reset()
     arrays = (
         batch._games.raw,
-        batch._ledgers,
-        batch._menus,
-        batch._legal,
+        batch._rows.ledgers,
+        batch._rows.menus,
+        batch._rows.legal,
         batch.driver.lineups,
         batch.driver.rng_keys,
     )
@@ -105,7 +105,7 @@ def test_a_seed_gives_the_same_deals_for_any_thread_count_and_batch_size(opponen
     assert len({row.tobytes() for row in alone[0].observation}) == 7
 
 
-def test_a_batch_too_large_for_one_block_plays_the_same_on_any_threads():
+def test_a_batch_too_large_for_one_chunk_plays_the_same_on_any_threads():
     first, second = (run(BatchEnv(4500, 0, threads=n, opponents="random"), 8)[-1] for n in (1, 4))
     assert same(first, second)
 

@@ -90,7 +90,7 @@ def test_a_slow_bot_in_a_file_moves_to_processes_unasked_and_an_object_does_not(
     monkeypatch.setattr(workers, "thread_count", lambda wanted: wanted or 2)
     assert ran_here(named) == [True] * 4
     monkeypatch.setattr(workers, "_TRIAL_SECONDS", -1)
-    monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
+    monkeypatch.setattr(workers, "_SECONDS_WORTH_PROCESSES", -1)
     assert ran_here(named) == [True, True, False, False]
     assert ran_here(bots.First()) == [True] * 4
 

@@ -1,4 +1,7 @@
-"""Sending work to another process."""
+"""Sending a function and its task to another process, as bytes.
+
+They are pickled by cloudpickle, which can also send lambdas, and classes from a notebook.
+"""
 
 import io
 import pickle
@@ -8,10 +11,9 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-TASKS_AHEAD = 4  # For each worker: enough to keep it busy behind one slow task.
-
 
 def _global_generators() -> tuple[object, object]:
+    """The generators behind the functions of `random` and of `np.random`, in this process."""
     return vars(random)["_inst"], vars(np.random.mtrand)["_rand"]
 
 
@@ -20,7 +22,11 @@ def _global_generator(index: int) -> object:
 
 
 class _Pickler(cloudpickle.Pickler):
-    """After `from random import choice`, a worker must draw from its own global generator too."""
+    """Pickles a global generator as a reference to that of whichever process unpickles it.
+
+    After `from random import choice`, a bot holds a method of the global generator. If that were
+    copied, seeding the worker's own would not reach it.
+    """
 
     def reducer_override(self, thing: object) -> Any:
         for index, generator in enumerate(_global_generators()):
@@ -50,9 +56,13 @@ def can_pack(work: object) -> bool:
 
 
 def run_packed(function: bytes, task: bytes) -> Any:
-    """Unpacking inside the task makes a failure its error, not the end of the worker."""
+    """Unpack a function and its task in a worker, and call the one on the other.
+
+    If the pool itself unpickled them, a failure would end the worker. Here it is the task's error.
+    """
     try:
-        work, argument = pickle.loads(function), pickle.loads(task)
+        work = pickle.loads(function)
+        argument = pickle.loads(task)
     except ImportError as error:
         advice = "what a bot imports must be installed wherever workers run"
         raise ImportError(f"a worker could not load its task ({error}); {advice}") from error

@@ -10,26 +10,27 @@ from collections.abc import Callable
 import loky
 import psutil
 
+# The workers already share out the cores, so numerical libraries in each keep to one thread.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _POLL_SECONDS = 0.5
 
 
 def start_processes(count: int, prepare: Callable[[], None] | None = None) -> loky.Executor:
-    """Fresh interpreters that need no `__main__` guard. Each calls `prepare` first."""
+    """An executor of new interpreters, which need no `__main__` guard. Each calls `prepare`."""
     return loky.ProcessPoolExecutor(
-        count, initializer=_begin, initargs=(os.getpid(), prepare), env=_ONE_THREAD
+        count, initializer=_set_up_worker, initargs=(os.getpid(), prepare), env=_ONE_THREAD
     )
 
 
-def _begin(parent: int, prepare: Callable[[], None] | None) -> None:
+def _set_up_worker(parent: int, prepare: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is left to the parent.
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     if prepare is not None:
         prepare()
 
 
-def _end_with(parent: int) -> None:
-    """End this process when another has ended. On Windows, `os.getppid` would never tell."""
+def _exit_with_parent(parent: int) -> None:
+    """End this process once its parent has ended. On Windows, `os.getppid` would never tell."""
     with contextlib.suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

@@ -1,6 +1,6 @@
 """The PettingZoo environment: every seat is an agent, and they act in turn.
 
-A step takes about a microsecond, so each Python call on its path shows. That is why `step` has a
+A step does so little that each Python call on its path shows in its time. That is why `step` has a
 fast path written out in full, and why dicts are copied from templates rather than built.
 """
 

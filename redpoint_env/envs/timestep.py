@@ -8,7 +8,11 @@ from redpoint_env.util.unpacking import LaterFields
 
 
 class _Unpacked(NamedTuple):
-    """The five fields that a timestep unpacks to."""
+    """The five fields that a timestep unpacks to.
+
+    A sixth would break every program that unpacks one, so any other field is a plain attribute.
+    `LaterFields` has `_asdict` and `_replace` include those.
+    """
 
     observation: np.ndarray
     action_mask: np.ndarray
@@ -39,7 +43,7 @@ class Timestep(LaterFields, _Unpacked):  # type: ignore[misc]
     ((8, 52), (8, 4))
     """
 
-    # These follow the tuple's own fields. A `BatchEnv` always sets `scores`.
+    # The plain attributes. A `BatchEnv` always sets `scores`.
     scores: np.ndarray = None  # type: ignore[assignment]
     opponents: np.ndarray | None = None
     state: np.ndarray | None = None

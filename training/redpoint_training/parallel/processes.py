@@ -22,17 +22,17 @@ def start_processes(count: int, prepare: Callable[[], None] | None = None) -> lo
     )
 
 
-def _set_up_worker(parent: int, prepare: Callable[[], None] | None) -> None:
+def _set_up_worker(parent_pid: int, prepare: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is left to the parent.
-    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent_pid,), daemon=True).start()
     if prepare is not None:
         prepare()
 
 
-def _exit_with_parent(parent: int) -> None:
+def _exit_with_parent(parent_pid: int) -> None:
     """End this process once its parent has ended. On Windows, `os.getppid` would never tell."""
     with contextlib.suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
+        process = psutil.Process(parent_pid)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_POLL_SECONDS)
-    os._exit(1)
+    os._exit(1)  # `sys.exit` would end this thread alone.

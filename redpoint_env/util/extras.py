@@ -1,4 +1,4 @@
-"""Libraries that few users need."""
+"""Importing an optional library, which one of the distribution's extras installs."""
 
 import importlib
 from types import ModuleType

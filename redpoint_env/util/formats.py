@@ -1,4 +1,4 @@
-"""The versions of what users store, and the way from an old one to the newest."""
+"""The versions of what users store, and the migrations from an old version to the newest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,13 @@ Content = TypeVar("Content")
 
 @dataclass(frozen=True)
 class Format:
-    """A stored format. The first migration turns version 1 into 2, the next 2 into 3, and so on."""
+    """A stored format.
+
+    Attributes:
+        name: What an error calls it, such as "records".
+        migrations: Functions from stored content to the same in the next version. The first turns
+            version 1 into 2, the second turns 2 into 3, and so on.
+    """
 
     name: str
     migrations: tuple[Callable[[Any], Any], ...] = ()
@@ -22,7 +28,10 @@ class Format:
         return len(self.migrations) + 1
 
     def upgraded(self, content: Content, version: object, where: object = "it") -> Content:
-        """What was stored in some version, as the newest has it. `where` starts an error."""
+        """Content that was stored in `version`, brought up to the newest.
+
+        `where` is what an error calls the content, such as its file.
+        """
         version = whole_number(f"the format version of {where}", version, 1)
         if version > self.version:
             raise ValueError(

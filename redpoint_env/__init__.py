@@ -43,14 +43,21 @@ __all__ = [
     "redpoint_v1",
 ]
 
-for _version, _encoding in enumerate(("cards", "menu")):
+
+def _register(version: int, encoding: str) -> None:
+    """Make a version of the environment known to Gymnasium and PettingZoo by name."""
     gymnasium.register(
-        f"RedPoint-v{_version}",
+        f"RedPoint-v{version}",
         entry_point="redpoint_env.envs.gym_env:RedPointEnv",
-        vector_entry_point=f"redpoint_env.envs.vector_env:version_{_version}",
-        kwargs={"encoding": _encoding},
+        vector_entry_point=f"redpoint_env.envs.vector_env:version_{version}",
+        kwargs={"encoding": encoding},
     )
     if hasattr(pettingzoo, "register"):  # Older releases have no registry.
-        for _kind, _maker in (("aec", "env"), ("parallel", "parallel_env")):
-            _home = f"redpoint_env.redpoint_v{_version}:{_maker}"
-            pettingzoo.register(_kind, f"redpoint-v{_version}", entry_point=_home)
+        name = f"redpoint-v{version}"
+        module = f"redpoint_env.redpoint_v{version}"
+        pettingzoo.register("aec", name, entry_point=f"{module}:env")
+        pettingzoo.register("parallel", name, entry_point=f"{module}:parallel_env")
+
+
+_register(version=0, encoding="cards")
+_register(version=1, encoding="menu")

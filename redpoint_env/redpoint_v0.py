@@ -5,5 +5,7 @@ from redpoint_env.envs.parallel import RedPointParallel
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-env = raw_env = RedPointAEC
+# Other games put wrappers around `raw_env` for their checks. Ours checks for itself.
+env = RedPointAEC
+raw_env = RedPointAEC
 parallel_env = RedPointParallel

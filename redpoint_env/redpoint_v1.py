@@ -22,8 +22,9 @@ def env(rules: RulesLike = None, render_mode: str | None = None, **arguments: An
     >>> table.reset(seed=0)
     >>> table.step(0)  # The card that `greedy` would play.
     """
-    table = RedPointAEC(rules, render_mode, **{"encoding": MENU, **arguments})
-    table.metadata = table.metadata | {"name": "redpoint_v1"}
+    arguments.setdefault("encoding", MENU)
+    table = RedPointAEC(rules, render_mode, **arguments)
+    table.metadata = table.metadata | {"name": "redpoint_v1"}  # A copy, since the class shares it.
     return table
 
 
@@ -39,6 +40,7 @@ def parallel_env(*arguments: Any, **options: Any) -> RedPointParallel:
 
     >>> observations, infos = parallel_env().reset(seed=0)
     """
-    table = RedPointParallel(*arguments, **{"encoding": MENU, **options})
+    options.setdefault("encoding", MENU)
+    table = RedPointParallel(*arguments, **options)
     table.metadata["name"] = "redpoint_v1"
     return table

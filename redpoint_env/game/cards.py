@@ -1,31 +1,18 @@
-"""Cards as people read and type them."""
+"""A `Card`, and the ways from what users give to the numbers and bit sets that the core takes.
+
+A bit set is an int in which bit `n` is 1 if the set holds the card with the number `n`.
+"""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.core.rules.cards import DECK_SIZE, MATCHES, POINTS, RED_CARDS, SUITS
+from redpoint_env.game.spellings import RANK_NAMES, SUIT_LETTERS, SUIT_SYMBOLS, parse_card
 from redpoint_env.util.checks import at_most, is_whole, shown, unboxed
-
-RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
-SUIT_LETTERS = "SHDC"
-SUIT_SYMBOLS = "♠♥♦♣"
-_HOLLOW_SYMBOLS = "♤♡♢♧"
-# In traditional and simplified script.
-_SUIT_WORDS = (
-    "黑桃",
-    "紅心 紅桃 愛心 红心 红桃 爱心",
-    "方塊 方片 紅磚 鑽石 菱形 方块 红砖 钻石",
-    "梅花 草花",
-)
-# A court card may be called "old", as in 老K.
-_RANK_WORDS = str.maketrans(
-    dict(zip("一二三四五六七八九十", RANK_NAMES, strict=False)) | {"老": None}
-)
-_EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
 
 CardLike = SupportsIndex | str
 
@@ -84,45 +71,32 @@ class Card(int):
         return self.name
 
     def __format__(self, spec: str) -> str:
-        return format(int(self) if spec[-1:].isalpha() and spec[-1] != "s" else self.name, spec)
+        presentation = spec[-1:]
+        asks_for_number = presentation.isalpha() and presentation != "s"  # As in f"{card:2d}".
+        return format(int(self) if asks_for_number else self.name, spec)
 
     def __reduce__(self) -> tuple[type["Card"], tuple[int]]:
         return Card, (int(self),)
 
 
+# The only 52 `Card` objects that there are, by number.
 DECK: tuple[Card, ...] = tuple(int.__new__(Card, number) for number in range(DECK_SIZE))
-MATCHING: list[int] = MATCHES.tolist()
-_POINTS: list[int] = POINTS[-1].tolist()
+CARD_NAMES = [card.name for card in DECK]
+MATCHING: list[int] = MATCHES.tolist()  # By card: the bit set of the rank that it matches.
+_POINTS: list[int] = POINTS[-1].tolist()  # By card, when both black aces score.
 USUAL_TYPES = frozenset((int, Card, np.int64))  # Checked first, since every step comes this way.
-_SPELLINGS = {
-    spelling: int(card)
-    for card in DECK
-    for rank in {RANK_NAMES[card.rank - 1], "T" if card.rank == 10 else RANK_NAMES[card.rank - 1]}
-    for suit in (card.suit, SUIT_SYMBOLS[card % SUITS], _HOLLOW_SYMBOLS[card % SUITS])
-    for spelling in (rank + suit, suit + rank)
-}
-
-
-def with_suit_symbols(text: str) -> str:
-    """Text with a plain symbol for each suit and rank that is an emoji or a Chinese word."""
-    for symbol, words in zip(SUIT_SYMBOLS, _SUIT_WORDS, strict=True) if not text.isascii() else ():
-        for word in words.split():
-            text = text.replace(word, symbol)
-    return text.translate(_EMOJI_SELECTORS | _RANK_WORDS)
 
 
 def card_number(card: Any) -> int:
     """A card's number, from the number itself or from its name as people type it."""
-    if type(card) in USUAL_TYPES and 0 <= (plain_number := int(card)) < DECK_SIZE:
-        return plain_number
+    if type(card) in USUAL_TYPES:
+        number = int(card)
+        if 0 <= number < DECK_SIZE:
+            return number
     if isinstance(card, str):
-        # NFKC turns the full-width letters of a Chinese keyboard into plain ones.
-        plain = with_suit_symbols(unicodedata.normalize("NFKC", card[:20]))
-        number = _SPELLINGS.get("".join(plain.upper().split()))
-        if number is None or len(card) > 20:
-            raise ValueError(f"{shown(card)} is not a card name like AS, 10h, TD or K♣")
-        return number
-    if not is_whole(card := unboxed(card)):
+        return parse_card(card)
+    card = unboxed(card)
+    if not is_whole(card):
         raise TypeError(f"a card is one whole number or a name, not {shown(card)}")
     if not 0 <= card < DECK_SIZE:
         raise ValueError(f"{shown(int(card))} is not a card: cards are numbered 0 to 51")
@@ -133,29 +107,38 @@ def cards_in(bits: int) -> tuple[Card, ...]:
     """The cards of a bit set, lowest first."""
     cards = []
     while bits:
-        low = bits & -bits
-        cards.append(DECK[low.bit_length() - 1])
-        bits ^= low
+        lowest_bit = bits & -bits
+        cards.append(DECK[lowest_bit.bit_length() - 1])
+        bits ^= lowest_bit
     return tuple(cards)
 
 
+def bits_of(cards: Iterable[int]) -> int:
+    """The bit set of some different cards."""
+    return sum(1 << card for card in cards)
+
+
 def symbols(cards: Iterable[int]) -> str:
+    """Cards as a message shows them: "A♠ 10♥"."""
     return " ".join(DECK[card].symbol for card in cards)
 
 
-def parse_deck(deck: Iterable[CardLike] | str) -> np.ndarray:
-    """The numbers of a deck that has each card once."""
+def parse_deck(deck: Iterable[CardLike] | str) -> NDArray[np.int8]:
+    """The numbers of a deck that has each card once. In text, commas or spaces part the cards."""
     if isinstance(deck, str):
         deck = (word[0] for word in re.finditer(r"[^\s,]+", deck))
     if not isinstance(deck, Iterable) or isinstance(deck, set | frozenset | dict):
         raise TypeError(f"a deck is a sequence of 52 cards, not {shown(deck)}")
-    numbers = np.array(
-        [card_number(card) for card in at_most(2 * DECK_SIZE, "a deck", deck)], dtype=np.int8
-    )
+    cards = at_most(2 * DECK_SIZE, "a deck", deck)  # A few too many are worth naming.
+    numbers = np.array([card_number(card) for card in cards], dtype=np.int8)
     copies = np.bincount(numbers, minlength=DECK_SIZE)
-    if (copies != 1).any():
-        faults = {"doubled": np.flatnonzero(copies > 1), "missing": np.flatnonzero(copies == 0)}
-        found = "; ".join(f"{fault}: {symbols(c)}" for fault, c in faults.items() if len(c))
+    faults = []
+    if (copies > 1).any():
+        faults.append(f"doubled: {symbols(np.flatnonzero(copies > 1))}")
+    if (copies == 0).any():
+        faults.append(f"missing: {symbols(np.flatnonzero(copies == 0))}")
+    if faults:
+        found = "; ".join(faults)
         raise ValueError(
             f"a deck holds each of the 52 cards once, not these {len(numbers)} ({found})"
         )

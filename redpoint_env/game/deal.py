@@ -1,8 +1,12 @@
-"""One deal: whole as a `Game`, and as one seat knows it as a `View`. Each can make the other."""
+"""One deal: whole as a `Game`, and as one seat knows it as a `View`.
+
+They share a file because each makes the other: `Game.view` hides cards, and `View.sample` draws
+the hidden ones again.
+"""
 
 import struct
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +14,7 @@ from redpoint_env.compiler import Shortcut
 from redpoint_env.core.loops import replaying, single
 from redpoint_env.core.rules import dealing
 from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, POINTS, SCORING_CARDS
-from redpoint_env.core.rules.generator import branch
-from redpoint_env.core.rules.state import DEAL, NOBODY, OVER, TURNS
+from redpoint_env.core.rules.state import DEAL, NOBODY, OVER, PLAY, TURNS
 from redpoint_env.game.cards import (
     DECK,
     MATCHING,
@@ -22,9 +25,10 @@ from redpoint_env.game.cards import (
     parse_deck,
     symbols,
 )
+from redpoint_env.game.chance import branch
 from redpoint_env.game.descriptions import describe
 from redpoint_env.game.encodings import CARDS, menu_of
-from redpoint_env.game.facts import AT, PublicFacts, card_refusal, seat_name
+from redpoint_env.game.facts import OFFSETS, PublicFacts, card_refusal, seat_name
 from redpoint_env.game.layout import layout_for
 from redpoint_env.game.rules import (
     Rules,
@@ -37,11 +41,14 @@ from redpoint_env.game.rules import (
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.seeding import Chance, Seed, draw_key, stream_key
 
-_step, _start = Shortcut(single.step), Shortcut(single.start)
-_conceal, _legal = Shortcut(single.conceal), Shortcut(single.legal)
-_KEY = struct.Struct("=Q")
-_WORTH: list[list[int]] = POINTS.tolist()
-_BLANK = bytes(DEAL.itemsize)
+_step = Shortcut(single.step)
+_start = Shortcut(single.start)
+_conceal = Shortcut(single.conceal)
+_legal = Shortcut(single.legal)
+
+_RNG_KEY = struct.Struct("=Q")  # The record's field `rng`, from which its stream's next deal comes.
+_POINTS: list[list[int]] = POINTS.tolist()  # By how many black aces score, and then by card.
+_BLANK_RECORD = bytes(DEAL.itemsize)
 
 
 class Game(PublicFacts):
@@ -62,6 +69,8 @@ class Game(PublicFacts):
     """
 
     __slots__ = ("_draw_key",)
+    # The RNG key that this deal started from, so that `lead_draw` can repeat the draw for the
+    # lead. It is None if there was no draw.
     _draw_key: int | None
 
     def __init__(
@@ -74,7 +83,9 @@ class Game(PublicFacts):
     ) -> None:
         if deck is not None and seed is not None:
             raise ValueError("give a Game a seed or a deck, not both")
-        self._open(as_rules(rules), first_deal_key(seed) if deck is None else None, deck, leader)
+        rules = as_rules(rules)
+        rng_key = _first_deal_key(seed) if deck is None else None
+        self._deal(rules, rng_key, deck, leader)
 
     @classmethod
     def of(cls, rules: Rules, content: bytes | np.ndarray, draw_key: int | None = None) -> Self:
@@ -91,47 +102,56 @@ class Game(PublicFacts):
         deck: Iterable[CardLike] | None = None,
         leader: int | None = None,
     ) -> Self:
-        # The first game of a seed's stream; or without a seed, the one after `previous`.
-        goes_on = seed is None and previous is not None
-        key = int(previous.raw["rng"][0]) if previous and goes_on else first_deal_key(seed)
+        # The first game of a seed's stream of deals; or without a seed, the one after `previous`.
+        if seed is None and previous is not None:
+            rng_key = int(previous.raw["rng"][0])
+        else:
+            rng_key = _first_deal_key(seed)
         game: Self = cls.__new__(cls)
-        game._open(rules, key, deck, leader)
+        game._deal(rules, rng_key, deck, leader)
         return game
 
-    def _open(
+    def _deal(
         self,
         rules: Rules,
-        key: int | None,
+        rng_key: int | None,
         deck: Iterable[CardLike] | None,
         leader: int | None,
     ) -> None:
-        self._hold(rules, blank_record(rules))
-        self._draw_key = key if deck is None and leader is None else None
-        _KEY.pack_into(self._bytes, AT["rng"], key or 0)
+        """Deal the deck, or without one, shuffle by the RNG key."""
+        self._set_record(rules, blank_record(rules))
+        draws_for_lead = deck is None and leader is None
+        self._draw_key = rng_key if draws_for_lead else None
+        _RNG_KEY.pack_into(self._bytes, OFFSETS["rng"], rng_key or 0)
         if leader is not None:
             leader = whole_number("leader", leader, 0, rules.players - 1)
         if deck is None:
             _start.call(self.raw, NOBODY if leader is None else leader)
-        elif reason := replaying.lay_out(self.raw, parse_deck(deck), leader or 0, 0):
+            return
+        made_up_turns = 0
+        reason = replaying.lay_out(self.raw, parse_deck(deck), leader or 0, made_up_turns)
+        if reason:
             raise ValueError(f"the rules reshuffle this deck: {self._explain_redeal(reason)}")
 
     def deal_again(self) -> None:
         # Become the next deal of this game's stream.
-        self._draw_key = _KEY.unpack_from(self._bytes, AT["rng"])[0]
+        (self._draw_key,) = _RNG_KEY.unpack_from(self._bytes, OFFSETS["rng"])
         _start.call(self.raw, NOBODY)
 
     def _explain_redeal(self, reason: int) -> str:
+        """In words, the core's reason for dealing these cards again."""
         if reason == dealing.WORTHLESS_HAND:
             scoring = set(cards_in(int(SCORING_CARDS[scoring_aces(self._rules)])))
-            seat = next(s for s, hand in enumerate(self.hands) if scoring.isdisjoint(hand))
+            seat = next(seat for seat, hand in enumerate(self.hands) if scoring.isdisjoint(hand))
             hand = symbols(self.hands[seat])
             return f"{seat_name(seat)}'s hand has no card worth points ({hand})"
-        crowd = "three of a self-matching rank"
         if reason == dealing.FOUR_OF_A_RANK:
-            crowd = "all four of a self-matching rank"
+            fault = "all four of a self-matching rank"
         elif self._rules.redeal == "standard":
-            crowd += ", two red and one black"
-        return f"the table has {crowd} ({symbols(self.table)})"
+            fault = "three of a self-matching rank, two red and one black"
+        else:
+            fault = "three of a self-matching rank"
+        return f"the table has {fault} ({symbols(self.table)})"
 
     def legal_actions(self) -> list[Card]:
         """The cards that the player to move may name, lowest first."""
@@ -169,30 +189,36 @@ class Game(PublicFacts):
     def deck(self) -> tuple[Card, ...]:
         """A deck that, with `leader`, deals this game again. Hands and table come sorted."""
         start = self.opening()
-        hands = start.hands[self.leader :] + start.hands[: self.leader]
-        dealt = (card for round_ in zip(*hands, strict=True) for card in round_)
+        hands_from_leader = start.hands[self.leader :] + start.hands[: self.leader]
+        dealt: list[Card] = []
+        for one_card_each in zip(*hands_from_leader, strict=True):
+            dealt += one_card_each
         return (*dealt, *start.table, *self._dealt_stock())
 
     @property
     def lead_draw(self) -> tuple[dict[int, Card], ...]:
-        """The card each seat drew in each round of the draw for the lead, if there was one."""
+        """The card that each seat drew for the lead, and again after each tie; empty if no draw."""
         if self._draw_key is None:
             return ()
-        deal, drawn = blank_deals(self._rules), np.empty(MAX_PLAYERS, np.int8)
+        deal = blank_deals(self._rules)
         deal["rng"] = self._draw_key
-        rounds, contenders = [], (1 << self._rules.players) - 1
+        drawn = np.empty(MAX_PLAYERS, np.int8)
+        contenders = (1 << self._rules.players) - 1  # A bit for each seat that still draws.
+        draws = []
         while contenders.bit_count() > 1:
             seats = [seat for seat in range(self._rules.players) if contenders >> seat & 1]
             contenders = single.draw_round(deal, contenders, drawn)
-            rounds.append({seat: DECK[drawn[seat]] for seat in seats})
-        return tuple(rounds)
+            draws.append({seat: DECK[drawn[seat]] for seat in seats})
+        return tuple(draws)
 
     @property
     def given(self) -> int:
         """How many of the first `actions` came with a start, and were not its players' choices."""
-        first = self._bytes[AT["taken_up"]] or self.known_from * OVER
-        moments = (game.turn * OVER + game.raw["phase"][0] for game, _ in self.positions())
-        return sum(bool(each < first) for each in moments) if first else 0
+        first_own_moment = self._bytes[OFFSETS["taken_up"]] or moment_of(self.known_from)
+        if not first_own_moment:
+            return 0
+        moments = [moment_of(game.turn, game.raw["phase"][0]) for game, _ in self.positions()]
+        return len([moment for moment in moments if moment < first_own_moment])
 
     def positions(self) -> Iterator[tuple["Game", Card]]:
         """The game before each action so far, as a copy of its own, and the action."""
@@ -202,9 +228,11 @@ class Game(PublicFacts):
             game.step(action)
 
     def _dealt_stock(self) -> tuple[Card, ...]:
-        return tuple(DECK[card] for card in self._bytes[AT["stock"] : AT["stock"] + TURNS])
+        """The whole stock, with the cards that have been flipped since."""
+        start = OFFSETS["stock"]
+        return tuple(DECK[card] for card in self._bytes[start : start + TURNS])
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Game.of, (self._rules, self.raw.tobytes(), self._draw_key)
 
     def __str__(self) -> str:
@@ -230,7 +258,7 @@ class View(PublicFacts):
     @property
     def seat(self) -> int:
         """Whose view this is."""
-        return self._bytes[AT["viewer"]]
+        return self._bytes[OFFSETS["viewer"]]
 
     @property
     def order(self) -> int:
@@ -261,7 +289,8 @@ class View(PublicFacts):
     @property
     def action_mask(self) -> np.ndarray:
         """52 flags, 1 for each legal card."""
-        return layout_for(self._rules.players).observe_one(self.raw, self.seat)[1]
+        _, mask = layout_for(self._rules.players).observe_one(self.raw, self.seat)
+        return mask
 
     @property
     def menu(self) -> tuple[Card, ...]:
@@ -277,17 +306,25 @@ class View(PublicFacts):
         planes: bool = False,
     ) -> np.ndarray:
         """What the environments show this seat. The arguments are those of `Layout`."""
-        options = {"encoding": encoding, "history": history, "features": features, "planes": planes}
-        return layout_for(self._rules.players, **options).observe_one(self.raw, self.seat)[0]
+        layout = layout_for(
+            self._rules.players,
+            encoding=encoding,
+            history=history,
+            features=features,
+            planes=planes,
+        )
+        observation, _ = layout.observe_one(self.raw, self.seat)
+        return observation
 
     def worth(self, card: CardLike) -> int:
         """A card's points under these rules."""
-        return _WORTH[self._bytes[AT["black_aces"]]][card_number(card)]
+        return _POINTS[self._bytes[OFFSETS["black_aces"]]][card_number(card)]
 
     def matches(self, card: CardLike) -> tuple[Card, ...]:
         """The table cards that a card could take."""
         card = card_number(card)
-        return tuple(other for other in self.table if MATCHING[card] >> other & 1 and other != card)
+        matching = MATCHING[card] & ~(1 << card)  # A card cannot take itself.
+        return tuple(other for other in self.table if matching >> other & 1)
 
     def gain(self, card: CardLike) -> int:
         """The points that naming a card takes at once, with the double red five if it earns it.
@@ -307,10 +344,10 @@ class View(PublicFacts):
         return self._bytes == other._bytes if isinstance(other, View) else NotImplemented
 
     def __hash__(self) -> int:
-        """Unlike that of bytes, it is the same in any process."""
+        """A hash of what the seat knows. Unlike that of bytes, it is the same in any process."""
         return hash(int.from_bytes(self._bytes))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return View.of, (self._rules, self.raw.tobytes())
 
     def __str__(self) -> str:
@@ -327,11 +364,16 @@ class View(PublicFacts):
 
 def view_of(rules: Rules, deals: np.ndarray, row: int, seat: int = NOBODY) -> View:
     """One seat's view of one row of some deals; by default, the mover's."""
-    view = View.of(rules, _BLANK)
+    view = View.of(rules, _BLANK_RECORD)
     _conceal.call(deals, row, seat, view.raw)
     return view
 
 
-def first_deal_key(seed: Seed) -> int:
-    """The generator of row 0 in a batch with this seed."""
+def moment_of(turn: int, phase: int = PLAY) -> int:
+    """A number for a decision that grows as a deal goes on, as the core's `moment` gives it."""
+    return turn * OVER + phase
+
+
+def _first_deal_key(seed: Seed) -> int:
+    """The RNG key of a seed's first deal, which is that of row 0 in a batch with this seed."""
     return int(branch(stream_key(seed, "deals"), 0))

@@ -1,24 +1,30 @@
-"""What everyone at the table can see: the part that `Game` and `View` share."""
+"""What everyone at the table can see: the part that `Game` and `View` share.
+
+Each of those wraps one record of the core's type `DEAL`, and reads its facts from there.
+"""
 
 import struct
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from redpoint_env.compiler import Shortcut
 from redpoint_env.core.loops import single
 from redpoint_env.core.rules.cards import NO_CARD
-from redpoint_env.core.rules.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, PLAY, TURNS
+from redpoint_env.core.rules.state import DEAL, FLIP_TARGET, MOVES, NOBODY, OVER, TURNS
 from redpoint_env.game.cards import DECK, Card, card_number, cards_in, symbols
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import int_if_whole, whole_number
 
-# Reading the record's bytes directly is several times quicker than asking NumPy for a field.
-AT = {name: field[1] for name, field in (DEAL.fields or {}).items()}
-_read_word = struct.Struct("=q").unpack_from
-_WORD_SIZE = 8
-_PLAYER, _PHASE = AT["player"], AT["phase"]
-_points, _settle = Shortcut(single.points), Shortcut(single.settle)
+# Where each field starts in the record's bytes. Reading those directly is several times quicker
+# than asking NumPy for a field.
+OFFSETS = {name: field[1] for name, field in (DEAL.fields or {}).items()}
+_PLAYER_OFFSET = OFFSETS["player"]  # These two are read at every step.
+_PHASE_OFFSET = OFFSETS["phase"]
+_BIT_SET = struct.Struct("=q")
+
+_points = Shortcut(single.points)
+_settle = Shortcut(single.settle)
 
 
 class IllegalActionError(ValueError):
@@ -82,7 +88,7 @@ class Settlement(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """How the cards lie after a move."""
+    """How the cards lie after a move, from `stages`. A replay shows these one after another."""
 
     table: tuple[Card, ...]
     piles: tuple[tuple[Card, ...], ...]
@@ -91,6 +97,7 @@ class Stage(NamedTuple):
 
 
 def seat_name(seat: int) -> str:
+    """What messages and PettingZoo call a seat."""
     return f"player_{seat}"
 
 
@@ -98,18 +105,18 @@ class PublicFacts:
     """Read-only facts of a position. Whatever has an entry for each player is indexed by seat."""
 
     __slots__ = ("_bytes", "_rules", "raw")
-    _bytes: memoryview
+    _bytes: memoryview  # The same storage as `raw`, as signed bytes.
     _rules: Rules
     raw: np.ndarray  # The core's record, as an array of one, for compiled code.
 
     @classmethod
     def of(cls, rules: Rules, content: bytes | np.ndarray) -> Self:
-        # A copy of a record, which is not checked.
+        # An instance with a copy of a record, which is not checked.
         facts: Self = cls.__new__(cls)
-        facts._hold(rules, content)
+        facts._set_record(rules, content)
         return facts
 
-    def _hold(self, rules: Rules, content: bytes | np.ndarray) -> None:
+    def _set_record(self, rules: Rules, content: bytes | np.ndarray) -> None:
         """Take a private copy of a record, given as bytes or as an array of one."""
         buffer = bytearray(content if isinstance(content, bytes) else content.tobytes())
         self._rules = rules
@@ -117,7 +124,9 @@ class PublicFacts:
         self._bytes = memoryview(buffer).cast("b")
 
     def _cards(self, field: str, seat: int = 0) -> tuple[Card, ...]:
-        return cards_in(_read_word(self._bytes, AT[field] + _WORD_SIZE * seat)[0])
+        """The cards in a field that holds a bit set, or a bit set for each seat."""
+        (bits,) = _BIT_SET.unpack_from(self._bytes, OFFSETS[field] + _BIT_SET.size * seat)
+        return cards_in(bits)
 
     def _checked_seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self._rules.players - 1)
@@ -130,22 +139,22 @@ class PublicFacts:
     @property
     def player(self) -> int:
         """The seat to move; after the last turn, the leader."""
-        return self._bytes[_PLAYER]
+        return self._bytes[_PLAYER_OFFSET]
 
     @property
     def leader(self) -> int:
         """The seat that played first."""
-        return self._bytes[AT["leader"]]
+        return self._bytes[OFFSETS["leader"]]
 
     @property
     def turn(self) -> int:
         """How many of the 24 turns are complete."""
-        return self._bytes[AT["turn"]]
+        return self._bytes[OFFSETS["turn"]]
 
     @property
     def is_over(self) -> bool:
         """Whether the last turn is complete."""
-        return self._bytes[_PHASE] == OVER
+        return self._bytes[_PHASE_OFFSET] == OVER
 
     @property
     def table(self) -> tuple[Card, ...]:
@@ -155,7 +164,7 @@ class PublicFacts:
     @property
     def pending(self) -> Card | None:
         """The played or flipped card that awaits its target."""
-        card = self._bytes[AT["pending"]]
+        card = self._bytes[OFFSETS["pending"]]
         return None if card == NO_CARD else DECK[card]
 
     @property
@@ -176,12 +185,14 @@ class PublicFacts:
     @property
     def stock_size(self) -> int:
         """How many cards are left to flip."""
-        return TURNS - self.turn - (self._bytes[_PHASE] == FLIP_TARGET)
+        if self._bytes[_PHASE_OFFSET] == FLIP_TARGET:  # This turn's card has left the stock.
+            return TURNS - self.turn - 1
+        return TURNS - self.turn
 
     @property
     def double_red_five(self) -> int | None:
         """The seat that has earned the double red five."""
-        seat = self._bytes[AT["five_owner"]]
+        seat = self._bytes[OFFSETS["five_owner"]]
         return None if seat == NOBODY else seat
 
     @property
@@ -192,41 +203,58 @@ class PublicFacts:
     @property
     def known_from(self) -> int:
         """How many turns of `history` were made up to lead to a snapshot; otherwise 0."""
-        return self._bytes[AT["known_from"]]
+        return self._bytes[OFFSETS["known_from"]]
 
     @property
     def history(self) -> tuple[Move, ...]:
         """Every play and flip so far, in order."""
-        phase, leader, moves = self._bytes[_PHASE], self.leader, []
-        for move in range(2 * self.turn + (0 if phase in (PLAY, OVER) else phase)):
-            turn, flipped = divmod(move, 2)
-            card = self._bytes[AT["stock" if flipped else "plays"] + turn]
-            target = self._bytes[AT["targets"] + move]
-            taken = 0 if target == NO_CARD else single.haul(self.raw, card, target) ^ 1 << card
+        count = self._moves_complete()
+        if self.pending is not None:
+            count += 1
+        leader = self.leader
+        moves = []
+        for index in range(count):
+            turn = index // 2
+            is_flip = index % 2 == 1
+            card = self._bytes[OFFSETS["stock" if is_flip else "plays"] + turn]
+            target = self._bytes[OFFSETS["targets"] + index]
+            captured: tuple[Card, ...] = ()
+            if target != NO_CARD:
+                to_pile = single.haul(self.raw, card, target)  # It includes the card itself.
+                captured = cards_in(to_pile & ~(1 << card))
             seat = (leader + turn) % self._rules.players
-            moves.append(Move(seat, DECK[card], bool(flipped), cards_in(taken)))
+            moves.append(Move(seat, DECK[card], is_flip, captured))
         return tuple(moves)
+
+    def _moves_complete(self) -> int:
+        """How many plays and flips have been made, less any that awaits its target."""
+        if self._bytes[_PHASE_OFFSET] == FLIP_TARGET:
+            return 2 * self.turn + 1
+        return 2 * self.turn
 
     @property
     def actions(self) -> tuple[Card, ...]:
         """What `step` was given so far. Where any card of a sweep would do, the lowest."""
-        cards = np.empty(TURNS + MOVES, np.int8)
-        return tuple(DECK[card] for card in cards[: single.list_actions(self.raw, cards)])
+        cards = np.empty(TURNS + MOVES, np.int8)  # Each turn's play, and each move's target.
+        count = single.list_actions(self.raw, cards)
+        return tuple(DECK[card] for card in cards[:count])
 
     @property
     def settlement(self) -> tuple[Settlement, ...]:
         """Each seat's score, itemised; an error before the end."""
         self._require_end()
-        terms = (_settle.call(self.raw, seat) for seat in range(self._rules.players))
-        return tuple(
-            Settlement(points, over_base, five, int_if_whole(no_points), score)
-            for points, (over_base, five, no_points, score) in zip(self.points, terms, strict=True)
-        )
+        settlements = []
+        for seat, points in enumerate(self.points):
+            over_base, double_red_five, no_points, score = _settle.call(self.raw, seat)
+            no_points = int_if_whole(no_points)
+            settlements.append(Settlement(points, over_base, double_red_five, no_points, score))
+        return tuple(settlements)
 
     @property
     def scores(self) -> list[float]:
         """Each seat's settlement; an error before the end."""
         self._require_end()
+        # The score is the last of a settlement's terms.
         return [_settle.call(self.raw, seat)[-1] for seat in range(self._rules.players)]
 
     def order_of(self, seat: int) -> int:
@@ -244,25 +272,29 @@ class PublicFacts:
         return self.of(self._rules, start)
 
     def stages(self) -> list[Stage]:
-        # One for each move of `history` that is not waiting for its target.
-        records = np.empty(2 * self.turn + (self._bytes[_PHASE] == FLIP_TARGET), DEAL)
+        # How the cards lay after each move of `history` that is not waiting for its target.
+        records = np.empty(self._moves_complete(), DEAL)
         single.list_stages(self.raw, records)
-        after = (PublicFacts.of(self._rules, record.tobytes()) for record in records)
-        return [Stage(each.table, each.piles, each.points, each.double_red_five) for each in after]
+        stages = []
+        for record in records:
+            after = PublicFacts.of(self._rules, record.tobytes())
+            stages.append(Stage(after.table, after.piles, after.points, after.double_red_five))
+        return stages
 
     def _repr_svg_(self) -> str:
-        from redpoint_env.pictures import to_svg  # They lie above the game.
+        """The picture that a notebook shows."""
+        from redpoint_env.pictures import to_svg  # Not at the top, since it imports this module.
 
         return to_svg(self)
 
     def _repr_png_(self) -> bytes:
-        """A notebook that is not trusted shows no SVG."""
+        """The picture for a notebook that is not trusted, and so shows no SVG."""
         from redpoint_env.pictures import to_png
 
         return to_png(self)
 
 
-def card_refusal(position: PublicFacts, action: Any, where: str = "") -> ValueError | TypeError:
+def card_refusal(position: PublicFacts, action: object, where: str = "") -> ValueError | TypeError:
     """The error for an action that is no legal card of the mover's. `where` starts its message."""
     legal = cards_in(single.legal(position.raw, position.player))
     choices = f"legal cards: {symbols(legal) or 'none'}"

@@ -9,17 +9,18 @@ from redpoint_env.core.loops import batch, observing
 from redpoint_env.core.loops import games as kernels
 from redpoint_env.core.rules.cards import DECK_SIZE
 from redpoint_env.core.rules.state import DEAL, OVER
-from redpoint_env.game.cards import Card
+from redpoint_env.game.arrays import action_array, as_array
 from redpoint_env.game.deal import Game
-from redpoint_env.game.encodings import CARDS, menus_of
-from redpoint_env.game.facts import IllegalActionError, card_refusal
+from redpoint_env.game.encodings import CARDS, Deals, menus_of
+from redpoint_env.game.facts import card_refusal
 from redpoint_env.game.layout import STATE_LAYOUT, layout_for
 from redpoint_env.game.rules import Rules, RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import at_most, shown, whole_number
 from redpoint_env.util.seeding import Chance, Seed, draw_key, stream_key
 
 MOST_ROWS = 10_000_000  # The deals alone then take 2.4 GB.
-_EVEN = np.empty((0, 0, 0))
+_EVEN_ODDS = np.empty((0, 0, 0))  # Odds with no rows make the core draw worlds evenly.
+_ROUNDING = 1e-4  # How far above 1 the chances of a card may add up.
 _AS_BYTES = np.dtype((np.void, DEAL.itemsize))  # NumPy would copy a record field by field.
 
 
@@ -45,29 +46,32 @@ class Games:
     def __init__(self, games: Iterable[Game]) -> None:
         if not isinstance(games, Iterable):
             raise TypeError(f"Games takes a list of Game objects, not {shown(games)}")
-        if not (listed := at_most(MOST_ROWS, "games", games)):
+        listed = at_most(MOST_ROWS, "games", games)
+        if not listed:
             raise ValueError("games is empty; give at least one Game")
         for row, game in enumerate(listed):
             if not isinstance(game, Game):
                 raise TypeError(f"row {row} must be a Game, not {shown(game)}")
             if game.rules != listed[0].rules:
                 raise ValueError(f"row {row} has {game.rules} rules, and row 0 {listed[0].rules}")
-        self._rules, self.raw = listed[0].rules, joined(listed)
+        self._rules = listed[0].rules
+        self.raw = joined(listed)
 
     @classmethod
     def of(cls, rules: Rules, raw: np.ndarray) -> Self:
-        # These very records, and not a copy.
+        # Games that use these very records, and not a copy.
         if not raw.flags.c_contiguous:
             raise ValueError("compiled code needs the records of Games side by side")
         games: Self = cls.__new__(cls)
-        games._rules, games.raw = rules, raw
+        games._rules = rules
+        games.raw = raw
         return games
 
     @classmethod
-    def of_stream(cls, rules: Rules, key: np.uint64, first: int, count: int) -> "Games":
-        # The deals numbered from `first` in a key's stream.
+    def of_stream(cls, rules: Rules, rng_key: np.uint64, first: int, count: int) -> "Games":
+        # The deals numbered from `first` in an RNG key's stream.
         deals = blank_deals(rules, count)
-        batch.start_rows(deals, key, first)
+        batch.start_rows(deals, rng_key, first)
         return cls.of(rules, deals)
 
     @classmethod
@@ -87,13 +91,16 @@ class Games:
     @overload
     def __getitem__(self, rows: Any) -> "Games": ...
     def __getitem__(self, rows: Any) -> "Game | Games":
-        rows = as_array(rows) if hasattr(rows, "shape") else rows
+        if hasattr(rows, "shape"):  # It may be a tensor.
+            rows = as_array(rows)
         chosen = self.raw.view(_AS_BYTES)[rows]
         if chosen.ndim == 0:
             return Game.of(self._rules, chosen)
         if chosen.ndim > 1:
             raise IndexError(f"the rows of Games have one axis, not the shape {chosen.shape}")
-        return Games.of(self._rules, np.require(chosen, requirements=["C", "O"]).view(DEAL))
+        # NumPy has copied the rows of a list or a mask already, but not those of a slice.
+        copied = np.require(chosen, requirements=["C_CONTIGUOUS", "OWNDATA"])
+        return Games.of(self._rules, copied.view(DEAL))
 
     def copy(self) -> "Games":
         """Games that go on apart from these."""
@@ -148,8 +155,14 @@ class Games:
         planes: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each mover's observation and mask. The arguments are those of `Layout`."""
-        options = {"encoding": encoding, "history": history, "features": features, "planes": planes}
-        return layout_for(self._rules.players, **options).observe(self.raw)
+        layout = layout_for(
+            self._rules.players,
+            encoding=encoding,
+            history=history,
+            features=features,
+            planes=planes,
+        )
+        return layout.observe(self.raw)
 
     def states(self) -> np.ndarray:
         """Each whole deal from its mover's seat, as `BatchEnv(state=True)` gives it."""
@@ -157,10 +170,11 @@ class Games:
         observing.show_states(self.raw, states)
         return states
 
-    def step(self, cards: Any) -> None:
+    def step(self, cards: object) -> None:
         """Take a card in each row. A finished row ignores its card. An error changes no row."""
         numbers = action_array(cards, len(self), "cards")
-        if (row := kernels.first_refused(self.raw, numbers)) != kernels.NO_ROW:
+        row = kernels.first_refused(self.raw, numbers)
+        if row != kernels.NO_ROW:
             raise card_refusal(self[row], numbers[row], f"row {row}: ")
         kernels.act_in_rows(self.raw, np.arange(len(self)), numbers)
 
@@ -184,33 +198,39 @@ class Games:
         count = whole_number("count", count, 1, MOST_ROWS // max(len(self), 1))
         if opponents is not None and beliefs is not None:
             raise ValueError("give either beliefs or opponents, not both")
-        if opponents is not None or isinstance(beliefs, str) or hasattr(beliefs, "act"):
-            from redpoint_env.seats.reading.belief import read_rows  # Agents lie above the game.
+        beliefs_name_an_agent = isinstance(beliefs, str) or hasattr(beliefs, "act")
+        if opponents is not None or beliefs_name_an_agent:
+            # Not at the top, since the agents' modules import this one.
+            from redpoint_env.seats.reading.belief import read_rows
 
             return read_rows(self, opponents, beliefs, seed, count)
-        odds = _EVEN if beliefs is None else self._odds(beliefs)
+        odds = _EVEN_ODDS if beliefs is None else self._odds_from(beliefs)
         worlds = np.empty(len(self) * count, DEAL)
         row = kernels.sample_rows(self.raw, odds, draw_key(seed, "worlds"), count, worlds)
         if row != kernels.NO_ROW:
             raise ValueError(f"row {row}: no deal that the rules allow fits these beliefs")
         return Games.of(self._rules, worlds)
 
-    def _odds(self, beliefs: Any) -> np.ndarray:
-        """By row, by seat and then the stock, and by card."""
-        shape = (len(self), self._rules.players, DECK_SIZE)
-        odds = np.ones((shape[0], shape[1] + 1, DECK_SIZE))
+    def _odds_from(self, beliefs: object) -> np.ndarray:
+        """A user's chances, checked, by `[row, holder, card]`. The stock is the last holder."""
         try:
             chances = as_array(beliefs).astype(float)
         except (TypeError, ValueError):
             raise TypeError(f"beliefs are an array or an agent, not {shown(beliefs)}") from None
+        rows = len(self)
+        players = self._rules.players
+        shape = (rows, players, DECK_SIZE)
         if chances.shape not in (shape, shape[1:]):
             raise ValueError(f"beliefs must have shape {shape[1:]} or {shape}, not {chances.shape}")
-        odds[:, :-1] = chances
-        odds[np.arange(len(self)), self.player] = 0
-        left = 1 - odds[:, :-1].sum(axis=1)
-        if not ((odds >= 0).all() and (left > -1e-4).all()):
+        odds = np.empty((rows, players + 1, DECK_SIZE))
+        in_hands = odds[:, :players]
+        in_hands[:] = chances
+        in_hands[np.arange(rows), self.player] = 0  # The mover holds no card that it cannot see.
+        in_stock = 1 - in_hands.sum(axis=1)
+        are_chances = (in_hands >= 0).all() and (in_stock > -_ROUNDING).all()
+        if not are_chances:
             raise ValueError("beliefs are chances: 0 or more, and at most 1 over a card's seats")
-        odds[:, -1] = left.clip(0)
+        odds[:, players] = in_stock.clip(0)
         return odds
 
     def play_out(
@@ -223,7 +243,8 @@ class Games:
         on the seed and the row's number alone, so copies that took other cards share their luck.
         The seed also reaches the global generators, for a bot that draws from those.
         """
-        from redpoint_env.seats.playing import play_out  # Agents lie above the game.
+        # Not at the top, since the agents' modules import this one.
+        from redpoint_env.seats.playing import play_out
 
         return play_out(self.copy(), agents, seed, first).scores
 
@@ -231,28 +252,6 @@ class Games:
         return f"<{len(self):,} Games, {self.is_over.sum():,} over, {self._rules} rules>"
 
 
-def joined(positions: Iterable[Any]) -> np.ndarray:
+def joined(positions: Iterable[Deals]) -> np.ndarray:
     """The records of some games or views, as one new array."""
     return np.frombuffer(bytearray().join(each.raw.tobytes() for each in positions), DEAL)
-
-
-def as_array(values: Any) -> np.ndarray:
-    """A NumPy array of a list, an array or a torch tensor on any device."""
-    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
-
-
-def action_array(actions: Any, size: int, what: str, slots: int = 0) -> np.ndarray:
-    """`size` whole numbers, as a new int64 array. Whether they are legal is not asked here."""
-    try:
-        array = as_array(actions)
-    except ValueError:
-        raise ValueError(f"{what} must have shape ({size},), not be ragged") from None
-    if array.shape not in ((size,), (size, 1)):
-        raise ValueError(f"{what} must have shape ({size},), one for each row, not {array.shape}")
-    if array.dtype.kind not in "iu" and size:
-        raise TypeError(f"{what} must be whole numbers, not {array.dtype}, like {shown(array[0])}")
-    if slots and isinstance(actions, list | tuple) and Card in map(type, actions):
-        raise ValueError(f"{what} must be slots of the menu, not cards like {shown(actions)}")
-    if array.dtype == np.uint64 and array.max(initial=0) >> 63:  # It would wrap around.
-        raise IllegalActionError(f"{what} hold {array.max()}, which is no action")
-    return array.astype(np.int64).reshape(size)

@@ -10,9 +10,13 @@ REWARDS = ("final", "dense", "luck_cancelled", "win", "rank")
 
 
 def reward_code(name: str) -> int:
+    """The number by which the core knows a kind of reward."""
     return REWARDS.index(one_of("reward", name, REWARDS))
 
 
 def ledgers_for(reward: int, rows: int) -> np.ndarray:
-    """A closed ledger for each row, or none if this kind of reward needs none."""
-    return np.zeros(rows * (reward in IN_INSTALMENTS), LEDGER)
+    """A blank ledger for each row, in which the core records what each seat has been paid.
+
+    A reward that is paid only at the end needs none, and gets an empty array.
+    """
+    return np.zeros(rows if reward in IN_INSTALMENTS else 0, LEDGER)

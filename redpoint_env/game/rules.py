@@ -1,4 +1,4 @@
-"""The house rules of a game."""
+"""The house rules of a game: as users give them, and as the core's record of a deal holds them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -19,6 +19,9 @@ CHOICES = {
     "black_aces": ("none", "spade", "both", "by_players"),
 }
 MOST_RED_FIVE_PAYMENT = 30  # Any gain then fits the int8 of a feature.
+_LONGEST_TEXT = 10_000
+_MOST_DIGITS = 9
+_FLAGS = {"true": True, "false": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +55,7 @@ class Rules:
     red_five_payment: int = USUAL_RED_FIVE_PAYMENT
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {
+        checked: dict[str, object] = {
             name: one_of(name, getattr(self, name), choices) for name, choices in CHOICES.items()
         }
         checked["no_points_bonus"] = flag("no_points_bonus", self.no_points_bonus)
@@ -62,7 +65,7 @@ class Rules:
             "red_five_payment", self.red_five_payment, 1, MOST_RED_FIVE_PAYMENT
         )
         for name, value in checked.items():
-            object.__setattr__(self, name, value)
+            object.__setattr__(self, name, value)  # The class is frozen.
 
     @property
     def hand_size(self) -> int:
@@ -72,7 +75,8 @@ class Rules:
     @property
     def base(self) -> float:
         """An even share of the deck's points; an int where that is whole."""
-        return int_if_whole(int(DECK_POINTS[scoring_aces(self)]) / self.players)
+        deck_points = int(DECK_POINTS[scoring_aces(self)])
+        return int_if_whole(deck_points / self.players)
 
     @classmethod
     def parse(cls, text: str) -> "Rules":
@@ -83,27 +87,36 @@ class Rules:
         """
         if len(text) > _LONGEST_TEXT:
             raise ValueError(f"rules have at most {_LONGEST_TEXT:,} characters: {shown(text)}")
-        values: dict[str, Any] = {}
-        for item in filter(None, (part.strip() for part in text.lower().split(","))):
-            name, equals, value = (part.strip() for part in item.partition("="))
-            if item == "default":
+        values: dict[str, object] = {}
+        for item in map(str.strip, text.lower().split(",")):
+            if item in ("", "default"):
                 continue
+            name, equals, value = map(str.strip, item.partition("="))
             if not equals or name in values:
                 raise ValueError(f"give each rule once, like players=3,peek=false: {shown(item)}")
-            is_number = value.isascii() and value.isdigit() and len(value) < 10
-            values[name] = int(value) if is_number else _FLAGS.get(value, value)
+            values[name] = _parse_value(value)
         return as_rules(values)
 
     def __str__(self) -> str:
         """The rules that differ from the default, as `players=3,peek=false`, or `default`."""
-        changed = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
-        return ",".join(f"{name}={getattr(self, name)}".lower() for name in changed) or "default"
+        changes = []
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value != field.default:
+                changes.append(f"{field.name}={value}".lower())
+        return ",".join(changes) or "default"
 
 
-_LONGEST_TEXT = 10_000
-_FLAGS = {"true": True, "false": False}
-_NAMES = [field.name for field in fields(Rules)]
 RulesLike = Rules | Mapping[str, Any] | str | None
+_NAMES = [field.name for field in fields(Rules)]
+_DEFAULT = Rules()
+
+
+def _parse_value(text: str) -> int | bool | str:
+    """A rule's value as a number or a flag if it reads as one, and otherwise as it is."""
+    if text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS:
+        return int(text)
+    return _FLAGS.get(text, text)
 
 
 def as_rules(rules: RulesLike) -> Rules:
@@ -122,18 +135,16 @@ def as_rules(rules: RulesLike) -> Rules:
     return Rules(**rules)
 
 
-_DEFAULT = Rules()
-
-
 def scoring_aces(rules: Rules) -> int:
     """How many black aces score, which is how the core knows a card's points."""
     if rules.black_aces == "by_players":
-        return rules.players - MIN_PLAYERS
+        return rules.players - MIN_PLAYERS  # None with two players, one with three, two with four.
     return CHOICES["black_aces"].index(rules.black_aces)
 
 
 @cache
 def blank_record(rules: Rules) -> bytes:
+    """The bytes of the core's record of a deal, holding these rules and no cards yet."""
     deal = np.zeros(1, DEAL)
     for name in _NAMES:
         value = getattr(rules, name)
@@ -143,5 +154,5 @@ def blank_record(rules: Rules) -> bytes:
 
 
 def blank_deals(rules: Rules, count: int = 1) -> np.ndarray:
-    """Records that hold these rules and no cards yet."""
+    """An array of `count` copies of `blank_record`."""
     return np.frombuffer(bytearray(blank_record(rules)) * count, DEAL)

@@ -1,29 +1,30 @@
-"""Two-player endgames that are small enough to solve."""
+"""Two-player endgames that are small enough to solve, and the suite of them that is shipped."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
-from typing import Any
 
 import pyspiel
 
 from redpoint_env.game.cards import DECK, Card
-from redpoint_env.game.deal import Game, View
+from redpoint_env.game.deal import View
 from redpoint_env.game.rules import TURNS, Rules
+from redpoint_env.openspiel.gambit import Tree
 from redpoint_env.openspiel.game import game_type
-from redpoint_env.openspiel.nodes import Node
-from redpoint_env.openspiel.players import DRAWS, count_choices, honest
-from redpoint_env.position import format_position, parse_position
-from redpoint_env.position.notation import read_fields
+from redpoint_env.openspiel.players import DRAWS, count_choices, honest_player
+from redpoint_env.position import parse_position
+from redpoint_env.position.notation import Fields, read_fields
 from redpoint_env.seats.agents import AgentLike
 from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import whole_number
 
-_NAME = "python_redpoint_endgame"
 RULES = Rules(players=2, peek=False)
+_NAME = "python_redpoint_endgame"
 _MOST_TURNS = 4  # Each turn more makes the tree about a hundred times as large.
-_TRIAL_DRAWS = 4
-Path = tuple[str, ...]  # The names of outcomes and actions.
+_FIRST_DRAWS = 4  # An agent that always repeats itself in so many draws is not asked again.
+
+# By information state, each action with its probability.
 TabularPolicy = dict[str, list[tuple[int, float]]]
 
 
@@ -51,26 +52,32 @@ class Endgame:
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
         """The cards that chance shares between the hands and the stock."""
-        fields = read_fields(f"hand - / {self.history}")
-        seen = {*fields.start, *(move.card for move in fields.moves)}
-        if len(fields.moves) % 2 or not 0 < TURNS - len(fields.moves) // 2 <= _MOST_TURNS:
+        fields = self._read_history()
+        turns_done, half_turn = divmod(len(fields.moves), 2)
+        if half_turn or not 0 < TURNS - turns_done <= _MOST_TURNS:
             raise ValueError(f"an endgame has from 1 to {_MOST_TURNS} whole turns left")
+        seen = {*fields.start, *(move.card for move in fields.moves)}
         return tuple(card for card in DECK if card not in seen)
 
     @cached_property
     def starts(self) -> tuple[View, ...]:
         """The mover's view with each hand, all equally likely: an environment's `starts`."""
-        hands = combinations(map(str, self.unseen), -(-len(self.unseen) // 4))
-        lines = (f"hand {' '.join(hand)} / {self.history} / rules {RULES}" for hand in hands)
-        return tuple(map(parse_position, lines))
+        turns_left = len(self.unseen) // 2  # Each turn shows two cards.
+        hand_size = math.ceil(turns_left / 2)  # The mover has every other turn, from the first.
+        views = []
+        for hand in combinations(self.unseen, hand_size):
+            cards = " ".join(map(str, hand))
+            views.append(parse_position(f"hand {cards} / {self.history} / rules {RULES}"))
+        return tuple(views)
 
     @cached_property
-    def game(self) -> Any:
+    def game(self) -> pyspiel.Game:
         """It as an OpenSpiel game, which runs in C++. Moves without a choice are left out."""
-        # A solver is saved with its game's name. A tree has none, but this wrapper keeps one.
+        # A solver is pickled with its game's name, by which the game is loaded again. A game in
+        # Gambit's format has no such name, so it goes inside "zerosum", which keeps one.
         return pyspiel.load_game(f"zerosum(game={_NAME}(history={self._plain_history}))")
 
-    def state_at(self, view: View) -> Any:
+    def state_at(self, view: View) -> pyspiel.State:
         """A state of `game` in which the mover knows this, and has a choice."""
         if view not in self._tree.paths:
             raise ValueError(f"this position is not one of the endgame {self.name}; use its starts")
@@ -86,104 +93,57 @@ class Endgame:
 
         An agent that ever answers one position in two ways is asked `draws` times about each.
         """
-        found, views, draws = honest(agent), list(self._tree.sets), whole_number("draws", draws, 1)
-        counts = count_choices(found, views, range(min(_TRIAL_DRAWS, draws)), seed)
-        if (counts.max(axis=1) < _TRIAL_DRAWS).any():
-            counts += count_choices(found, views, range(_TRIAL_DRAWS, draws), seed)
-        policy, ids = {}, self._tree.action_ids
-        for (view, number), row in zip(self._tree.sets.items(), counts.tolist(), strict=True):
-            key = f"{view.seat}-{view.seat}-{number}-{format_position(view)}"
-            policy[key] = sorted((ids[card], row[card] / sum(row)) for card in view.legal_actions)
+        player = honest_player(agent)
+        tree = self._tree
+        views = list(tree.set_numbers)
+        draws = whole_number("draws", draws, 1)
+        counts = count_choices(player, views, range(min(_FIRST_DRAWS, draws)), seed)
+        always_repeats = (counts.max(axis=1) == _FIRST_DRAWS).all()
+        if not always_repeats:
+            counts += count_choices(player, views, range(_FIRST_DRAWS, draws), seed)
+        policy = {}
+        for view, by_card in zip(views, counts.tolist(), strict=True):
+            total = sum(by_card)
+            chances = [
+                (tree.action_ids[card], by_card[card] / total) for card in view.legal_actions
+            ]
+            policy[tree.information_state(view)] = sorted(chances)
         return policy
 
+    def _read_history(self) -> Fields:
+        return read_fields(f"hand - / {self.history}")
+
     @cached_property
-    def _tree(self) -> "_Tree":
+    def _tree(self) -> Tree:
         return _tree_of(self._plain_history)
 
     @cached_property
     def _plain_history(self) -> str:
-        """Without the commas and brackets that OpenSpiel's names of games reserve."""
-        fields = read_fields(f"hand - / {self.history}")
+        """The history without the commas and brackets that OpenSpiel's names of games reserve."""
+        fields = self._read_history()
         return " ".join(map(str, ("start", *sorted(fields.start), "moves", *fields.moves)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Endgame, (self.name, self.history)
 
 
-class _Tree:
-    """An endgame in Gambit's format, which OpenSpiel reads. `sets` numbers the information sets."""
-
-    def __init__(self, endgame: Endgame) -> None:
-        self.sets: dict[View, int] = {}
-        self.paths: dict[View, Path] = {}  # To one state of each.
-        self.action_ids: dict[Card, int] = {}  # OpenSpiel numbers them as they first appear.
-        self._choices: dict[View, str] = {}
-        self._sizes = [0, 0]
-        self._lines = ['EFG 2 R "Pick Red Points, an endgame" { "player_0" "player_1" }']
-        firsts = self._chance((), [view.hand for view in endgame.starts])
-        for view, first in zip(endgame.starts, firsts, strict=True):
-            other = 1 - view.seat
-            hands = list(combinations(view.unseen, view.hand_sizes[other]))
-            for hand, path in zip(hands, self._chance(first, hands), strict=True):
-                game = view.sample(0)
-                game.raw["hands"][0, other] = sum(1 << card for card in hand)
-                game.raw["stock"][0, view.turn :] = sorted(set(view.unseen) - set(hand))
-                self._walk(Node(RULES, (), game), path)
-        self.game = pyspiel.load_efg_game("\n".join(self._lines) + "\n")
-        del self._lines, self._choices
-
-    def _chance(self, path: Path, outcomes: list[tuple[Card, ...]]) -> list[Path]:
-        """Add a node, unless there is only one outcome, and return the path past each."""
-        if len(outcomes) == 1:
-            return [path]
-        names = [" ".join(map(str, cards)) for cards in outcomes]
-        listed = " ".join(f'"{name}" 1/{len(names)}' for name in names)
-        self._lines.append(f'c "" {len(self._lines)} "" {{ {listed} }} 0')
-        return [(*path, name) for name in names]
-
-    def _walk(self, node: Node, path: Path) -> None:
-        game: Game = node.game  # type: ignore[assignment]
-        paths = [path]
-        if node.is_chance:
-            cards = [DECK[card] for card, _ in node.outcomes()]
-            paths = self._chance(path, [(card,) for card in cards])
-        elif game.is_over:
-            first, second = game.scores
-            self._lines.append(f't "" {len(self._lines)} "" {{ {first} {second} }}')
-            return
-        elif len(cards := game.legal_actions()) > 1:
-            for card in cards:
-                self.action_ids.setdefault(card, len(self.action_ids))
-            # OpenSpiel sorts a node's actions by their numbers, and leaves its children in place.
-            cards.sort(key=self.action_ids.__getitem__)
-            self._lines.append(self._choice(view := game.view(), cards))
-            self.paths.setdefault(view, path)
-            paths = [(*path, card.name) for card in cards]
-        for card, further in zip(cards, paths, strict=True):
-            self._walk(node.child(card), further)
-
-    def _choice(self, view: View, cards: list[Card]) -> str:
-        if view not in self._choices:
-            self._sizes[view.seat] += 1
-            self.sets[view] = number = self._sizes[view.seat]
-            listed, name = " ".join(f'"{card}"' for card in cards), format_position(view)
-            self._choices[view] = f'p "" {view.seat + 1} {number} "{name}" {{ {listed} }} 0'
-        return self._choices[view]
-
-
 @lru_cache(maxsize=8)
-def _tree_of(history: str) -> _Tree:
-    return _Tree(Endgame(_NAME, history))
+def _tree_of(history: str) -> Tree:
+    return Tree(Endgame(_NAME, history).starts)
 
 
 class _Loader:
-    """A class, since OpenSpiel would let go of a function only after Python has shut down."""
+    """What OpenSpiel calls to load an endgame by its name.
 
-    def __new__(cls, parameters: dict[str, str]) -> Any:
-        return _tree_of(parameters.get("history", _HISTORIES["red-fives"])).game
+    It is a class, since OpenSpiel would let go of a function only after Python has shut down.
+    """
+
+    def __new__(cls, parameters: dict[str, str]) -> pyspiel.Game:
+        return _tree_of(parameters.get("history", _DEFAULT_HISTORY)).game
 
 
-# From games between careless counters, chosen because `greedy` is exploitable in each.
+# They come from games between careless `counter` bots, and were chosen because `greedy` is
+# exploitable in each.
 _HISTORIES = {
     "red-fives": "start AS 3H 6S 7C / moves 7D 4S, 5S 2S, 8S 9S, 3D 2C, 8C 3S, 10S 10D, 4H 8D, "
     "KS 9D, AH 4D, KD 6Hx4H, 6C 7S, 4C AC, 2H 3C, 9C 7H, JS 5C, QH 10C, QC KH, 10H 9H, KC QS, "
@@ -201,4 +161,6 @@ _HISTORIES = {
     "AD 5S",
 }
 ENDGAMES = {name: Endgame(name, history) for name, history in _HISTORIES.items()}
-pyspiel.register_game(game_type(_NAME, {"history": _HISTORIES["red-fives"]}), _Loader)
+
+_DEFAULT_HISTORY = _HISTORIES["red-fives"]
+pyspiel.register_game(game_type(_NAME, {"history": _DEFAULT_HISTORY}), _Loader)

@@ -1,4 +1,7 @@
-"""The OpenSpiel game, its states and its observer."""
+"""The OpenSpiel game `python_redpoint`, and its states.
+
+These classes only answer OpenSpiel's interface. A state holds a `Node`, which knows the tree.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -9,21 +12,21 @@ import pyspiel
 
 from redpoint_env.core.loops.replaying import MAX_DECISIONS
 from redpoint_env.core.rules.cards import DECK_POINTS
-from redpoint_env.core.rules.state import OPENING_TABLE
-from redpoint_env.game.cards import DECK, DECK_SIZE, symbols
+from redpoint_env.game.cards import DECK, DECK_SIZE
 from redpoint_env.game.deal import Game, View
 from redpoint_env.game.facts import seat_name
-from redpoint_env.game.layout import layout_for
 from redpoint_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, as_rules, scoring_aces
 from redpoint_env.openspiel.nodes import Node, Outcomes, path_to
-from redpoint_env.position import format_position
+from redpoint_env.openspiel.observer import Observer, describe_chosen
 from redpoint_env.util.checks import shown
 
 NAME = "python_redpoint"
 _CHANCE_NODES = DECK_SIZE + 2  # The leader, each card, and the peeked card again.
+_FLOAT_BITS = 53  # How many random bits a float from 0 to 1 holds.
 
 
-def game_type(name: str, parameters: dict[str, Any]) -> Any:
+def game_type(name: str, parameters: dict[str, Any]) -> pyspiel.GameType:
+    """OpenSpiel's description of a game of ours, with the default of each parameter."""
     return pyspiel.GameType(
         short_name=name,
         long_name="Pick Red Points",
@@ -46,15 +49,19 @@ _TYPE = game_type(NAME, asdict(Rules()))
 
 
 class RedPointGame(pyspiel.Game):
+    """The game. Its parameters are the fields of `Rules`."""
+
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        self.rules = rules = as_rules(params)
-        most = int(DECK_POINTS[scoring_aces(rules)]) + rules.players * rules.red_five_payment
+        rules = as_rules(params)
+        self.rules = rules
+        deck_points = int(DECK_POINTS[scoring_aces(rules)])
+        score_bound = float(deck_points + rules.players * rules.red_five_payment)
         info = pyspiel.GameInfo(
             num_distinct_actions=DECK_SIZE,
             max_chance_outcomes=DECK_SIZE,
             num_players=rules.players,
-            min_utility=-float(most),
-            max_utility=float(most),
+            min_utility=-score_bound,
+            max_utility=score_bound,
             utility_sum=0.0,
             max_game_length=MAX_DECISIONS + _CHANCE_NODES,  # Shimmy counts both.
         )
@@ -66,18 +73,22 @@ class RedPointGame(pyspiel.Game):
     def max_chance_nodes_in_history(self) -> int:
         return _CHANCE_NODES
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+    def make_py_observer(
+        self, iig_obs_type: pyspiel.IIGObservationType | None = None, params: object = None
+    ) -> Observer:
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
-        is_own = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if params or not is_own:
+        sees_own_cards = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if params or not (kind.public_info and sees_own_cards):
             raise ValueError(f"{NAME} observes all that one seat knows, and takes no parameters")
-        return _Observer(self.rules, kind.perfect_recall)
+        return Observer(self.rules, kind.perfect_recall)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return RedPointGame, (self.get_parameters(),)
 
 
 class RedPointState(pyspiel.State):
+    """A state of the game. An action is a card, except that chance's first is the leader's seat."""
+
     def __init__(self, game: RedPointGame) -> None:
         super().__init__(game)
         self.node = Node(game.rules)
@@ -99,16 +110,20 @@ class RedPointState(pyspiel.State):
 
     def returns(self) -> list[float]:
         game = self.node.game
-        return game.scores if game and game.is_over else [0.0] * self.node.rules.players
+        if game is not None and game.is_over:
+            return game.scores
+        return [0.0] * self.node.rules.players
 
     def chance_outcomes(self) -> Outcomes:
         return self.node.outcomes() if self.node.is_chance else []
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "RedPointState":
         """A state drawn from those that a seat cannot tell from this one."""
-        view, chosen = self.view(player), self.node.chosen
-        rng = np.random.default_rng(int(sampler() * (1 << 53)))
+        view = self.view(player)
+        chosen = self.node.chosen
+        rng = np.random.default_rng(int(sampler() * (1 << _FLOAT_BITS)))
         world = view.sample(rng)
+        # The view is from before a chosen action, but every seat has seen that action.
         while chosen is not None and chosen not in world.legal_actions():
             world = view.sample(rng)
         state = _reached(self.get_game(), path_to(world), world.known_from)
@@ -117,61 +132,42 @@ class RedPointState(pyspiel.State):
         return state
 
     def _legal_actions(self, player: int) -> list[int]:
-        return list(map(int, self.node.game.legal_actions())) if self.node.game else []
+        if self.node.game is None:
+            return []
+        return [int(card) for card in self.node.game.legal_actions()]
 
     def _apply_action(self, action: int) -> None:
         self.node = self.node.child(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
-        is_leader = player < 0 and self.node.game is None and not self.node.dealt
-        return f"{seat_name(action)} leads" if is_leader else DECK[action].name
+        is_chance = player < 0
+        if is_chance and self.node.game is None and self.node.leader is None:
+            return f"{seat_name(action)} leads"
+        return DECK[action].name
 
     def __str__(self) -> str:
-        if self.node.game is None:
-            return f"Dealing: {' '.join(map(str, self.node.dealt))}"
-        return f"{self.node.game}{_awaited(self.node)}"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _reached, (self.get_game(), self.history(), (self.node.game or self.node).known_from)
-
-
-def _awaited(node: Node) -> str:
-    return "" if node.chosen is None else f" / {DECK[node.chosen]} chosen, and a flip is due"
-
-
-class _Observer:
-    """The tensor is the `cards` encoding, scaled to 1. Until the cards are dealt it is zero."""
-
-    def __init__(self, rules: Rules, recalls: bool) -> None:
-        self._layout, self._recalls = layout_for(rules.players, history=recalls), recalls
-        self.tensor = np.zeros(self._layout.size, np.float32)
-        self.dict = {name: self.tensor[part] for name, part in self._layout.slices.items()}
-
-    def set_from(self, state: RedPointState, player: int) -> None:
-        game = state.node.game
-        seen = 0 if game is None else self._layout.observe_one(game.raw, player)[0]
-        np.divide(seen, self._layout.limits[2], out=self.tensor)
-
-    def string_from(self, state: RedPointState, player: int) -> str:
-        node = state.node
+        node = self.node
         if node.game is not None:
-            text = (format_position if self._recalls else str)(node.game.view(player))
-            return text + _awaited(node)
-        hand, table = sorted(node.dealt_to(player)), sorted(node.dealt[1 : 1 + OPENING_TABLE])
-        leader = f" / leader {node.dealt[0]}" if node.dealt else ""
-        cards = f"hand {symbols(hand)} / start {symbols(table)}"
-        return f"dealing, step {len(node.dealt)} / seat {player}{leader} / {cards}"
+            return f"{node.game}{describe_chosen(node)}"
+        outcomes = () if node.leader is None else (node.leader, *node.dealt)
+        return f"Dealing: {' '.join(map(str, outcomes))}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        node = self.node
+        known_from = node.known_from if node.game is None else node.game.known_from
+        return _reached, (self.get_game(), self.history(), known_from)
 
 
-def _reached(spiel: RedPointGame, path: Iterable[int], known_from: int) -> RedPointState:
-    state = spiel.new_initial_state()
-    state.node = Node(spiel.rules, known_from=known_from)
+def _reached(spiel_game: RedPointGame, path: Iterable[int], known_from: int) -> RedPointState:
+    """The state that a path leads to from the root. Pickled states name this function."""
+    state = spiel_game.new_initial_state()
+    state.node = Node(spiel_game.rules, known_from=known_from)
     for action in path:
         state.apply_action(action)
     return state
 
 
-def state_of(game: Game) -> Any:
+def state_of(game: Game) -> pyspiel.State:
     """The OpenSpiel state of a game, with its whole history. Later flips are left to chance.
 
     Args:
@@ -185,10 +181,17 @@ def state_of(game: Game) -> Any:
     return _reached(RedPointGame(asdict(game.rules)), path_to(game), game.known_from)
 
 
-def _holding_the_interpreter(step: Callable[[Any, Any], int]) -> Callable[[Any, Any], int]:
-    """The `step` of a C++ search lets go of the interpreter, and crashes in a state of Python's."""
+Step = Callable[[pyspiel.Bot, pyspiel.State], int]
 
-    def safe_step(bot: Any, state: Any) -> int:
+
+def _keeping_the_gil(step: Step) -> Step:
+    """The `step` of one of OpenSpiel's C++ searches, made safe for our states.
+
+    Their own `step` releases the GIL, and then crashes when it calls a state that is written in
+    Python. That of their base class keeps the GIL. Other games' states get the original.
+    """
+
+    def safe_step(bot: pyspiel.Bot, state: pyspiel.State) -> int:
         if not isinstance(state, RedPointState):
             return step(bot, state)
         if isinstance(bot, pyspiel.ISMCTSBot):
@@ -203,4 +206,4 @@ def _holding_the_interpreter(step: Callable[[Any, Any], int]) -> Callable[[Any, 
 
 pyspiel.register_game(_TYPE, RedPointGame)
 for _search in (pyspiel.ISMCTSBot, pyspiel.MCTSBot):
-    _search.step = _holding_the_interpreter(_search.step)
+    _search.step = _keeping_the_gil(_search.step)

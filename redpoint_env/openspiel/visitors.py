@@ -1,4 +1,7 @@
-"""OpenSpiel's bots and policies as our agents."""
+"""OpenSpiel's bots and policies as our agents, which are called visitors here.
+
+Those may be written in C++ or in Python and share no base class, so their type here is `Any`.
+"""
 
 import contextlib
 import copy
@@ -17,45 +20,60 @@ from redpoint_env.util.checks import shown
 _WHICH_ENDGAME = "if it was solved for an endgame, name that one: as_agent(policy, endgame=...)"
 
 
-class _Probe(RedPointState):
-    """All seats move at once here, so that a bot for one seat asks for that seat's cards."""
+class _SeatProbe(RedPointState):
+    """A state that finds out which seat a C++ bot was made for.
 
-    asked = -1
+    It claims that all seats move at once, so the bot asks for its own seat's legal actions. The
+    probe records that seat, and raises to end the bot's step.
+    """
+
+    seat_asked_for: int | None = None
 
     def current_player(self) -> int:
         return int(pyspiel.PlayerId.SIMULTANEOUS)
 
     def _legal_actions(self, player: int) -> list[int]:
-        self.asked = player
+        if player >= 0:  # OpenSpiel's negative numbers stand for chance and the like.
+            self.seat_asked_for = player
         raise LookupError
 
 
-def _bound_seat(player: Any) -> int | None:
-    """The seat that a bot was made for. One in C++ does not say, and crashes in any other."""
-    if type(player) is not pyspiel.Bot:
-        return player.player_id() if callable(getattr(player, "player_id", None)) else None
-    probe = _Probe(RedPointGame())
-    with contextlib.suppress(LookupError, pyspiel.SpielError):
-        player.step(probe)
-    return probe.asked if probe.asked >= 0 else None
+def _own_seat(player: Any) -> int | None:
+    """The one seat that a bot was made for, or None if it can play any."""
+    if type(player) is pyspiel.Bot:  # One in C++ does not say, and crashes in any other seat.
+        probe = _SeatProbe(RedPointGame())
+        with contextlib.suppress(LookupError, pyspiel.SpielError):
+            player.step(probe)
+        return probe.seat_asked_for
+    if callable(getattr(player, "player_id", None)):
+        return player.player_id()
+    return None
 
 
-def _chances(policy: Any, state: Any) -> dict[int, float]:
-    """A solver's table is asked by name: asked by state, it plays at random where it has no row."""
-    if type(policy) not in (pyspiel.Policy, pyspiel.TabularPolicy):
+def _action_chances(policy: Any, state: pyspiel.State) -> dict[int, float]:
+    """A policy's probability for each action, or an error if a solver's table lacks the state."""
+    is_solvers_table = type(policy) in (pyspiel.Policy, pyspiel.TabularPolicy)
+    if not is_solvers_table:
         return policy.action_probabilities(state)
+    # It is asked by the state's string. Asked by the state, it plays at random where it has no row.
     with contextlib.suppress(pyspiel.SpielError):
-        if row := policy.get_state_policy(state.information_state_string()):
+        row = policy.get_state_policy(state.information_state_string())
+        if row:
             return dict(row)
     raise ValueError(f"the policy knows no move here; solve it for longer, or {_WHICH_ENDGAME}")
 
 
 class _Visitor:
-    remembers = False
+    """The agent that `as_agent` returns. `players` has one bot or policy, or one for each seat."""
+
+    remembers = False  # It is given the whole history with each state.
 
     def __init__(self, players: list[Any], name: str, endgame: Endgame | None) -> None:
-        self._players, self.name, self._endgame = players, name, endgame
-        self._seats, self._rng = list(map(_bound_seat, players)), np.random.default_rng(0)
+        self.name = name
+        self._players = players
+        self._endgame = endgame
+        self._seats = [_own_seat(player) for player in players]
+        self._rng = np.random.default_rng(0)
 
     def reset(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -63,25 +81,32 @@ class _Visitor:
     def act(self, view: View) -> Card:
         if len(view.legal_actions) == 1:
             return view.legal_actions[0]
-        player, endgame = self._player_for(view), self._endgame
-        state = endgame.state_at(view) if endgame else state_of(view.sample(self._rng))
+        player = self._player_for(view)
+        if self._endgame is None:
+            state = state_of(view.sample(self._rng))
+            return Card(self._choose(player, state))
+        # An endgame numbers its actions in its own way, but names them after their cards.
+        state = self._endgame.state_at(view)
+        return Card(state.action_to_string(self._choose(player, state)))
+
+    def _choose(self, player: Any, state: pyspiel.State) -> int:
         if isinstance(player, pyspiel.Bot):
-            action = player.step(state)
-        else:
-            actions, chances = zip(*_chances(player, state).items(), strict=True)
-            action = self._rng.choice(actions, p=np.divide(chances, np.sum(chances, dtype=float)))
-        return Card(state.action_to_string(action) if endgame else action)
+            return player.step(state)
+        chances = _action_chances(player, state)
+        weights = np.array(list(chances.values()), float)
+        return int(self._rng.choice(list(chances), p=weights / weights.sum()))
 
     def _player_for(self, view: View) -> Any:
         advice = f"give as_agent a list with one for each seat, from 0 to {view.rules.players - 1}"
         if len(self._players) not in (1, view.rules.players):
             raise ValueError(f"there are {len(self._players)} players in the list; {advice}")
-        place = view.seat % len(self._players)
-        if (seat := self._seats[place]) not in (None, view.seat):
-            raise ValueError(f"a bot for seat {seat} cannot play seat {view.seat}; {advice}")
-        return self._players[place]
+        index = 0 if len(self._players) == 1 else view.seat
+        own_seat = self._seats[index]
+        if own_seat not in (None, view.seat):
+            raise ValueError(f"a bot for seat {own_seat} cannot play seat {view.seat}; {advice}")
+        return self._players[index]
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return copy.copy(self)  # OpenSpiel's C++ objects cannot be copied.
 
 
@@ -101,13 +126,27 @@ def as_agent(player: Any, name: str | None = None, *, endgame: Endgame | None = 
     if not isinstance(endgame, Endgame | None):
         raise TypeError(f"endgame must be an Endgame, as in ENDGAMES, not {shown(endgame)}")
     listed = list(player) if isinstance(player, list | tuple) else [player]
-    for each in listed or [None]:
-        if not isinstance(each, pyspiel.Bot) and not hasattr(each, "action_probabilities"):
-            raise TypeError(f"as_agent takes an OpenSpiel bot or policy, not {shown(each)}")
-        if isinstance(game := getattr(each, "game", None), pyspiel.Game):  # Those in Python say.
-            is_its_own = (
-                str(game) == str(endgame.game) if endgame else isinstance(game, RedPointGame)
-            )
-            if not is_its_own:
-                raise ValueError(f"this policy is for another game; {_WHICH_ENDGAME}")
+    if not listed:
+        raise _not_a_player(None)
+    for each in listed:
+        _check_player(each, endgame)
     return _Visitor(listed, name or type(listed[0]).__name__, endgame)
+
+
+def _check_player(player: object, endgame: Endgame | None) -> None:
+    """Refuse what is no bot or policy, or one that says that it is for another game."""
+    if not isinstance(player, pyspiel.Bot) and not hasattr(player, "action_probabilities"):
+        raise _not_a_player(player)
+    game = getattr(player, "game", None)
+    if game is None or not isinstance(game, pyspiel.Game):  # Only those in Python say.
+        return
+    if endgame is None:
+        is_right_game = isinstance(game, RedPointGame)
+    else:
+        is_right_game = str(game) == str(endgame.game)
+    if not is_right_game:
+        raise ValueError(f"this policy is for another game; {_WHICH_ENDGAME}")
+
+
+def _not_a_player(given: object) -> TypeError:
+    return TypeError(f"as_agent takes an OpenSpiel bot or policy, not {shown(given)}")

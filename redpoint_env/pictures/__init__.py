@@ -1,4 +1,4 @@
-"""A position as a picture. One scene is drawn both as SVG and as pixels."""
+"""A position as a picture, in SVG or in pixels. Both are drawn from one scene of shapes."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,8 @@ from redpoint_env.game.facts import PublicFacts
 from redpoint_env.pictures import opinions, svg, table
 
 __all__ = ["to_rgb", "to_svg"]
+
+_PNG_COLOURS = 64
 
 
 def to_svg(
@@ -55,9 +57,10 @@ def to_rgb(position: PublicFacts) -> np.ndarray:
 
 
 def to_png(position: PublicFacts) -> bytes:
-    """With a palette, it is small enough for a notebook to store many."""
+    """The picture of `to_rgb` as a PNG file, with few colours so that a notebook can store many."""
     from PIL import Image
 
+    image = Image.fromarray(to_rgb(position)).quantize(_PNG_COLOURS, Image.Quantize.FASTOCTREE)
     file = io.BytesIO()
-    Image.fromarray(to_rgb(position)).quantize(64, Image.Quantize.FASTOCTREE).save(file, "png")
+    image.save(file, "png")
     return file.getvalue()

@@ -2,11 +2,10 @@
 
 from functools import cache
 
+from redpoint_env.pictures.colours import BLACK, RED
 from redpoint_env.pictures.shapes import Figure, Outline, Paint
 
-RED, BLACK, PAPER, GOLD = "#c8102e", "#1a1c22", "#fffdf8", "#f6c945"
-
-# Each suit fills about 20 by 20 around the origin.
+# SVG path data. Each suit fills about 20 by 20 around the origin.
 _SUITS = {
     "S": "M0 -10.5C2.5 -6 9 -3 9 2.2C9 7.2 3.2 8 0.9 4.2Q1.2 8.4 3.8 10.5L-3.8 10.5"
     "Q-1.2 8.4 -0.9 4.2C-3.2 8 -9 7.2 -9 2.2C-9 -3 -2.5 -6 0 -10.5Z",
@@ -42,11 +41,13 @@ _PEN_WIDTH = 2.7
 
 
 def ink(suit: str) -> str:
+    """The colour of the suit with this letter."""
     return RED if suit in "HD" else BLACK
 
 
 @cache
 def pip(suit: str) -> Figure:
+    """The symbol of the suit with this letter."""
     return Figure(suit, (Outline(_SUITS[suit], Paint(ink(suit))),))
 
 
@@ -56,6 +57,10 @@ def lettering(text: str, colour: str) -> Figure:
     name = f"{'red' if colour == RED else 'black'}{text}"
     if len(text) == 1:
         return Figure(name, (Outline(_STROKES[text], Paint(line=colour, width=_PEN_WIDTH)),))
-    first, second = (-6.4, 3.6) if text[0] == "1" else (-6, 6.2)
-    digits = lettering(text[0], colour).at(first), lettering(text[1], colour).at(second)
-    return Figure(name, digits)
+    if text[0] == "1":  # It is narrow, so the second digit moves closer.
+        first_x, second_x = -6.4, 3.6
+    else:
+        first_x, second_x = -6, 6.2
+    first = lettering(text[0], colour).at(first_x)
+    second = lettering(text[1], colour).at(second_x)
+    return Figure(name, (first, second))

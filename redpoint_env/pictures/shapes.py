@@ -1,4 +1,7 @@
-"""What a scene is made of. `svg` and `raster` each know how to draw these, and nothing else."""
+"""What a scene is made of. `svg` and `raster` each know how to draw these, and nothing else.
+
+Lengths are in pixels. x grows to the right, and y downward.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -6,7 +9,10 @@ from typing import Literal, NamedTuple
 
 @dataclass(frozen=True)
 class Paint:
-    """Colours are `#rrggbb`. Lines have round ends and joints."""
+    """How a shape is filled and outlined. A colour is `#rrggbb`, or None to leave that part out.
+
+    `width` is that of the line, which has round ends and joints.
+    """
 
     fill: str | None = None
     line: str | None = None
@@ -24,6 +30,8 @@ class Outline:
 
 @dataclass(frozen=True)
 class Box:
+    """A rectangle whose corners are rounded to `radius`."""
+
     left: float
     top: float
     width: float
@@ -34,7 +42,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Text:
-    """One line of words on the baseline `y`."""
+    """One line of words on the baseline `y`. `anchor` says which part of it lies at `x`."""
 
     words: str
     x: float
@@ -47,7 +55,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Figure:
-    """Shapes around an origin, drawn once and placed often. In a scene a name means one figure."""
+    """Shapes around an origin, defined once and placed often. No two in a scene share a name."""
 
     name: str
     shapes: tuple["Shape", ...]
@@ -72,7 +80,7 @@ Shape = Outline | Box | Text | Placed
 
 @dataclass(frozen=True)
 class Scene:
-    """Shapes from back to front, with y downward, and what they show in words."""
+    """A whole picture: its shapes from back to front, and what they show in words."""
 
     width: int
     height: int
@@ -81,6 +89,8 @@ class Scene:
 
 
 class Area(NamedTuple):
+    """A rectangle to lay shapes out in, which is not itself drawn. `x` and `y` are its centre."""
+
     left: float
     top: float
     width: float
@@ -103,10 +113,12 @@ class Area(NamedTuple):
         return self.top + self.height / 2
 
     def inset(self, by: float) -> "Area":
+        """The area that is so much smaller on every side."""
         return Area(self.left + by, self.top + by, self.width - 2 * by, self.height - 2 * by)
 
     def box(self, radius: float, paint: Paint) -> Box:
-        return Box(*self, radius, paint)
+        """A shape that fills this area."""
+        return Box(self.left, self.top, self.width, self.height, radius, paint)
 
 
 def centred(width: float, height: float, x: float = 0, y: float = 0) -> Area:
@@ -115,40 +127,3 @@ def centred(width: float, height: float, x: float = 0, y: float = 0) -> Area:
 
 def disc(x: float, y: float, radius: float, paint: Paint) -> Box:
     return centred(2 * radius, 2 * radius, x, y).box(radius, paint)
-
-
-def best_grid(
-    count: int, area: Area, cell: tuple[float, float], largest: float
-) -> tuple[int, float]:
-    """The columns and scale at which `count` cells are largest in an area, in the fewest rows."""
-    choices = []
-    for rows in range(1, max(count, 1) + 1):
-        columns = max(-(-count // rows), 1)
-        scale = min(largest, area.width / (columns * cell[0]), area.height / (rows * cell[1]))
-        choices.append((scale, columns))
-    scale, columns = max(choices)
-    return columns, scale
-
-
-def ems(words: str) -> float:
-    """A generous guess at the width of some words, since the reader's font is not known."""
-    return sum(map(_em, words))
-
-
-def _em(letter: str) -> float:
-    from wcwidth import wcwidth
-
-    if letter in "MWmw@%&" or wcwidth(letter) == 2:
-        return 1.1
-    return 0.4 if letter in "iljI.,:;'| " else 0.8 if letter.isupper() else 0.68
-
-
-def shortened(words: str, width: float) -> str:
-    """The words, cut with an ellipsis if they are wider than `width` ems."""
-    used = 0.0
-    if ems(words) > width:
-        for length, letter in enumerate(words):
-            used += _em(letter)
-            if used > width - 1:
-                return words[:length] + "…"
-    return words

@@ -1,4 +1,4 @@
-"""A scene as SVG."""
+"""A scene as SVG. Each figure is defined once, in `<defs>`, and then placed by `<use>`."""
 
 import hashlib
 from collections.abc import Iterable
@@ -11,9 +11,8 @@ _NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org
 
 
 def document(scene: Scene) -> str:
-    """A whole image. Its ids come from its content, so pictures on one page never mix."""
-    draft = "".join(_element(shape, "") for shape in scene.shapes) + scene.description
-    prefix = f"r{hashlib.sha256(draft.encode()).hexdigest()[:7]}-"
+    """A scene as a whole SVG image."""
+    prefix = _id_prefix(scene)
     size = f'width="{scene.width}" height="{scene.height}"'
     lines = [
         f'<svg {_NAMESPACES} {size} viewBox="0 0 {scene.width} {scene.height}" role="img"'
@@ -25,6 +24,13 @@ def document(scene: Scene) -> str:
         "</svg>\n",
     ]
     return "\n".join(lines)
+
+
+def _id_prefix(scene: Scene) -> str:
+    """A start for a scene's ids that comes from its content, so pictures on one page never mix."""
+    content = "".join(_element(shape, prefix="") for shape in scene.shapes) + scene.description
+    digest = hashlib.sha256(content.encode()).hexdigest()
+    return f"r{digest[:7]}-"
 
 
 def definitions(figures: Iterable[Figure], prefix: str) -> str:
@@ -49,34 +55,64 @@ def _figures_in(shapes: Iterable[Shape]) -> list[Figure]:
 
 def _element(shape: Shape, prefix: str) -> str:
     match shape:
-        case Outline(path, paint):
-            return f'<path d="{path}"{_paint(paint, is_round=True)}/>'
-        case Box(left, top, width, height, radius, paint):
-            place = _numbers(x=left, y=top, width=width, height=height, rx=radius)
-            return f"<rect{place}{_paint(paint, is_round=False)}/>"
-        case Text(words, x, y, size, colour, anchor, bold):
-            style = f' font-size="{_number(size)}" fill="{colour}"' + ' font-weight="700"' * bold
-            style += f' text-anchor="{anchor}"' * (anchor != "start")
-            return f"<text{_numbers(x=x, y=y)}{style}>{escape(words)}</text>"
-        case Placed(figure, x, y, scale, angle):
-            if scale == 1 and angle == 0:
-                return f'<use xlink:href="#{prefix}{figure.name}"{_numbers(x=x, y=y)}/>'
-            steps = f"translate({_number(x)} {_number(y)})" * bool(x or y)
-            steps += f"rotate({_number(angle)})" * bool(angle)
-            steps += f"scale({_number(scale)})" * (scale != 1)
-            return f'<use xlink:href="#{prefix}{figure.name}" transform="{steps}"/>'
+        case Outline():
+            return f'<path d="{shape.path}"{_paint_attributes(shape.paint, round_ends=True)}/>'
+        case Box():
+            return _rect_element(shape)
+        case Text():
+            return _text_element(shape)
+        case Placed():
+            return _use_element(shape, prefix)
 
 
-def _paint(paint: Paint, is_round: bool) -> str:
-    style = f' fill="{paint.fill or "none"}"'
+def _rect_element(box: Box) -> str:
+    place = _number_attributes(
+        x=box.left, y=box.top, width=box.width, height=box.height, rx=box.radius
+    )
+    return f"<rect{place}{_paint_attributes(box.paint, round_ends=False)}/>"
+
+
+def _text_element(text: Text) -> str:
+    attributes = _number_attributes(x=text.x, y=text.y)
+    attributes += f' font-size="{_number(text.size)}" fill="{text.colour}"'
+    if text.bold:
+        attributes += ' font-weight="700"'
+    if text.anchor != "start":
+        attributes += f' text-anchor="{text.anchor}"'
+    return f"<text{attributes}>{escape(text.words)}</text>"
+
+
+def _use_element(placed: Placed, prefix: str) -> str:
+    link = f'xlink:href="#{prefix}{placed.figure.name}"'
+    if placed.scale == 1 and placed.angle == 0:
+        return f"<use {link}{_number_attributes(x=placed.x, y=placed.y)}/>"
+    transform = ""
+    if placed.x or placed.y:
+        transform += f"translate({_number(placed.x)} {_number(placed.y)})"
+    if placed.angle:
+        transform += f"rotate({_number(placed.angle)})"
+    if placed.scale != 1:
+        transform += f"scale({_number(placed.scale)})"
+    return f'<use {link} transform="{transform}"/>'
+
+
+def _paint_attributes(paint: Paint, round_ends: bool) -> str:
+    """The attributes of a paint, each after a space. Those at SVG's default are left out."""
+    fill = paint.fill or "none"
+    attributes = f' fill="{fill}"'
     if paint.line:
-        style += f' stroke="{paint.line}"'
-        style += f' stroke-width="{_number(paint.width)}"' * (paint.width != 1)
-        style += ' stroke-linecap="round" stroke-linejoin="round"' * is_round
-    return style + f' opacity="{_number(paint.opacity)}"' * (paint.opacity != 1)
+        attributes += f' stroke="{paint.line}"'
+        if paint.width != 1:
+            attributes += f' stroke-width="{_number(paint.width)}"'
+        if round_ends:
+            attributes += ' stroke-linecap="round" stroke-linejoin="round"'
+    if paint.opacity != 1:
+        attributes += f' opacity="{_number(paint.opacity)}"'
+    return attributes
 
 
-def _numbers(**values: float) -> str:
+def _number_attributes(**values: float) -> str:
+    """Attributes, each after a space. One that is 0, which is SVG's default, is left out."""
     return "".join(f' {name}="{_number(value)}"' for name, value in values.items() if value)
 
 

@@ -3,10 +3,9 @@
 import contextlib
 
 from redpoint_env.game.deal import View
-from redpoint_env.game.rules import Rules
-from redpoint_env.position.history import view_after, written_moves
+from redpoint_env.position.history import history_of, view_from_history
 from redpoint_env.position.notation import PositionError, read_fields
-from redpoint_env.position.snapshot import snapshot_of, view_like
+from redpoint_env.position.snapshot import snapshot_of, view_from_snapshot
 from redpoint_env.util.checks import shown
 
 __all__ = ["PositionError", "format_position", "parse_position"]
@@ -28,22 +27,14 @@ def format_position(view: View) -> str:
     """
     if not isinstance(view, View):
         raise TypeError(f"a position is one seat's View, from game.view(seat), not {shown(view)}")
-    if view.known_from >= max(view.turn, 1):
+    is_all_made_up = view.known_from > 0 and view.known_from >= view.turn
+    if is_all_made_up:
+        # The snapshot will do only if reading it makes up the very same history.
+        snapshot = snapshot_of(view)
         with contextlib.suppress(PositionError):
-            if parse_position(snapshot := snapshot_of(view)) == view:
+            if parse_position(snapshot) == view:
                 return snapshot
-    moves = [str(move) for move in written_moves(view)]
-    fields = {
-        "hand": " ".join(map(str, view.hand)) or "-",
-        "invented": str(view.known_from or ""),
-        "start": " ".join(map(str, view.opening_table)),
-        "moves": ", ".join(" ".join(moves[turn : turn + 2]) for turn in range(0, len(moves), 2)),
-        "peek": "" if view.peek is None else view.peek.name,
-        "leader": str(view.leader or ""),
-        "seat": "" if view.seat == view.player else str(view.seat),
-        "rules": "" if view.rules == Rules() else str(view.rules),
-    }
-    return " / ".join(f"{label} {text}" for label, text in fields.items() if text)
+    return history_of(view)
 
 
 def parse_position(text: str) -> View:
@@ -60,6 +51,6 @@ def parse_position(text: str) -> View:
         raise TypeError(f"a position is a line of text, not {shown(text)}")
     try:
         fields = read_fields(text)
-        return view_after(fields) if fields.table is None else view_like(fields)
+        return view_from_snapshot(fields) if fields.is_snapshot else view_from_history(fields)
     except (ValueError, TypeError) as error:
         raise PositionError(str(error)) from None

@@ -10,16 +10,18 @@ from redpoint_env.game.games import Games
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import reward_code
 from redpoint_env.game.rules import MAX_PLAYERS, Rules
-from redpoint_env.records.decisions import decisions_in
+from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource
 from redpoint_env.util.checks import shown, unknown_name
 from redpoint_env.util.text import printable
 from redpoint_env.util.unpacking import LaterFields
 
-_NAMES_SHOWN = 20
+_NAMES_SHOWN = 20  # In the error for a player's name that no record has.
 
 
 class _Unpacked(NamedTuple):
+    """The fields that an `OfflineArrays` unpacks to."""
+
     observations: np.ndarray
     masks: np.ndarray
     actions: np.ndarray
@@ -92,40 +94,65 @@ def offline_arrays(
     layout = Layout(encoding=encoding, history=history, features=features, planes=planes)
     parts: list[OfflineArrays] = []
     names: set[str] = set()
-    sizes: set[int] = set()
-    for block in decisions_in(source, reward_code(reward)):
-        names.update(name for record in block.records for name in record.players)
-        sizes.update(record.rules.players for record in block.records)
-        layouts = [replace(layout, players=size) for size in sorted(sizes)] or [layout]
-        if (layout := layouts[-1]).size != layouts[0].size:
-            raise ValueError("features and the menu need games with the same number of players")
-        rows = by_episode(block.positions, block.facts)
-        if player is not None:
-            rows = rows[np.array([name == player for name in block.names()], bool)[rows]]
-        parts.append(arrays_of(block.positions[rows], block.facts[rows], block.first, layout))
+    player_counts: set[int] = set()
+    for chunk in decisions_in(source, reward_code(reward)):
+        names.update(name for record in chunk.records for name in record.players)
+        player_counts.update(record.rules.players for record in chunk.records)
+        layout = _layout_for_all(layout, player_counts)
+        rows = _rows_of_player(chunk, player)
+        parts.append(arrays_of(chunk.positions[rows], chunk.facts[rows], chunk.first, layout))
     if player is not None and player not in names:
         raise unknown_name("player", player, map(printable, sorted(names)[:_NAMES_SHOWN]))
-    return OfflineArrays(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    arrays_by_field = zip(*parts, strict=True)
+    return OfflineArrays(*map(np.concatenate, arrays_by_field))
+
+
+def _layout_for_all(layout: Layout, player_counts: set[int]) -> Layout:
+    """A layout with the same options that suits games with each of these numbers of players."""
+    if not player_counts:
+        return layout
+    for_fewest = replace(layout, players=min(player_counts))
+    for_most = replace(layout, players=max(player_counts))
+    if for_fewest.size != for_most.size:
+        raise ValueError("features and the menu need games with the same number of players")
+    return for_most
+
+
+def _rows_of_player(chunk: Decisions, player: str | None) -> np.ndarray:
+    """The rows of one player's decisions, or with None of everyone's, in order `by_episode`."""
+    rows = by_episode(chunk.positions, chunk.facts)
+    if player is None:
+        return rows
+    is_players = np.array([name == player for name in chunk.names()], bool)
+    return rows[is_players[rows]]
+
+
+def _episode_numbers(positions: np.ndarray, facts: np.ndarray) -> np.ndarray:
+    """For each decision, a number that only its seat's other decisions in its game share."""
+    return facts["game"] * MAX_PLAYERS + positions["player"]
 
 
 def by_episode(positions: np.ndarray, facts: np.ndarray) -> np.ndarray:
-    """The rows of some decisions, by game and then by seat."""
-    return np.argsort(facts["game"] * MAX_PLAYERS + positions["player"], kind="stable")
+    """The rows of some `Decisions`, sorted by game, then by seat, and then in order of play."""
+    return np.argsort(_episode_numbers(positions, facts), kind="stable")
 
 
 def arrays_of(
     positions: np.ndarray, facts: np.ndarray, first: int, layout: Layout
 ) -> OfflineArrays:
-    """From decisions that are in order `by_episode`, of games that count from `first`."""
-    terminals = np.diff(facts["game"] * MAX_PLAYERS + positions["player"], append=-1) != 0
+    """The arrays of decisions that are in order `by_episode`, with games numbered from `first`."""
+    # No episode has the number -1, so the very last row ends one too.
+    terminals = np.diff(_episode_numbers(positions, facts), append=-1) != 0
     returns = facts["to_come"]
-    rewards = returns - np.where(terminals, 0.0, np.roll(returns, -1))
+    next_returns = np.where(terminals, 0.0, np.roll(returns, -1))
+    observations, masks = layout.observe(positions)
+    # Each record holds its own rules. Of these, the encoder needs only the size of a hand.
+    games = Games.of(Rules(players=layout.players), positions)
     return OfflineArrays(
-        *layout.observe(positions),
-        actions=layout.encoder.actions(
-            Games.of(Rules(players=layout.players), positions), facts["action"]
-        ),
-        rewards=rewards.astype(np.float32),
+        observations=observations,
+        masks=masks,
+        actions=layout.encoder.actions(games, facts["action"]),
+        rewards=(returns - next_returns).astype(np.float32),
         returns=returns.astype(np.float32),
         terminals=terminals,
         games=facts["game"] + first,

@@ -7,15 +7,20 @@ import os
 import warnings
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from typing import Any
 
-from redpoint_env.records.lines import MAX_LINE, PADDING, RecordError, is_unfinished, parse_line
+from redpoint_env.records.lines import (
+    LINE_START,
+    MAX_LINE,
+    PADDING,
+    RecordError,
+    is_unfinished,
+    parse_line,
+)
 from redpoint_env.records.record import Record
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath, as_path, decode
 
-GZIP_MAGIC = b"\x1f\x8b"
-OPENING = '{"version"'  # How every line that is written starts.
+GZIP_MAGIC = b"\x1f\x8b"  # The first bytes of every gzip file.
 
 RecordSource = StrPath | Record | Iterable[Record]
 
@@ -46,7 +51,8 @@ def read_records(path: StrPath) -> Generator[Record, None, None]:
             try:
                 yield parse_line(line)
             except RecordError as fault:
-                if not is_unfinished(line) or next(lines, None) is not None:
+                is_cut_off_at_end = is_unfinished(line) and next(lines, None) is None
+                if not is_cut_off_at_end:
                     raise _located(fault, path, number) from None
                 message = f"{path} is cut off at its end; the whole games before that were read"
                 warnings.warn(message, TruncatedRecordsWarning, stacklevel=2)
@@ -62,7 +68,7 @@ def starts_with_a_game(path: StrPath) -> bool:
 
 
 def spare_records(path: StrPath) -> None:
-    """Refuse a file of games as the place for some other output."""
+    """Raise if a file that is about to be overwritten holds records."""
     with contextlib.suppress(RecordError, OSError):
         if as_path(path).is_file() and starts_with_a_game(path):
             raise ValueError(f"{path} holds records, which this would destroy; give another name")
@@ -73,29 +79,21 @@ def records_in(source: RecordSource) -> Iterator[Record]:
     if isinstance(source, str | os.PathLike):
         yield from read_records(source)
         return
-    for record in source if isinstance(source, Iterable) else [source]:
+    records = source if isinstance(source, Iterable) else [source]
+    for record in records:
         if not isinstance(record, Record):
             raise TypeError(f"expected a file's name or records, not {shown(record)}")
         yield record
 
 
 def lines_in(path: StrPath, utf8: bool = False) -> Generator[tuple[int, str], None, None]:
-    """The lines that are not blank, by number. No more of a line than the limit is ever held.
+    """Each line of a file that is not blank, after its number. With `utf8`, UTF-16 is refused.
 
-    A gzip stream that is unfinished ends with a line that is cut off.
+    No more of a line than the limit is ever held.
     """
     number = 1
     try:
-        with contextlib.ExitStack() as stack:
-            file: Any = stack.enter_context(as_path(path).open("rb"))
-            if file.peek(2)[:2] == GZIP_MAGIC:
-                file = stack.enter_context(gzip.GzipFile(fileobj=file))
-            encoding = decode(file.peek(2)[:2], "replace")[1]
-            if utf8 and encoding != "utf-8":
-                raise RecordError("it is UTF-16; save it as UTF-8")
-            # A bad byte is reported with its line, and a character cut in half is only a cut.
-            errors = "surrogateescape" if encoding == "utf-8" else "replace"
-            text = stack.enter_context(io.TextIOWrapper(file, encoding, errors))
+        with _open_text(path, utf8) as text:
             while line := text.readline(MAX_LINE + 1):
                 if len(line) > MAX_LINE and not line.endswith("\n"):
                     raise RecordError(f"it is longer than {MAX_LINE:,} characters")
@@ -103,13 +101,31 @@ def lines_in(path: StrPath, utf8: bool = False) -> Generator[tuple[int, str], No
                     yield number, line
                 number += 1
     except EOFError:
-        yield number, OPENING
+        # A gzip stream is unfinished. Callers learn of that as they do of any other cut.
+        yield number, LINE_START
     except (gzip.BadGzipFile, zlib.error) as error:
         raise _located(RecordError(f"the gzip data is damaged ({error})"), path, number) from None
     except RecordError as fault:
         raise _located(fault, path, number) from None
 
 
+@contextlib.contextmanager
+def _open_text(path: StrPath, utf8: bool) -> Iterator[io.TextIOWrapper]:
+    """Open a file as text. Its first bytes say whether it is gzip, and whether it is UTF-16."""
+    with contextlib.ExitStack() as stack:
+        file: io.BufferedReader | gzip.GzipFile = stack.enter_context(as_path(path).open("rb"))
+        if file.peek(2).startswith(GZIP_MAGIC):
+            file = stack.enter_context(gzip.GzipFile(fileobj=file))
+        _, encoding = decode(file.peek(2)[:2], "replace")
+        if utf8 and encoding != "utf-8":
+            raise RecordError("it is UTF-16; save it as UTF-8")
+        # Decoding never fails here, so that a bad byte is reported with its line, and a character
+        # that was cut in half counts only as a cut.
+        errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        yield stack.enter_context(io.TextIOWrapper(file, encoding, errors))
+
+
 def _located(fault: RecordError, path: StrPath, line: int) -> RecordError:
+    """The same error, with its file, its line and any turn before its message."""
     turn = "" if fault.turn is None else f", turn {fault.turn}"
     return RecordError(f"{path}, line {line}{turn}: {fault}", line, fault.turn)

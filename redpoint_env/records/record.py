@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
-from redpoint_env.core.rules.state import OVER
 from redpoint_env.game.cards import Card
-from redpoint_env.game.deal import Game
+from redpoint_env.game.deal import Game, moment_of
 from redpoint_env.game.facts import seat_name
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import at_most, flag, shown
 
 MAX_NAME = 1000
-_MOST_NAMES = 100  # Of more than a table seats, the error still gives the number.
+_MOST_NAMES = 100  # So many are read, so that an error can say how many there were.
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -50,11 +48,18 @@ class Record:
             raise TypeError(f"a record is made of a Game, not {shown(game)}")
         if not game.is_over:
             raise ValueError(f"only a finished game is recorded; this is at turn {game.turn + 1}")
-        deal = game.raw.copy()  # As the reader would make it, so that equal games are equal.
+        # Make the core's record as reading a file would, so that equal games give equal records.
+        deal = game.raw.copy()
         deal["rng"] = 0
-        deal["taken_up"] = deal["taken_up"][0] or game.known_from * OVER
-        names, practice = checked_names(players, game.rules), flag("practice", practice)
-        return Record(game.rules, names, tuple(game.scores), practice, deal.tobytes())
+        if deal["taken_up"][0] == 0:  # Its players took it up where the made-up turns end.
+            deal["taken_up"] = moment_of(game.known_from)
+        return Record(
+            rules=game.rules,
+            players=checked_names(players, game.rules),
+            scores=tuple(game.scores),
+            practice=flag("practice", practice),
+            raw=deal.tobytes(),
+        )
 
     @property
     def deck(self) -> tuple[Card, ...]:
@@ -86,16 +91,17 @@ class Record:
         return Game.of(self.rules, self.raw)
 
     def positions(self) -> Iterator[tuple[Game, Card]]:
-        """Each action that its players chose, after the game before it, as a copy of its own."""
+        """The game before each action that its players chose, as a copy, and the action."""
         return islice(self.game().positions(), self.given, None)
 
     def __repr__(self) -> str:
         results = zip(self.players, self.scores, strict=True)
-        return f"<Record of {', '.join(f'{shown(name)} {score:+g}' for name, score in results)}>"
+        listed = ", ".join(f"{shown(name)} {score:+g}" for name, score in results)
+        return f"<Record of {listed}>"
 
 
-def checked_names(players: Any, rules: Rules) -> tuple[str, ...]:
-    """A name for each seat; by default, the seats' own."""
+def checked_names(players: object, rules: Rules) -> tuple[str, ...]:
+    """A user's names for the seats, checked. For None, the seats' own names."""
     if players is None:
         return tuple(map(seat_name, range(rules.players)))
     if isinstance(players, str | dict | set) or not isinstance(players, Iterable):

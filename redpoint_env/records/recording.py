@@ -1,7 +1,7 @@
 """Recording each deal that an environment finishes."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 from redpoint_env.envs.base import Recording
 from redpoint_env.game.deal import Game
@@ -10,10 +10,12 @@ from redpoint_env.records.writer import RecordWriter
 from redpoint_env.util.checks import shown
 from redpoint_env.util.files import StrPath
 
-LEARNER = "learner"
+Env = TypeVar("Env")
+
+LEARNER = "learner"  # Its name in a record, unless the user gives one.
 
 
-def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) -> Any:
+def record_games(env: Env, path: StrPath, players: Sequence[str] | None = None) -> Env:
     """Make an environment add each deal that it finishes to a file, and return it.
 
     Its `close()` finishes the file.
@@ -28,8 +30,7 @@ def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) 
     >>> env = record_games(gymnasium.make("RedPoint-v1"), "games.jsonl")
     >>> env.close()
     """
-    inner = getattr(env, "unwrapped", env)
-    inner = getattr(inner, "batch", None) or getattr(inner, "table", inner)
+    inner = _innermost(env)
     if not isinstance(inner, Recording):
         raise TypeError(f"record_games takes an environment of redpoint_env, not {shown(env)}")
     names = None if players is None else checked_names(players, inner.rules)
@@ -37,19 +38,35 @@ def record_games(env: Any, path: StrPath, players: Sequence[str] | None = None) 
     return env
 
 
+def _innermost(env: object) -> object:
+    """The environment that holds the deals, inside any wrappers and adapters."""
+    env = getattr(env, "unwrapped", env)
+    batch = getattr(env, "batch", None)  # A vector environment steps a `BatchEnv`.
+    if batch is not None:
+        return batch
+    return getattr(env, "table", env)  # A parallel environment steps an AEC one.
+
+
 class _Recorder(RecordWriter):
+    """The writer that an environment hands each finished deal to."""
+
     def __init__(self, path: StrPath, names: Sequence[str] | None) -> None:
         super().__init__(path)
         self._names = names
 
     def add(self, game: Game, seated: list[str | None] | None = None) -> None:
-        """`seated` has the opponents' names by seat, and None for the learner, if there is one."""
-        names = self._names
-        if seated is not None and names is None:
-            names = [name or LEARNER for name in seated]
-        elif seated is not None and names is not None:
-            names = [names[seat - seated.index(None)] for seat in range(len(seated))]
-        self.write(Record.from_game(game, names))
+        """Write a deal. `seated` has any opponents' names by seat, and None for the learner."""
+        self.write(Record.from_game(game, self._names_by_seat(seated)))
+
+    def _names_by_seat(self, seated: list[str | None] | None) -> Sequence[str] | None:
+        if seated is None:
+            return self._names
+        if self._names is None:
+            return [name or LEARNER for name in seated]
+        # The user's names start at the learner, wherever it sits in this deal.
+        learners_seat = seated.index(None)
+        players = len(seated)
+        return [self._names[(seat - learners_seat) % players] for seat in range(players)]
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"an environment that records to {self.path} cannot be copied")

@@ -1,10 +1,10 @@
 """Records as pandas tables. pandas is imported on first use."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from redpoint_env.game.cards import DECK, cards_in
+from redpoint_env.game.cards import CARD_NAMES, cards_in
 from redpoint_env.game.facts import Settlement
 from redpoint_env.records.decisions import Decisions, decisions_in
 from redpoint_env.records.reader import RecordSource, records_in, spare_records
@@ -14,8 +14,7 @@ from redpoint_env.util.spreadsheets import save_table
 if TYPE_CHECKING:
     import pandas as pd
 
-_KINDS = ("play", "play_target", "flip_target")  # By phase.
-_NAMES = [card.name for card in DECK]
+_KINDS = ("play", "play_target", "flip_target")  # Of decision, by the core's number for its phase.
 
 
 def games_table(source: RecordSource) -> "pd.DataFrame":
@@ -37,10 +36,12 @@ def games_table(source: RecordSource) -> "pd.DataFrame":
 
     rows = []
     for number, record in enumerate(records_in(source), 1):
-        game, rules = record.game(), str(record.rules)
-        origin = game.given, record.practice
-        for seat, (name, result) in enumerate(zip(record.players, game.settlement, strict=True)):
-            rows.append((number, seat, game.order_of(seat), name, rules, *result, *origin))
+        game = record.game()
+        rules = str(record.rules)
+        given = game.given
+        for seat, settlement in enumerate(game.settlement):
+            who = (number, seat, game.order_of(seat), record.players[seat])
+            rows.append((*who, rules, *settlement, given, record.practice))
     columns = ["game", "seat", "order", "player", "rules", *Settlement._fields, "given", "practice"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -62,37 +63,42 @@ def decisions_table(source: RecordSource) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    blocks = [_decision_columns(block) for block in decisions_in(source)]
-    frames = [pd.DataFrame(columns) for columns in blocks[:-1] or blocks]
-    return pd.concat(frames, ignore_index=True)
+    tables = [_table_of_chunk(chunk) for chunk in decisions_in(source)]
+    if len(tables) > 1:
+        tables.pop()  # The last is empty, and its columns' types would blur the others'.
+    return pd.concat(tables, ignore_index=True)
 
 
-def _decision_columns(block: Decisions) -> dict[str, Any]:
+def _table_of_chunk(chunk: Decisions) -> "pd.DataFrame":
     import pandas as pd
 
-    positions, facts = block.positions, block.facts
+    positions = chunk.positions
+    facts = chunk.facts
     seats = positions["player"].astype(np.int64)
-    return {
-        "game": facts["game"] + block.first,
+    movers_hands = positions["hands"][np.arange(len(seats)), seats]
+    columns = {
+        "game": facts["game"] + chunk.first,
         "turn": positions["turn"].astype(np.int64) + 1,
         "seat": seats,
         "order": (seats - positions["leader"]) % positions["players"],
-        "player": block.names(),
+        "player": chunk.names(),
         "kind": pd.Categorical.from_codes(positions["phase"], _KINDS),
-        "action": pd.Categorical.from_codes(facts["action"], _NAMES),
-        "pending": pd.Categorical.from_codes(positions["pending"], _NAMES),
-        "hand": _spelt(positions["hands"][np.arange(len(seats)), seats]),
-        "table": _spelt(positions["table"]),
-        "legal": _spelt(facts["legal"]),
+        "action": pd.Categorical.from_codes(facts["action"], CARD_NAMES),
+        "pending": pd.Categorical.from_codes(positions["pending"], CARD_NAMES),
+        "hand": _as_names(movers_hands),
+        "table": _as_names(positions["table"]),
+        "legal": _as_names(facts["legal"]),
         "choices": np.bitwise_count(facts["legal"]).astype(np.int64),
         "gain": facts["gain"],
         "points": facts["points"],
         "score": facts["score"],
     }
+    return pd.DataFrame(columns)
 
 
-def _spelt(sets: np.ndarray) -> list[str]:
-    return [" ".join([_NAMES[card] for card in cards_in(cards)]) for cards in sets.tolist()]
+def _as_names(bit_sets: np.ndarray) -> list[str]:
+    """Each bit set of cards as text, such as "AS 10H"."""
+    return [" ".join([CARD_NAMES[card] for card in cards_in(bits)]) for bits in bit_sets.tolist()]
 
 
 def write_csv(table: "pd.DataFrame", path: StrPath) -> None:

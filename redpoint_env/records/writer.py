@@ -1,4 +1,9 @@
-"""Adding records to a file, so that no game already there or already written is ever lost."""
+"""Adding records to a file, so that no game already there or already written is ever lost.
+
+Writers take locks on the file. Those of a plain file share one, and each line is one write, so
+their lines never mix. A gzip stream cannot be shared, so its writer holds the lock alone. A writer
+that finds itself alone first mends the end of the file, where a kill may have left half a game.
+"""
 
 import gzip
 import io
@@ -6,17 +11,15 @@ import os
 import sys
 import warnings
 import zlib
-from collections import deque
 from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 from operator import call
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from redpoint_env.records.lines import MAX_LINE, RecordError, format_line, is_unfinished
+from redpoint_env.records.lines import LINE_START, MAX_LINE, RecordError, format_line, is_unfinished
 from redpoint_env.records.reader import (
     GZIP_MAGIC,
-    OPENING,
     TruncatedRecordsWarning,
     lines_in,
     starts_with_a_game,
@@ -28,8 +31,9 @@ from redpoint_env.util.files import StrPath, as_path, open_atomically
 if sys.platform != "win32":
     import fcntl
 
-_LONGEST_LINE = 4 * MAX_LINE  # In bytes.
-_GZIP_LEVEL, _AS_GZIP = 6, 16 + zlib.MAX_WBITS
+_LONGEST_LINE = 4 * MAX_LINE  # In bytes, of which a character takes at most four.
+_GZIP_LEVEL = 6
+_WITH_GZIP_HEADER = 16 + zlib.MAX_WBITS  # As zlib's `wbits`.
 
 
 class RecordWriter:
@@ -54,11 +58,12 @@ class RecordWriter:
         if not self.path.parent.is_dir():
             raise FileNotFoundError(f"cannot write {path}: there is no folder {self.path.parent}")
         self._file = self._open()
-        self._gzip: Any = None
+        self._compressor: zlib._Compress | None = None
         try:
-            if self._prepare():
-                self._gzip = zlib.compressobj(_GZIP_LEVEL, wbits=_AS_GZIP)
-                self._append(b"")
+            is_gzip = self._prepare()
+            if is_gzip:
+                self._compressor = zlib.compressobj(_GZIP_LEVEL, wbits=_WITH_GZIP_HEADER)
+                self._append(b"")  # This writes the header.
         except BaseException:
             self.close()
             raise
@@ -72,11 +77,13 @@ class RecordWriter:
         self._append(format_line(record, notes))
 
     def _append(self, line: bytes) -> None:
-        if self._gzip is None:
+        if self._compressor is None:
             self._file.write(line)
-        else:  # No Python runs within this call, so Ctrl-C cannot drop what was compressed.
-            steps = partial(self._gzip.compress, line), partial(self._gzip.flush, zlib.Z_SYNC_FLUSH)
-            self._file.writelines(map(call, steps))
+        else:
+            compress = partial(self._compressor.compress, line)
+            flush = partial(self._compressor.flush, zlib.Z_SYNC_FLUSH)
+            # No Python runs within this call, so Ctrl-C cannot drop what was compressed.
+            self._file.writelines(map(call, (compress, flush)))
         self._file.flush()
 
     def close(self) -> None:
@@ -84,10 +91,10 @@ class RecordWriter:
         if self._file.closed:
             return
         with self._file:
-            if self._gzip is not None:
-                self._file.write(self._gzip.flush())
+            if self._compressor is not None:
+                self._file.write(self._compressor.flush())
             self._file.flush()
-            self._lock("LOCK_UN")  # Closing would leave it with any forked child.
+            self._lock("release")  # Closing would leave the lock with any forked child.
 
     def __enter__(self) -> Self:
         return self
@@ -99,73 +106,97 @@ class RecordWriter:
         # A buffer that holds any line makes each line one write, which no other writer can split.
         return io.BufferedWriter(io.FileIO(self.path, "ab"), _LONGEST_LINE)
 
-    def _lock(self, *operations: str) -> bool:
-        """Ask for a lock, and say whether no other writer stands in the way."""
-        if sys.platform != "win32":
-            try:
-                fcntl.flock(self._file, sum(getattr(fcntl, name) for name in operations))
-            except OSError as error:  # Some file systems have no locks.
-                return not isinstance(error, BlockingIOError)
+    def _lock(self, request: Literal["try_exclusive", "exclusive", "shared", "release"]) -> bool:
+        """Change this writer's lock. It returns False only if another writer stands in the way."""
+        if sys.platform == "win32":  # It has no such locks.
+            return True
+        operations = {
+            "try_exclusive": fcntl.LOCK_EX | fcntl.LOCK_NB,
+            "exclusive": fcntl.LOCK_EX,
+            "shared": fcntl.LOCK_SH,
+            "release": fcntl.LOCK_UN,
+        }
+        try:
+            fcntl.flock(self._file, operations[request])
+        except BlockingIOError:
+            return False
+        except OSError:  # Some file systems have no locks.
+            pass
         return True
 
     def _prepare(self) -> bool:
-        """Make the file fit to append to, and say whether it is gzip."""
-        named_gzip = self.path.suffix.lower() == ".gz"
+        """Lock the file and make it fit to append to. Return whether it is gzip."""
+        is_named_gzip = self.path.suffix.lower() == ".gz"
         if not self.path.is_file():  # A pipe or a device.
-            return named_gzip
-        alone = self._lock("LOCK_EX", "LOCK_NB")
+            return is_named_gzip
+        is_only_writer = self._lock("try_exclusive")
         with self.path.open("rb") as file:
-            start = file.read(len(GZIP_MAGIC))
-        is_gzip = start == GZIP_MAGIC if start else named_gzip
-        if is_gzip and not alone:
+            first_bytes = file.read(len(GZIP_MAGIC))
+        is_new = not first_bytes
+        is_gzip = is_named_gzip if is_new else first_bytes == GZIP_MAGIC
+        if is_gzip and not is_only_writer:
             raise ValueError(
                 f"another writer has {self.path} open; close it, or share a file that is not gzip"
             )
-        if start and alone and self._mend(is_gzip):
-            message = f"{self.path} was cut off at its end; new games follow its whole ones"
-            warnings.warn(message, TruncatedRecordsWarning, stacklevel=3)
+        if is_only_writer and not is_new:
+            was_cut = self._mend(is_gzip)
+            if was_cut:
+                message = f"{self.path} was cut off at its end; new games follow its whole ones"
+                warnings.warn(message, TruncatedRecordsWarning, stacklevel=3)
         if not is_gzip:
-            self._lock("LOCK_SH")
+            self._lock("shared")
         return is_gzip
 
     def _mend(self, is_gzip: bool) -> bool:
-        """Refuse a file that is not records, and say whether half a game had to be dropped."""
+        """Make the file end with a whole line. Return whether half a game had to be dropped."""
         try:
-            _, first = next(lines_in(self.path, utf8=True), (1, ""))
-            if not (
-                starts_with_a_game(self.path) or OPENING.startswith(first.strip()[: len(OPENING)])
-            ):
-                raise RecordError(str(self.path))
+            self._check_holds_records()
             return self._mend_gzip() if is_gzip else self._mend_plain()
         except RecordError as error:
             raise ValueError(f"will not add to a file that is not records: {error}") from None
 
+    def _check_holds_records(self) -> None:
+        """Raise unless the file is UTF-8, and starts with a game or with a part of one of ours."""
+        _, first_line = next(lines_in(self.path, utf8=True), (1, ""))
+        starts_as_ours = LINE_START.startswith(first_line.strip()[: len(LINE_START)])
+        if not starts_with_a_game(self.path) and not starts_as_ours:
+            raise RecordError(str(self.path))
+
     def _mend_plain(self) -> bool:
-        """In place, since other writers may be waiting with the file open."""
+        """Mend a plain file in place, since other writers may be waiting with it open."""
         with self.path.open("rb") as file:
-            start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_LINE))
+            size = file.seek(0, os.SEEK_END)
+            tail_start = file.seek(max(0, size - _LONGEST_LINE))
             tail = file.read()
-        last = max(map(tail.rstrip().rfind, (b"\n", b"\r"))) + 1
-        if is_cut := is_unfinished(tail[last:].decode(errors="replace")):
-            self._file.truncate(start + last)
-        elif not tail.endswith(b"\n"):
+        trimmed = tail.rstrip()
+        last_line_start = max(trimmed.rfind(b"\n"), trimmed.rfind(b"\r")) + 1
+        if is_unfinished(tail[last_line_start:].decode(errors="replace")):
+            self._file.truncate(tail_start + last_line_start)
+            return True
+        if not tail.endswith(b"\n"):
             self._append(b"\n")
-        return is_cut
+        return False
 
     def _mend_gzip(self) -> bool:
-        """Nothing can follow an unfinished gzip stream, so such a file is written again."""
-        last = "".join(line for _, line in deque(lines_in(self.path), maxlen=1))
-        if not is_unfinished(last):
-            if not last.endswith("\n") and last:
-                self._append(gzip.compress(b"\n", mtime=0))
-            return False
+        """Mend a gzip file. Nothing can follow an unfinished stream, so that is written again."""
+        last_line = ""
+        for _, line in lines_in(self.path):
+            last_line = line
+        if is_unfinished(last_line):
+            self._rewrite_without_last_line()
+            return True
+        if last_line and not last_line.endswith("\n"):
+            self._append(gzip.compress(b"\n", mtime=0))
+        return False
+
+    def _rewrite_without_last_line(self) -> None:
         with (
-            open_atomically(self.path) as draft,
-            gzip.GzipFile("", "wb", _GZIP_LEVEL, draft, 0) as out,
+            open_atomically(self.path) as new_file,
+            gzip.GzipFile("", "wb", _GZIP_LEVEL, fileobj=new_file, mtime=0) as compressed,
         ):
-            for (_, line), _ in pairwise(lines_in(self.path)):
-                out.write(line.encode(errors="surrogateescape"))
+            lines = (line for _, line in lines_in(self.path))
+            for line, _next_line in pairwise(lines):
+                compressed.write(line.encode(errors="surrogateescape"))
             self._file.close()  # Windows replaces no file that is open.
         self._file = self._open()
-        self._lock("LOCK_EX")
-        return True
+        self._lock("exclusive")

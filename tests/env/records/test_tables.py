@@ -16,8 +16,8 @@ from redpoint_env.records import (
 
 
 @pytest.fixture(autouse=True)
-def _small_blocks(monkeypatch):
-    monkeypatch.setattr(decisions, "_BLOCK", 2)
+def _small_chunks(monkeypatch):
+    monkeypatch.setattr(decisions, "_GAMES_IN_A_CHUNK", 2)
 
 
 def test_the_games_table_has_a_row_for_each_seat():

@@ -1,4 +1,7 @@
-"""The ways in which people type a card: "10H", "th", "♥10" and "紅心十" are all the same one."""
+"""The ways in which people type a card: "10H", "th", "♥10" and "紅心十" are all the same one.
+
+A card's number is `4 * rank + suit`, where each is an index into the names below.
+"""
 
 import unicodedata
 
@@ -9,7 +12,7 @@ RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUIT_LETTERS = "SHDC"
 SUIT_SYMBOLS = "♠♥♦♣"
 _HOLLOW_SYMBOLS = "♤♡♢♧"
-_LONGEST_NAME = 20
+_LONGEST_NAME = 20  # Longer text is refused unread, spaces and all.
 
 # The Chinese words for each suit, in traditional and simplified script.
 _SUIT_WORDS = {
@@ -18,7 +21,7 @@ _SUIT_WORDS = {
     "♦": ("方塊", "方片", "紅磚", "鑽石", "菱形", "方块", "红砖", "钻石"),
     "♣": ("梅花", "草花"),
 }
-_CHINESE_NUMERALS = "一二三四五六七八九十"
+_CHINESE_NUMERALS = "一二三四五六七八九十"  # One to ten, for the ace to the ten.
 _PLAIN_CHARACTERS = str.maketrans(
     {
         **dict(zip(_CHINESE_NUMERALS, RANK_NAMES, strict=False)),

@@ -1,1 +1,1 @@
-"""Estimates, and the text and JSON that every result is made of."""
+"""What every kind of result is made of: estimates, reports, plots and notes of who played."""

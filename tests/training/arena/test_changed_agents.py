@@ -9,7 +9,7 @@ import arena_bots as bots
 from redpoint_agents import make
 from redpoint_training import Group, tournament, train
 from redpoint_training.arena import Tournament
-from redpoint_training.arena.tournaments.journal import Journal
+from redpoint_training.arena.tournaments.journal.blocks import Journal
 
 TINY_RUN = {"steps": 60, "rounds": 1, "width": 8, "validation_deals": 2, "eval_deals": 2}
 BOT = """

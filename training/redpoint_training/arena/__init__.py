@@ -1,4 +1,4 @@
-"""Scoring agents on duplicate deals. docs/arena.md has the methods."""
+"""Scoring agents on duplicate deals: each is played from every seat, so that luck cancels."""
 
 from redpoint_training.arena.comparison import Comparison, compare
 from redpoint_training.arena.deals import evaluation_game

@@ -1,30 +1,36 @@
-"""The numbered deals of a seed."""
+"""The deals that the arena plays: an endless numbered list for each seed and stream."""
 
 import secrets
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env import Game, Games, Rules
 from redpoint_env.envs.starts import take_up
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
-from redpoint_training.arena import kernels as kernel
-from redpoint_training.results.reports import counted
+from redpoint_training.arena import kernels
 
-EVALUATION = "evaluation"
+EVALUATION = "evaluation"  # The stream for scores that are reported.
 VALIDATION = "validation"  # The stream for choosing between checkpoints.
+_TRAINING = "deals"  # The stream that the environments deal from.
 MOST_DEALS = 10**12
 
 
 @dataclass(frozen=True)
 class Deals:
-    """An endless list of deals. With `shared`, only decks that both of those rules allow.
+    """An endless list of deals, any of which can be dealt from its number alone.
 
-    With `starts`, the deals take those positions in turn. Unless it `rotates`, a deal is played
-    once, with the scored agent as its mover.
+    Attributes:
+        seed: Which list it is.
+        stream: A name. Each has its own list for a seed.
+        shared: Two sets of rules that are compared. Only decks that both allow are dealt.
+        starts: Positions that the deals take in turn, in place of fresh decks.
+        rotates: Whether the scored agent plays each deal from every seat. If not, it plays it once,
+            from the seat that is to move.
     """
 
     seed: int
@@ -35,76 +41,66 @@ class Deals:
 
     @classmethod
     def of(cls, seed: Seed, stream: str, shared: tuple[Rules, Rules] | None = None) -> "Deals":
-        """From a user's arguments. Without a seed one is drawn, so that it can be reported."""
+        """The deals for a user's arguments. Without a seed, one is drawn that can be reported."""
         if not isinstance(stream, str):
             raise TypeError(f"stream must be a name, such as 'validation', not {shown(stream)}")
-        if stream == "deals":
-            raise ValueError("the stream 'deals' is what agents train on; give another name")
+        if stream == _TRAINING:
+            raise ValueError(f"the stream {stream!r} is what agents train on; give another name")
         seed = secrets.randbits(32) if seed is None else whole_number("seed", seed)
         return cls(seed, stream, shared)
 
     def key(self, purpose: str) -> np.uint64:
-        """The key of some other chance, which tells nothing of the decks."""
+        """An RNG key for some other chance in these deals. It tells nothing of the decks."""
         return stream_key(self.seed, f"{self.stream}/{purpose}")
 
     def games(self, rules: Rules, first: int, count: int) -> Games:
         """The deals numbered from `first`, before anyone at the table has played."""
-        key = stream_key(self.seed, self.stream)
+        rng_key = stream_key(self.seed, self.stream)
         if self.shared is not None:
-            deals, twins = (blank_deals(each, count) for each in self.shared)
-            kernel.start_shared_rows(deals, twins, key, first)
-            return Games.of(rules, (deals, twins)[self.shared.index(rules)])
-        games = Games.of_stream(rules, key, first, count)
+            rules_a, rules_b = self.shared
+            deals_a = blank_deals(rules_a, count)
+            deals_b = blank_deals(rules_b, count)
+            kernels.start_shared_rows(deals_a, deals_b, rng_key, first)
+            return Games.of(rules, deals_a if rules == rules_a else deals_b)
+        games = Games.of_stream(rules, rng_key, first, count)
         if self.starts is not None:
             take_up(games, self.starts, first)
         return games
 
-    def seats(self, rules: Rules, first: int, count: int) -> np.ndarray:
-        """For each deal, the seats that the scored agent plays it from."""
+    def seats(self, rules: Rules, first: int, count: int) -> NDArray[np.integer]:
+        """For each deal numbered from `first`, the seats that the scored agent plays it from."""
         if self.rotates:
             return np.tile(np.arange(rules.players), (count, 1))
         return self.games(rules, first, count).player[:, None]
 
-    def sources(self, deals: int) -> np.ndarray | None:
-        """Of several starts, a number for each that is played: that of its mover's dealt hand.
+    def clusters(self, deals: int) -> NDArray[np.int64] | None:
+        """A cluster's number for each start that so many deals use; None without several starts.
 
-        The seats of one deal need share no number, since what one wins the others lose.
+        Positions that come from one dealt hand are not independent, so they share a cluster. The
+        seats of one deal need share none, since what one wins the others lose.
         """
         if self.starts is None or len(self.starts) == 1:
             return None
-        known: dict[object, int] = {}
-        hands = ((s.opening_table, s.opening().hands[s.player]) for s in self.starts[:deals])
-        return np.array([known.setdefault(hand, len(known)) for hand in hands])
+        cluster_of: dict[Hashable, int] = {}
+        clusters = []
+        for start in self.starts[:deals]:
+            dealt_hand = start.opening().hands[start.player]
+            opening = (start.opening_table, dealt_hand)
+            if opening not in cluster_of:
+                cluster_of[opening] = len(cluster_of)
+            clusters.append(cluster_of[opening])
+        return np.array(clusters)
 
-    def recipe(self, rules: Rules, deal: int) -> str:
-        """Python that makes one of these deals."""
-        house = "" if rules == Rules() else f", rules='{rules}'"
+    def code_to_deal(self, rules: Rules, deal: int) -> str:
+        """A Python expression that makes the `Game` of one of these deals."""
+        rules_argument = "" if rules == Rules() else f", rules='{rules}'"
         if self.shared is not None or self.starts is not None:
             game = self.games(rules, deal, 1)[0]
             deck = [str(card) for card in game.deck]
-            return f"redpoint_env.Game(deck={deck}, leader={game.leader}{house})"
-        stream = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
-        call = f"evaluation_game(seed={self.seed}, deal={deal}{house}{stream})"
-        return f"redpoint_training.arena.{call}"
-
-
-def seed_text(result: Any) -> str:
-    """Which deals a result is from, so that those of tuning cannot pass for those of a test."""
-    return f"seed {result.seed}{stream_text(result)}"
-
-
-def deals_text(result: Any, how: str = "from every seat") -> str:
-    return f"{counted(result.deals, 'deal')} {how}, {seed_text(result)}"
-
-
-def caption(result: Any, has_runs: bool, how: str = "from every seat") -> str:
-    """What stands above a table of scores."""
-    unit = f"points a game, 95% intervals{' over runs and deals' * has_runs}"
-    return f"{deals_text(result, how)}, {result.rules} rules; {unit}"
-
-
-def stream_text(result: Any) -> str:
-    return "" if result.stream == EVALUATION else f", stream {shown(result.stream)}"
+            return f"redpoint_env.Game(deck={deck}, leader={game.leader}{rules_argument})"
+        stream_argument = "" if self.stream == EVALUATION else f", stream={self.stream!r}"
+        arguments = f"seed={self.seed}, deal={deal}{rules_argument}{stream_argument}"
+        return f"redpoint_training.arena.evaluation_game({arguments})"
 
 
 def evaluation_game(
@@ -121,5 +117,7 @@ def evaluation_game(
     >>> evaluation_game(seed=0, deal=17).turn
     0
     """
-    deals, rules = Deals.of(whole_number("seed", seed), stream), as_rules(rules)
-    return deals.games(rules, whole_number("deal", deal, 0, MOST_DEALS), 1)[0]
+    deals = Deals.of(whole_number("seed", seed), stream)
+    rules = as_rules(rules)
+    number = whole_number("deal", deal, 0, MOST_DEALS)
+    return deals.games(rules, number, 1)[0]

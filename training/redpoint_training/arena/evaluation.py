@@ -1,12 +1,12 @@
-"""An agent's strength against a line-up."""
+"""`evaluate`: an agent's strength against some opponents, and the `Evaluation` that reports it."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env import AgentLike, Rules
 from redpoint_env.envs.starts import Position, checked_starts
@@ -19,13 +19,15 @@ from redpoint_env.util.checks import flag
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.spreadsheets import save_table
-from redpoint_training.arena import kernels as kernel
-from redpoint_training.arena.deals import EVALUATION, Deals, deals_text, stream_text
+from redpoint_training.arena import kernels
+from redpoint_training.arena.captions import ORDINALS, deals_text, json_heading, stream_text
+from redpoint_training.arena.deals import EVALUATION, Deals
 from redpoint_training.arena.group import Group
-from redpoint_training.arena.matches.admission import Admission, side_name
+from redpoint_training.arena.matches.admission import Admission
 from redpoint_training.arena.matches.match import Match
 from redpoint_training.arena.matches.pairing import Pairing, pairings_for, score_column
 from redpoint_training.arena.matches.schedule import Schedule
+from redpoint_training.arena.matches.sides import Side, side_name
 from redpoint_training.results import reports
 from redpoint_training.results.statistics import (
     Estimate,
@@ -35,7 +37,7 @@ from redpoint_training.results.statistics import (
     score_width,
 )
 
-ORDINALS = ("1st", "2nd", "3rd", "4th")
+# The numbers of an `Evaluation` that its tables and its JSON hold.
 FIGURES = (
     "mean",
     "ci95",
@@ -99,35 +101,38 @@ class Evaluation(reports.Result):
     no_points_rate: float
     by_order: tuple[Estimate, ...]
     seconds_per_decision: float = field(compare=False)
-    scores: np.ndarray | None = field(default=None, compare=False)
-    orders: np.ndarray | None = field(default=None, compare=False)
-    adjusted: np.ndarray | None = field(default=None, compare=False)
+    scores: NDArray[np.float64] | None = field(default=None, compare=False)
+    orders: NDArray[np.int8] | None = field(default=None, compare=False)
+    adjusted: NDArray[np.float64] | None = field(default=None, compare=False)
     shares: tuple[float, ...] = (1.0,)
     starts: int = 0
-    seats: np.ndarray | None = field(default=None, compare=False)
+    seats: NDArray[np.int8] | None = field(default=None, compare=False)
     mix: tuple[tuple[str, float], ...] = ()
     runs: tuple["Evaluation", ...] = ()
 
     @property
     def games(self) -> int:
         """How many were played: each deal from every seat, or from its mover's alone."""
+        if self.runs:
+            return sum(run.games for run in self.runs)
         seatings = 1 if self.starts else self.rules.players
-        return sum(run.games for run in self.runs) or self.deals * seatings
+        return self.deals * seatings
 
     @property
     def setting(self) -> str:
         """Who played, and on which deals, as the report begins."""
         where = reports.counted(self.starts, "chosen position") if self.starts else "every seat"
-        played = f"{deals_text(self, f'from {where}')}, {self.rules} rules"
-        return f"{agent_label(self)} against {opponents_label(self)}\n{played}"
+        deals = deals_text(self, f"from {where}")
+        return f"{agent_label(self)} against {opponents_label(self)}\n{deals}, {self.rules} rules"
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the kept arrays, ready for `json.dumps`."""
-        figures = {name: getattr(self, name) for name in (*FIGURES, "seconds_per_decision")}
+        figures = {}
+        for name in (*FIGURES, "seconds_per_decision"):
+            value = getattr(self, name)
+            figures[name] = value if math.isfinite(value) else None
         return {
-            **reports.heading(
-                "evaluation", rules=self.rules, seed=self.seed, stream=self.stream, deals=self.deals
-            ),
+            **json_heading("evaluation", self),
             "agent": self.agent,
             "mix": [list(member) for member in self.mix],
             "vs": list(self.vs),
@@ -136,7 +141,7 @@ class Evaluation(reports.Result):
             "starts": self.starts,
             "games": self.games,
             "control_variate": self.control_variate,
-            **{name: value if math.isfinite(value) else None for name, value in figures.items()},
+            **figures,
             "by_order": [estimate.to_dict() for estimate in self.by_order],
             "runs": [run.to_dict() for run in self.runs],
         }
@@ -147,102 +152,162 @@ class Evaluation(reports.Result):
             advice = "each of its runs has its own" if self.runs else "give keep_scores=True"
             raise ValueError(f"this result holds no scores; {advice}")
         spare_records(path)
-        deal, seat = np.indices(self.scores.shape)[0].ravel(), self.seats.ravel()
-        columns = {"order": self.orders.ravel(), "score": self.scores.ravel()}
-        save_table({"deal": deal, "seat": seat, **columns}, path)
+        deals, seatings = self.scores.shape
+        columns = {
+            "deal": np.arange(deals).repeat(seatings),
+            "seat": self.seats.ravel(),
+            "order": self.orders.ravel(),
+            "score": self.scores.ravel(),
+        }
+        save_table(columns, path)
 
     def __str__(self) -> str:
-        sample = {0: "deals", 1: "plays of this position"}.get(self.starts, "positions")
-        over = f" over runs and {sample}" if self.runs else f" over {sample}" * bool(self.starts)
-        rows = [("Strength", str(estimate_of(self)), f"points a game, 95% interval{over}")]
+        rows = [("Strength", str(estimate_of(self)), f"points a game, {self._interval_text()}")]
         for run in self.runs:
-            who = agent_label(run) if run.agent != self.agent else f"against {opponents_label(run)}"
+            is_scored_run = run.agent != self.agent  # If not, the group is among the opponents.
+            who = agent_label(run) if is_scored_run else f"against {opponents_label(run)}"
             rows.append(("  one run", str(estimate_of(run)), who))
         if self.control_variate:
             raw = Estimate(self.raw_mean, self.raw_ci95)
             rows.append(("Raw mean", str(raw), "without the control variate"))
-        rows += [(f"Playing {ORDINALS[n]}", str(e), "") for n, e in enumerate(self.by_order)]
-        even = f"an even share is {1 / self.rules.players:.0%}"
+        for order, estimate in enumerate(self.by_order):
+            rows.append((f"Playing {ORDINALS[order]}", str(estimate), ""))
         rows += [
-            ("Wins", f"{self.win_rate:.1%}", even),
+            ("Wins", f"{self.win_rate:.1%}", f"an even share is {1 / self.rules.players:.0%}"),
             ("Double red five", f"{self.double_red_five_rate:.1%}", ""),
             ("No-points bonus", f"{self.no_points_rate:.1%}", ""),
             ("Time a decision", reports.duration(self.seconds_per_decision), ""),
         ]
         return f"{self.setting}\n\n{reports.table(rows, '<><')}"
 
+    def _interval_text(self) -> str:
+        """What the interval is taken over, unless that is only the deals."""
+        if self.starts == 0:
+            sample = "deals"
+        elif self.starts == 1:
+            sample = "plays of this position"
+        else:
+            sample = "positions"
+        if self.runs:
+            return f"95% interval over runs and {sample}"
+        if self.starts:
+            return f"95% interval over {sample}"
+        return "95% interval"
+
     def _rows(self) -> list[dict[str, Any]]:
         figures = {name: getattr(self, name) for name in ("deals", *FIGURES)}
         return [{"agent": agent_label(self), "vs": opponents_label(self), **figures}]
 
     def __repr__(self) -> str:
-        result = (
-            f"{estimate_of(self)} over {reports.counted(self.deals, 'deal')}{stream_text(self)}"
-        )
-        return f"<Evaluation of {agent_label(self)} against {opponents_label(self)}: {result}>"
+        who = f"{agent_label(self)} against {opponents_label(self)}"
+        deals = reports.counted(self.deals, "deal") + stream_text(self.stream)
+        return f"<Evaluation of {who}: {estimate_of(self)} over {deals}>"
+
+
+def agent_cheats(result: Evaluation) -> bool:
+    return result.agent in result.cheating
+
+
+def opponents_cheat(result: Evaluation) -> bool:
+    """Whether any of them does."""
+    return any(name in result.cheating for name in result.vs)
 
 
 def agent_label(result: Evaluation) -> str:
-    return label(result.agent, result.agent in result.cheating)
+    """The scored agent as a report names it, with a mark if it cheats."""
+    return label(result.agent, agent_cheats(result))
 
 
 def opponents_label(result: Evaluation) -> str:
-    names, seats, tables = iter(result.vs), result.rules.players - 1, []
-    for _ in result.shares:
-        labels = [label(name, name in result.cheating) for name in islice(names, seats)]
-        is_uniform = seats > 1 and len(set(labels)) == 1
-        tables.append(f"{seats} × {labels[0]}" if is_uniform else ", ".join(labels))
-    return mix_name(tables, result.shares, not set(result.vs).isdisjoint(result.cheating))
+    """The opponents as a report names them: "3 × greedy", a line-up, or a mix of those."""
+    seats = result.rules.players - 1
+    labels = [label(name, name in result.cheating) for name in result.vs]
+    lineups = []
+    for start in range(0, len(labels), seats):
+        lineup = labels[start : start + seats]
+        are_copies = seats > 1 and len(set(lineup)) == 1
+        lineups.append(f"{seats} × {lineup[0]}" if are_copies else ", ".join(lineup))
+    return mix_name(lineups, result.shares, opponents_cheat(result))
 
 
 def evaluation_of(pairing: Pairing, place: int = 0, width: Width = score_width) -> Evaluation:
-    """The result of one place at a pairing's table."""
-    match, moments, starts = pairing.match, pairing.moments, pairing.match.deals.starts
-    side, *others = match.sides[place:] + match.sides[:place]
+    """The result of one place at the table of a finished pairing. `width` gives its intervals."""
+    match = pairing.match
+    moments = pairing.moments
+    starts = match.deals.starts
+    scored, *others = match.sides[place:] + match.sides[:place]
+
     if match.scores_all:
-        vs, shares = [side_name(other) for other in others], [1.0]
+        vs = tuple(side_name(side) for side in others)
+        shares: tuple[float, ...] = (1.0,)
+        cheating = _cheating_names(pairing, [scored, *others])
     else:
-        vs, shares = [m.name for table in others[0].tables for m in table], _shares(others[0])
-    cheats = [each.name for each in match.members if pairing.cheats(each)]
-    cheats += [
-        side_name(s)
-        for s in (side, *others * match.scores_all)
-        if any(map(pairing.cheats, s.members))
-    ]
-    if width is score_width and match.deals.rotates and len(set(match.members)) == 1:
-        width = fixed_width  # Against itself, no deal can hold a surprise.
+        (opponents,) = others
+        vs = tuple(member.name for lineup in opponents.tables for member in lineup)
+        shares = _shares(opponents)
+        cheating = _cheating_names(pairing, [scored])
+
+    plays_itself = match.deals.rotates and len(set(match.members)) == 1
+    if plays_itself and width is score_width:
+        width = fixed_width  # Its floor is for rare deals that break a tie, and here none can.
 
     def estimate(column: int) -> Estimate:
         return moments.estimate((place, column), width, pairing.by_run.values())
 
-    orders = range(kernel.BY_ORDER, kernel.BY_ORDER + match.rules.players) if starts is None else ()
-    mix = zip((member.name for (member,) in side.tables), _shares(side), strict=True)
+    score = estimate(score_column([pairing]))
+    raw_score = estimate(kernels.RAW)
+    orders = range(match.rules.players) if starts is None else ()
+    was_reshuffled = any(played.reshuffles for played in pairing.matches)
+    means = moments.means[place]
+    kept = pairing.kept(place)
     return Evaluation(
-        side_name(side),
-        tuple(vs),
-        tuple(dict.fromkeys(cheats)),
-        match.rules,
-        match.deals.seed,
-        match.deals.stream,
-        moments.count,
-        *estimate(score_column([pairing])),
-        *estimate(kernel.RAW),
-        control_variate=any(m.reshuffles for m in pairing.matches) and not pairing.suspects,
-        win_rate=float(moments.means[place, kernel.WIN]),
-        double_red_five_rate=float(moments.means[place, kernel.DOUBLE_RED_FIVE]),
-        no_points_rate=float(moments.means[place, kernel.NO_POINTS]),
-        by_order=tuple(map(estimate, orders)),
+        agent=side_name(scored),
+        vs=vs,
+        cheating=cheating,
+        rules=match.rules,
+        seed=match.deals.seed,
+        stream=match.deals.stream,
+        deals=moments.count,
+        mean=score.mean,
+        ci95=score.ci95,
+        raw_mean=raw_score.mean,
+        raw_ci95=raw_score.ci95,
+        control_variate=was_reshuffled and not pairing.suspects,
+        win_rate=float(means[kernels.WIN]),
+        double_red_five_rate=float(means[kernels.DOUBLE_RED_FIVE]),
+        no_points_rate=float(means[kernels.NO_POINTS]),
+        by_order=tuple(estimate(kernels.BY_ORDER + order) for order in orders),
         seconds_per_decision=pairing.seconds / pairing.decisions if pairing.decisions else math.nan,
-        shares=tuple(shares),
+        scores=kept.scores,
+        orders=kept.orders,
+        adjusted=kept.adjusted,
+        shares=shares,
         starts=0 if starts is None else min(len(starts), moments.count),
-        mix=tuple(mix) if len(side.weights) > 1 else (),
+        seats=kept.seats,
+        mix=_mix_of(scored),
         runs=tuple(evaluation_of(run, place, width) for run in pairing.runs),
-        **pairing.kept(place),
     )
 
 
-def _shares(side: Any) -> list[float]:
-    return np.diff(side.shares, prepend=0).tolist()
+def _cheating_names(pairing: Pairing, named_sides: list[Side]) -> tuple[str, ...]:
+    """The names of the members that cheat, and of those of these sides that hold one."""
+    names = [member.name for member in pairing.match.members if pairing.cheats(member)]
+    names += [side_name(side) for side in named_sides if pairing.cheats(*side.members)]
+    return tuple(dict.fromkeys(names))
+
+
+def _shares(side: Side) -> tuple[float, ...]:
+    """The share of the deals that each line-up of a side is drawn for."""
+    cumulative_shares = side.shares
+    return tuple(np.diff(cumulative_shares, prepend=0).tolist())
+
+
+def _mix_of(scored: Side) -> tuple[tuple[str, float], ...]:
+    """The name and the share of each member of a scored side; or nothing, if it is no mix."""
+    if len(scored.weights) == 1:
+        return ()
+    names = [member.name for (member,) in scored.tables]
+    return tuple(zip(names, _shares(scored), strict=True))
 
 
 def evaluate(
@@ -287,13 +352,19 @@ def evaluate(
     <Evaluation of counter against 3 × greedy: +2... ± 0... over 1,000 deals>
     """
     schedule = Schedule("scoring", deals, workers, ray, progress)
-    source, adjusts = Deals.of(seed, stream), flag("control_variate", control_variate)
-    admission = Admission.of(rules, schedule.deals, agent, vs)
-    rules = admission.rules
+    deal_source = Deals.of(seed, stream)
+    control_variate = flag("control_variate", control_variate)
+    admission = Admission.of(rules, schedule.deals, [agent, vs])
     if starts is not None:
-        source = replace(source, starts=checked_starts(starts, rules), rotates=False)
-    sides = admission.scored(agent), admission.opponents(vs)
-    match = Match(sides, rules, source, adjusts, record is not None)
-    pairings = pairings_for([match], schedule.deals, keep_scores)
-    schedule.run(pairings, record=record)
-    return evaluation_of(pairings[0])
+        positions = checked_starts(starts, admission.rules)
+        deal_source = replace(deal_source, starts=positions, rotates=False)
+    match = Match(
+        sides=(admission.scored(agent), admission.opponents(vs)),
+        rules=admission.rules,
+        deals=deal_source,
+        control_variate=control_variate,
+        keep_games=record is not None,
+    )
+    (pairing,) = pairings_for([match], schedule.deals, keep_scores)
+    schedule.run([pairing], record=record)
+    return evaluation_of(pairing)

@@ -5,7 +5,7 @@ from typing import Any
 
 from redpoint_env.util.checks import at_most, shown
 
-MOST_LISTED = 1000
+MOST_LISTED = 1000  # The runs of a group, or the agents of a list.
 
 
 class Group:
@@ -27,7 +27,8 @@ class Group:
             raise TypeError(f"a Group takes a list of runs, not {shown(runs)}")
         if not isinstance(name, str | None):
             raise TypeError(f"a Group takes a list of runs and then a name, not {shown(name)}")
-        self.runs, self.name = tuple(at_most(MOST_LISTED, "the group", runs)), name or ""
+        self.runs = tuple(at_most(MOST_LISTED, "the group", runs))
+        self.name = name or ""
         if not self.runs:
             raise ValueError("a group of runs is empty; give it at least one")
 

@@ -1,4 +1,7 @@
-"""The payoffs of the game whose strategies are agents: every way of seating some."""
+"""`payoffs`: the score of each place at the table, for every way of seating some agents.
+
+This is the payoff table of the game whose strategies are the agents.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,17 +9,23 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from redpoint_env import Rules
 from redpoint_env.game.rules import RulesLike
 from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.deals import EVALUATION, Deals, caption
-from redpoint_training.arena.evaluation import ORDINALS
+from redpoint_training.arena.captions import ORDINALS, caption, json_heading
+from redpoint_training.arena.deals import EVALUATION, Deals
 from redpoint_training.arena.matches.admission import Admission
 from redpoint_training.arena.matches.match import Match
-from redpoint_training.arena.matches.naming import listing_of, named_rows
-from redpoint_training.arena.matches.pairing import pairings_for, refuse_too_many, score_column
+from redpoint_training.arena.matches.naming import entrants_of, named_rows
+from redpoint_training.arena.matches.pairing import (
+    Pairing,
+    pairings_for,
+    refuse_too_many,
+    score_column,
+)
 from redpoint_training.arena.matches.schedule import Schedule
 from redpoint_training.arena.ranking import Ranker, Standing, best_first, standing_rows
 from redpoint_training.results import reports
@@ -25,7 +34,7 @@ from redpoint_training.results.statistics import score_width
 
 @dataclass(frozen=True, repr=False)
 class Payoffs(reports.Result):
-    """What `payoffs` returns. It stands for its `mean`, as OpenSpiel's alpha-rank takes it.
+    """What `payoffs` returns. It acts as the array `mean`, so OpenSpiel's alpha-rank takes it.
 
     Attributes:
         mean: `mean[place, i, j, k, l]` is the score of a place in the playing order, from 0, when
@@ -43,8 +52,8 @@ class Payoffs(reports.Result):
     (2, 2, 2)
     """
 
-    mean: np.ndarray = field(compare=False)
-    ci95: np.ndarray = field(compare=False)
+    mean: NDArray[np.float64] = field(compare=False)
+    ci95: NDArray[np.float64] = field(compare=False)
     standings: tuple[Standing, ...]
     rules: Rules
     seed: int
@@ -57,7 +66,7 @@ class Payoffs(reports.Result):
         """Their names, in the order of each axis."""
         return tuple(standing.agent for standing in self.standings)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.mean, dtype)
 
     def __len__(self) -> int:
@@ -68,10 +77,9 @@ class Payoffs(reports.Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The result, ready for `json.dumps`."""
-        origin = {
-            key: getattr(self, key) for key in ("rules", "seed", "stream", "deals", "has_groups")
-        }
-        return reports.heading("payoffs", **origin) | {
+        return {
+            **json_heading("payoffs", self),
+            "has_groups": self.has_groups,
             "standings": [standing.to_dict() for standing in self.standings],
             "mean": self.mean.tolist(),
             "ci95": self.ci95.tolist() if np.isfinite(self.ci95).all() else None,
@@ -79,19 +87,25 @@ class Payoffs(reports.Result):
 
     def __str__(self) -> str:
         rows = standing_rows(best_first(self.standings), "Mean over the seatings")
-        how = f"for each of {reports.counted(self.mean[0].size, 'seating')}"
-        return f"{caption(self, self.has_groups, how)}\n\n{reports.table(rows, '><>>')}"
+        seatings = reports.counted(self.mean[0].size, "seating")
+        heading = caption(self, self.has_groups, f"for each of {seatings}")
+        return f"{heading}\n\n{reports.table(rows, '><>>')}"
 
     def _rows(self) -> list[dict[str, Any]]:
+        labels = [standing.label for standing in self.standings]
+        places = len(self.mean)
         rows = []
-        for *seating, place in np.ndindex(*self.mean.shape[1:], len(self)):
-            table = {ORDINALS[n]: self.standings[agent].label for n, agent in enumerate(seating)}
-            cell = {"mean": self.mean[place, *seating], "ci95": self.ci95[place, *seating]}
-            rows.append(table | {"place": ORDINALS[place]} | cell)
+        for seating in product(range(len(labels)), repeat=places):
+            agents = {ORDINALS[place]: labels[agent] for place, agent in enumerate(seating)}
+            for place in range(places):
+                cell = (place, *seating)
+                figures = {"mean": self.mean[cell], "ci95": self.ci95[cell]}
+                rows.append({**agents, "place": ORDINALS[place], **figures})
         return rows
 
     def __repr__(self) -> str:
-        return f"<Payoffs of {', '.join(s.label for s in self.standings)}: {self.mean.shape}>"
+        agents = ", ".join(standing.label for standing in self.standings)
+        return f"<Payoffs of {agents}: {self.mean.shape}>"
 
 
 def payoffs(
@@ -124,30 +138,61 @@ def payoffs(
     <Payoffs of greedy, counter, random: (4, 3, 3, 3, 3)>
     """
     schedule = Schedule("seating", deals, workers, ray, progress)
-    source = replace(Deals.of(seed, stream), rotates=False)
-    adjusts = flag("control_variate", control_variate)
-    if not (listing := listing_of(agents)):
+    # The seatings already put every agent in every place, so each plays a deal only once.
+    deal_source = replace(Deals.of(seed, stream), rotates=False)
+    control_variate = flag("control_variate", control_variate)
+    entrants = entrants_of(agents)
+    if not entrants:
         raise ValueError("agents is empty; give at least one")
-    admission = Admission.of(rules, schedule.deals, *(agent for _, agent in listing))
+    admission = Admission.of(rules, schedule.deals, [entrant.side for entrant in entrants])
     rules = admission.rules
-    size = len(listing)
-    players = rules.players
-    refuse_too_many(size**players)
-    named = named_rows(admission, listing)
-    sides = [admission.scored(agent) for agent in named.values()]
-    tables = product(sides, repeat=players)
-    matches = [Match(table, rules, source, adjusts, scores_all=True) for table in tables]
+    refuse_too_many(tables=len(entrants) ** rules.players)
+    rows = named_rows(admission, entrants)
+    sides = [admission.scored(row) for row in rows.values()]
+
+    # A seating has the number of the agent in each place.
+    seatings = list(product(range(len(sides)), repeat=rules.players))
+    matches = []
+    for seating in seatings:
+        table = tuple(sides[agent] for agent in seating)
+        matches.append(Match(table, rules, deal_source, control_variate, scores_all=True))
     pairings = pairings_for(matches, schedule.deals)
-    is_seated = np.eye(size)[np.array(list(product(range(size), repeat=players)))]
-    ranker = Ranker(pairings, is_seated / (players * size ** (players - 1)))
+    ranker = Ranker(pairings, _rating_weights(seatings, len(sides)))
     schedule.run(pairings, ranker.add)
+
+    mean, ci95 = _cells(pairings, rules.players, len(sides))
+    cheats = [any(pairing.cheats(*side.members) for pairing in pairings) for side in sides]
+    return Payoffs(
+        mean=mean,
+        ci95=ci95,
+        standings=ranker.standings(list(rows), cheats),
+        rules=rules,
+        seed=deal_source.seed,
+        stream=deal_source.stream,
+        deals=schedule.deals,
+        has_groups=any(match.groups for match in matches),
+    )
+
+
+def _rating_weights(seatings: list[tuple[int, ...]], agents: int) -> NDArray[np.float64]:
+    """By seating, place and agent: weights that rate an agent by its mean wherever it sits."""
+    is_seated = np.eye(agents)[np.array(seatings)]
+    appearances = is_seated.sum(axis=(0, 1))
+    return is_seated / appearances
+
+
+def _cells(
+    pairings: list[Pairing], places: int, agents: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The `mean` and the `ci95` of `Payoffs`, from a finished pairing for each seating."""
     column = score_column(pairings)
-    cells = [
-        [p.moments.estimate((place, column), score_width, p.by_run.values()) for p in pairings]
-        for place in range(players)
-    ]
-    mean, ci95 = np.moveaxis(np.array(cells), -1, 0).reshape(2, players, *[size] * players)
-    cheats = [any(p.cheats(m) for p in pairings for m in side.members) for side in sides]
-    standings = ranker.standings(list(named), cheats)
-    origin = rules, source.seed, source.stream, schedule.deals
-    return Payoffs(mean, ci95, standings, *origin, any(match.groups for match in matches))
+    mean = np.empty((places, len(pairings)))
+    ci95 = np.empty((places, len(pairings)))
+    for seating, pairing in enumerate(pairings):
+        for place in range(places):
+            cell = pairing.moments.estimate((place, column), score_width, pairing.by_run.values())
+            mean[place, seating] = cell.mean
+            ci95[place, seating] = cell.ci95
+    axis_for_each_place = (agents,) * places
+    shape = (places, *axis_for_each_place)
+    return mean.reshape(shape), ci95.reshape(shape)

@@ -1,4 +1,4 @@
-"""The score of each agent at one table."""
+"""`evaluate_table`: the score of every agent at one table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from redpoint_env.seats.lineup import is_listed
 from redpoint_env.util.checks import flag, shown
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
-from redpoint_training.arena.deals import EVALUATION, Deals, caption
-from redpoint_training.arena.evaluation import FIGURES, Evaluation, evaluation_of
+from redpoint_training.arena.captions import caption, json_heading
+from redpoint_training.arena.deals import EVALUATION, Deals
+from redpoint_training.arena.evaluation import FIGURES, Evaluation, agent_cheats, evaluation_of
 from redpoint_training.arena.matches.admission import Admission
 from redpoint_training.arena.matches.match import Match
 from redpoint_training.arena.matches.pairing import pairings_for
@@ -39,28 +40,32 @@ class TableEvaluation(reports.Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the kept arrays, ready for `json.dumps`."""
-        origin = {k: getattr(self.evaluations[0], k) for k in ("rules", "seed", "stream", "deals")}
-        return reports.heading("table", **origin) | {
+        return {
+            **json_heading("table", self.evaluations[0]),
             "standings": [standing.to_dict() for standing in self.standings],
             "evaluations": [evaluation.to_dict() for evaluation in self.evaluations],
         }
 
     def __str__(self) -> str:
-        first, wins = (
-            self.evaluations[0],
-            ["Wins", *(f"{e.win_rate:.1%}" for e in self.evaluations)],
-        )
-        rows = [(*r, w) for r, w in zip(standing_rows(self.standings, "Score"), wins, strict=True)]
-        played = caption(first, bool(first.runs))
-        return f"One table, in playing order\n{played}\n\n{reports.table(rows, '><>>>')}"
+        headings, *rows = standing_rows(self.standings, "Score")
+        headings.append("Wins")
+        for row, evaluation in zip(rows, self.evaluations, strict=True):
+            row.append(f"{evaluation.win_rate:.1%}")
+        table = reports.table([headings, *rows], "><>>>")
+        first = self.evaluations[0]
+        setting = caption(first, has_groups=bool(first.runs))
+        return f"One table, in playing order\n{setting}\n\n{table}"
 
     def _rows(self) -> list[dict[str, Any]]:
-        pairs = zip(self.standings, self.evaluations, strict=True)
-        return [{"agent": s.label} | {name: getattr(e, name) for name in FIGURES} for s, e in pairs]
+        rows = []
+        for standing, evaluation in zip(self.standings, self.evaluations, strict=True):
+            figures = {name: getattr(evaluation, name) for name in FIGURES}
+            rows.append({"agent": standing.label, **figures})
+        return rows
 
     def __repr__(self) -> str:
-        scores = ", ".join(f"{each.label} {estimate_of(each)}" for each in self.standings)
-        return f"<TableEvaluation: {scores}>"
+        scores = [f"{standing.label} {estimate_of(standing)}" for standing in self.standings]
+        return f"<TableEvaluation: {', '.join(scores)}>"
 
 
 def evaluate_table(
@@ -98,16 +103,28 @@ def evaluate_table(
     True
     """
     schedule = Schedule("scoring", deals, workers, ray, progress)
-    source, adjusts = Deals.of(seed, stream), flag("control_variate", control_variate)
-    admission = Admission.of(rules, schedule.deals, *agents if is_listed(agents) else ())
-    rules = admission.rules
-    if not is_listed(agents) or len(agents) != rules.players:
-        raise ValueError(f"a table needs a list of {rules.players} agents, not {shown(agents)}")
-    sides = tuple(map(admission.scored, agents))
-    match = Match(sides, rules, source, adjusts, record is not None, scores_all=True)
-    pairings = pairings_for([match], schedule.deals, keep_scores)
-    ranker = Ranker(pairings, np.eye(rules.players)[None])
-    schedule.run(pairings, ranker.add, record)
-    results = tuple(evaluation_of(pairings[0], place) for place in range(rules.players))
-    names, cheats = [e.agent for e in results], [e.agent in e.cheating for e in results]
-    return TableEvaluation(results, ranker.standings(names, cheats))
+    deal_source = Deals.of(seed, stream)
+    control_variate = flag("control_variate", control_variate)
+    # What is no list is refused below, once the rules say how many agents the message must ask for.
+    listed_agents = agents if is_listed(agents) else ()
+    admission = Admission.of(rules, schedule.deals, listed_agents)
+    places = admission.rules.players
+    if len(listed_agents) != places:
+        raise ValueError(f"a table needs a list of {places} agents, not {shown(agents)}")
+    match = Match(
+        sides=tuple(admission.scored(agent) for agent in agents),
+        rules=admission.rules,
+        deals=deal_source,
+        control_variate=control_variate,
+        keep_games=record is not None,
+        scores_all=True,
+    )
+    (pairing,) = pairings_for([match], schedule.deals, keep_scores)
+    own_place = np.eye(places)  # Each agent is rated by the score of its own place.
+    ranker = Ranker([pairing], np.array([own_place]))
+    schedule.run([pairing], ranker.add, record)
+
+    evaluations = tuple(evaluation_of(pairing, place) for place in range(places))
+    names = [evaluation.agent for evaluation in evaluations]
+    cheats = [agent_cheats(evaluation) for evaluation in evaluations]
+    return TableEvaluation(evaluations, ranker.standings(names, cheats))

@@ -1,27 +1,29 @@
-"""From what a user wrote, be it an agent, a group, a line-up or a mix, to who fills the seats."""
+"""Turning the agents that a user names into players that are loaded, screened and seated."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from redpoint_env import Rules
+from redpoint_env import AgentLike, Rules
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.labels import mix_name
-from redpoint_env.seats.lineup import Lineup, agent_key, is_listed, listed
+from redpoint_env.seats.lineup import Lineup, agent_key
 from redpoint_env.seats.lookup import YARDSTICK, resolve
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import shown
 from redpoint_training.arena.group import Group
-from redpoint_training.arena.matches.match import Member, Side
-from redpoint_training.arena.matches.screening import remembers_deals, screened
+from redpoint_training.arena.matches.screening import mark_for_remembering, remembers_deals
+from redpoint_training.arena.matches.sides import Member, Side, SideLike, agents_in, refuse_lineup
 
 
 @dataclass
 class Admission:
-    """Loads and screens each agent once, for a request of so many deals.
+    """Makes sides of what a user wrote. It loads and screens each agent once, however often named.
 
-    Both dicts go by `agent_key`.
+    Attributes:
+        rules: The rules that the sides will play.
+        deals: How many deals they will play, which sets how long screening may take.
+        loaded: By `agent_key`, players that were loaded early, to ask which rules they learned.
+        admitted: By `agent_key`, players that have been screened.
     """
 
     rules: Rules
@@ -30,94 +32,76 @@ class Admission:
     admitted: dict[Hashable, Player] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, rules: RulesLike, deals: int, *sides: Any) -> "Admission":
-        """Under these rules; or if they are None, under those that the sides' agents learned."""
+    def of(cls, rules: RulesLike, deals: int, sides: Iterable[SideLike]) -> "Admission":
+        """One for these rules; or if they are None, for those that the sides' agents learned."""
         if rules is not None:
             return cls(as_rules(rules), deals)
         agents = {agent_key(agent): agent for side in sides for agent in agents_in(side)}
         loaded = {key: as_player(agent) for key, agent in agents.items()}
         return cls(rules_learned_by(loaded.values()), deals, loaded)
 
-    def scored(self, agent: Any) -> Side:
-        """Whoever fills one seat."""
-        refuse_line_up(agent)
-        if agent == YARDSTICK:
-            resolve(agent)  # It may be a run's name here, though never as an opponent.
-        return Lineup(agent, self.rules, self._member, seats=1)
+    def scored(self, side: SideLike) -> Side:
+        """The side that fills one seat: an agent, a group or a mix."""
+        refuse_lineup(side)
+        if side == YARDSTICK:
+            # As an opponent, "greedy" is always the built-in bot. Here the user might mean a run's
+            # folder of that name, and if there is one, this raises and asks which.
+            resolve(YARDSTICK)
+        return Lineup(side, self.rules, self._member, seats=1)
 
-    def opponents(self, agents: Any) -> Side:
-        """Whoever fills all the other seats."""
-        return Lineup(agents, self.rules, self._member)
+    def opponents(self, side: SideLike) -> Side:
+        """The side that fills all the other seats."""
+        return Lineup(side, self.rules, self._member)
 
     def renamed(self, member: Member, name: str) -> Member:
-        """A member under another name, which is not screened again."""
+        """An admitted member under another name, which will not be screened again."""
         if isinstance(member, Group):
-            return Group(member, name)
-        return self._admit(member.renamed(name))
+            return Group(member.runs, name)
+        return self._keep_admitted(member.renamed(name))
 
-    def _member(self, agent: Any) -> Member:
+    def _member(self, agent: AgentLike | Member) -> Member:
         return self._group(agent) if isinstance(agent, Group) else self._player(agent)
 
-    def _player(self, agent: Any) -> Player:
+    def _player(self, agent: AgentLike | Player) -> Player:
+        """The screened player of an agent."""
         key = agent_key(agent)
         if key not in self.admitted:
             player = self.loaded.get(key) or as_player(agent)
-            self.admitted[key] = screened(player, remembers_deals(player, self.rules, self.deals))
-        return self._admit(self.admitted[key])
+            if remembers_deals(player, self.rules, self.deals):
+                player = mark_for_remembering(player)
+            self.admitted[key] = player
+        return self._keep_admitted(self.admitted[key])
 
-    def _admit(self, player: Player) -> Player:
+    def _keep_admitted(self, player: Player) -> Player:
+        """File a player under its own key too, since it may be handed back in place of an agent."""
         return self.admitted.setdefault(agent_key(player), player)
 
     def _group(self, group: Group) -> Group:
-        runs = tuple(map(self._player, group))
+        """A group whose runs are screened players, and which has a name."""
+        runs = [self._player(run) for run in group.runs]
         if len({run.identity for run in runs}) < len(runs):
             raise ValueError(f"{shown(group)} holds one of its runs twice; each counts only once")
-        stem = os.path.commonprefix([run.name for run in runs])  # noqa: RUF071 (no paths)
-        return Group(runs, group.name or (f"{stem}*" if stem else f"{len(runs)} runs"))
+        return Group(runs, group.name or _default_name(runs))
 
 
-def refuse_line_up(agent: object) -> None:
-    """Raise if what should fill one seat is a list of agents."""
-    if is_listed(agent):
-        advice = "for the mean of several runs, give Group([...])"
-        raise TypeError(f"one seat takes one agent, not the line-up {shown(agent)}; {advice}")
-
-
-def agents_in(side: Any) -> Iterator[Any]:
-    """Each single agent in an agent, a group, a line-up or a mix."""
-    for line_up in side if isinstance(side, Mapping) else [side]:
-        for member in listed(line_up):
-            yield from member if isinstance(member, Group) else [member]
+def _default_name(runs: list[Player]) -> str:
+    """A name for a group, from what the names of its runs begin with."""
+    prefix = os.path.commonprefix([run.name for run in runs])  # noqa: RUF071 (these are not paths)
+    return f"{prefix}*" if prefix else f"{len(runs)} runs"
 
 
 def rules_learned_by(players: Iterable[Player]) -> Rules:
     """The rules of those players that know theirs, which must agree; or else the standard ones."""
-    learners = {each.learned_rules: each for each in players if each.learned_rules is not None}
-    if len(learners) > 1:
-        told = " and ".join(f"{each.label} under {rules}" for rules, each in learners.items())
-        example = next(iter(learners))
+    player_by_rules = {
+        player.learned_rules: player for player in players if player.learned_rules is not None
+    }
+    if not player_by_rules:
+        return Rules()
+    first_rules, *other_rules = player_by_rules
+    if other_rules:
+        clauses = [f"{player.label} under {rules}" for rules, player in player_by_rules.items()]
         raise ValueError(
-            f"the agents learned under different rules: {told}. Say which to play, as in "
-            f'--rules {example}, or rules="{example}" in Python'
+            f"the agents learned under different rules: {' and '.join(clauses)}. Say which to "
+            f'play, as in --rules {first_rules}, or rules="{first_rules}" in Python'
         )
-    return next(iter(learners), Rules())
-
-
-def side_name(side: Side) -> str:
-    """What results call a side."""
-    tables = []
-    for table in side.tables:
-        names = [member.name for member in table]
-        tables.append(names[0] if len(set(names)) == 1 else ", ".join(names))
-    return mix_name(tables, side.weights)
-
-
-def players_of(side: Side) -> list[Player]:
-    """Each single player of a side, with the runs of its groups."""
-    return [each for member in side.members for each in getattr(member, "runs", [member])]
-
-
-def tables_of(side: Side) -> tuple[tuple[tuple[int, ...], float], ...]:
-    """Each line-up, as numbers of members, with its weight. One member alone fills any table."""
-    tables = (tuple(each if len(set(each)) > 1 else each[:1]) for each in side.choices.tolist())
-    return tuple(zip(tables, map(float, side.weights), strict=True))
+    return first_rules

@@ -1,10 +1,15 @@
-"""What is told of an agent that was put out of a tournament."""
+"""How an agent fails in a tournament, and what is reported of it."""
 
 from typing import NamedTuple
 
-from redpoint_env import AgentError
+from redpoint_env import AgentError, Rules
 from redpoint_env.position import format_position
 from redpoint_env.util.text import printable
+from redpoint_training.parallel.timed_pool import WorkerStoppedError
+
+# An agent raised or chose an illegal card; or it hung or crashed, and its worker was stopped.
+AgentFault = AgentError | WorkerStoppedError
+AGENT_FAULTS = (AgentError, WorkerStoppedError)
 
 
 class Failure(NamedTuple):
@@ -32,13 +37,16 @@ class Failure(NamedTuple):
     report: str
 
     def __str__(self) -> str:
-        position = self.position and f"Position: {self.position}"
-        lines = filter(None, [f"{self.agent}: {self.error}", self.line, position])
-        return "\n  ".join(map(printable, lines))
+        lines = [f"{self.agent}: {self.error}"]
+        if self.line:
+            lines.append(self.line)
+        if self.position:
+            lines.append(f"Position: {self.position}")
+        return "\n  ".join(printable(line) for line in lines)
 
 
 def failure_of(name: str, error: AgentError) -> Failure:
-    """From the error of an agent, or of one of the agents in a group or a mix of this name."""
+    """The failure of a side of this name, from the error of its agent, or of one of its agents."""
     return Failure(
         agent=name,
         error=error.fault.removeprefix(f"{name} "),
@@ -46,3 +54,15 @@ def failure_of(name: str, error: AgentError) -> Failure:
         position=None if error.view is None else format_position(error.view),
         report=str(error),
     )
+
+
+def error_of_stop(stop: WorkerStoppedError, name: str, rules: Rules | None) -> AgentError:
+    """A stopped worker, as an error of the agent that it was running.
+
+    The error has a view if a move was under way, and the rules are known.
+    """
+    message = f"{name} {stop}"
+    if stop.move is None or rules is None:
+        return AgentError(message, name, lines=stop.lines)
+    view = stop.move.view(rules)
+    return AgentError(message, name, row=stop.move.row, view=view, lines=stop.lines)

@@ -1,4 +1,4 @@
-"""A tournament's result: the cross table, and a ranking with its uncertainty."""
+"""`Tournament`, the result: a cross table and a ranking, as text, tables, JSON and files."""
 
 import json
 import shutil
@@ -11,8 +11,8 @@ from redpoint_env.seats.labels import label
 from redpoint_env.util.checks import flag, one_of
 from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
 from redpoint_env.util.spreadsheets import save_table
-from redpoint_training.arena.deals import caption
-from redpoint_training.arena.evaluation import FIGURES, Evaluation
+from redpoint_training.arena.captions import caption
+from redpoint_training.arena.evaluation import FIGURES, Evaluation, agent_cheats, opponents_cheat
 from redpoint_training.arena.ranking import Standing, standing_rows
 from redpoint_training.arena.tournaments.failures import Failure
 from redpoint_training.arena.tournaments.plan import Plan
@@ -24,14 +24,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-RESULTS, CROSS_TABLE, RANKING, PLOT = FILES = (
-    "tournament.json",
-    "tournament.csv",
-    "ranking.csv",
-    "tournament.png",
-)
-_PAGE = (120, 24)  # The columns and lines to print for, where there is no terminal.
+RESULTS_FILE = "tournament.json"
+_CROSS_TABLE_FILE = "tournament.csv"
+_RANKING_FILE = "ranking.csv"
+_PLOT_FILE = "tournament.png"
+SAVED_FILES = (RESULTS_FILE, _CROSS_TABLE_FILE, _RANKING_FILE, _PLOT_FILE)
+
+_SIZE_WITHOUT_A_TERMINAL = (120, 24)  # The columns and lines to print for.
+# The keys of an evaluation's JSON that each cell of the cross table keeps.
 _CELL_KEYS = (*FIGURES, "seconds_per_decision")
+# The keys of the JSON that every row of a CSV file repeats, so that it can be traced by itself.
 _ORIGIN_KEYS = ("deals", "seed", "stream", "package_version", "expert_version")
 
 
@@ -65,15 +67,12 @@ class Tournament(reports.Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The result, with all that it takes to run it again."""
-        cells = []
-        for (agent, vs), evaluation in self.table.items():
-            values, cheats = evaluation.to_dict(), evaluation.cheating
-            cell = {"agent": agent, "vs": vs, "cheats": evaluation.agent in cheats}
-            cell["vs_cheats"] = not set(evaluation.vs).isdisjoint(cheats)
-            cells.append(cell | {key: values[key] for key in _CELL_KEYS})
-        ranking = [standing.to_dict() for standing in self.ranking]
-        failures = [failure._asdict() for failure in self.failures]
-        return {**self._plan.to_dict(), "ranking": ranking, "table": cells, "failures": failures}
+        return {
+            **self._plan.to_dict(),
+            "ranking": [standing.to_dict() for standing in self.ranking],
+            "table": [_cell_json(agent, vs, cell) for (agent, vs), cell in self.table.items()],
+            "failures": [failure._asdict() for failure in self.failures],
+        }
 
     def to_frame(self, cross: bool = False, figure: str = "mean") -> "pd.DataFrame":
         """The ranking as a pandas table; or with `cross`, each agent against each opponent.
@@ -82,34 +81,35 @@ class Tournament(reports.Result):
         """
         import pandas as pd
 
-        one_of("figure", figure, (*Estimate._fields, "both"))
+        one_of("figure", figure, ("mean", "ci95", "both"))
         if not flag("cross", cross):
             return super().to_frame()
-        cells: list[list[Any]]
-        if figure == "both":
-            cells = [[str(cell or "-") for cell in row] for row in self._cells()]
-        else:
-            cells = [[getattr(cell, figure, 0.0) for cell in row] for row in self._cells()]
-        return pd.DataFrame(cells, [each.label for each in self.ranking], self._columns())
+        values = [[_cell_value(cell, figure) for cell in row] for row in self._cells()]
+        row_labels = [standing.label for standing in self.ranking]
+        return pd.DataFrame(values, index=row_labels, columns=self._column_labels())
 
     def plot(self) -> "Figure":
         """The ranking beside the cross table, as a matplotlib figure."""
         from redpoint_training.arena.tournaments.plot import draw
 
-        return draw(self.ranking, self._columns(), self._cells(), self._caption())
+        return draw(self.ranking, self._column_labels(), self._cells(), self._caption())
 
     def save(self, folder: StrPath) -> None:
         """Write the JSON, the two CSV files and the plot."""
-        folder, data = as_path(folder), self.to_dict()
+        folder = as_path(folder)
+        data = self.to_dict()
         folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / RESULTS_FILE, json.dumps(data, indent=2, allow_nan=False) + "\n")
         origin = {key: data[key] for key in _ORIGIN_KEYS}
-        origin |= {"rules": str(self._plan.rules), "format_version": data["format_version"]}
-        write_atomically(folder / RESULTS, json.dumps(data, indent=2, allow_nan=False) + "\n")
-        for key, name in (("table", CROSS_TABLE), ("ranking", RANKING)):
-            with unless_held():
-                save_table([row | origin for row in data[key]], folder / name)
+        origin["rules"] = str(self._plan.rules)
+        origin["format_version"] = data["format_version"]
+        # A file that a viewer holds open is skipped, since the JSON has all that it would.
         with unless_held():
-            write_atomically(folder / PLOT, self._picture())
+            save_table([row | origin for row in data["table"]], folder / _CROSS_TABLE_FILE)
+        with unless_held():
+            save_table([row | origin for row in data["ranking"]], folder / _RANKING_FILE)
+        with unless_held():
+            write_atomically(folder / _PLOT_FILE, self._picture())
 
     def _picture(self) -> bytes:
         from redpoint_training.results.plots import to_png
@@ -118,56 +118,101 @@ class Tournament(reports.Result):
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
-            {"rank": each.rank, "agent": each.label}
-            | estimate_of(each)._asdict()
-            | {"best_rank": each.best_rank, "worst_rank": each.worst_rank}
-            for each in self.ranking
+            {
+                "rank": standing.rank,
+                "agent": standing.label,
+                "mean": standing.mean,
+                "ci95": standing.ci95,
+                "best_rank": standing.best_rank,
+                "worst_rank": standing.worst_rank,
+            }
+            for standing in self.ranking
         ]
 
-    def _field(self) -> list[Entry]:
-        places = {standing.agent: place for place, standing in enumerate(self.ranking)}
-        return sorted(self._plan.vs, key=lambda entry: places.get(entry.name, len(places)))
+    def _columns(self) -> list[Entry]:
+        """The opponents: those that are ranked in the ranking's order, and then the rest."""
+        positions = {standing.agent: index for index, standing in enumerate(self.ranking)}
+        return sorted(self._plan.vs, key=lambda entry: positions.get(entry.name, len(positions)))
 
-    def _columns(self) -> list[str]:
-        return [label(entry.name, entry.cheats) for entry in self._field()]
+    def _column_labels(self) -> list[str]:
+        return [label(entry.name, entry.cheats) for entry in self._columns()]
 
     def _cells(self) -> list[list[Estimate | None]]:
-        rows = ([self.table.get((s.agent, e.name)) for e in self._field()] for s in self.ranking)
-        return [[estimate_of(c) if c else None for c in row] for row in rows]
+        """The cross table, best agent first, with None for an agent against itself."""
+        columns = self._columns()
+        rows = []
+        for standing in self.ranking:
+            evaluations = [self.table.get((standing.agent, column.name)) for column in columns]
+            rows.append([None if cell is None else estimate_of(cell) for cell in evaluations])
+        return rows
 
     def _caption(self) -> str:
-        return caption(self._plan, any(cell.runs for cell in self.table.values()))
+        has_groups = any(evaluation.runs for evaluation in self.table.values())
+        return caption(self._plan, has_groups)
 
     def __str__(self) -> str:
         parts = [self._caption(), self._ranking_text(), self._cross_table_text()]
         if self.failures:
-            heading = f"Put out, with none of their games counted: {len(self.failures)}"
-            parts.append("\n".join([heading, *map(str, self.failures)]))
+            lines = [f"Put out, with none of their games counted: {len(self.failures)}"]
+            lines += [str(failure) for failure in self.failures]
+            parts.append("\n".join(lines))
         if self.account:
             parts.append(self.account)
         return "\n\n".join(parts)
 
     def _ranking_text(self) -> str:
-        times = ["Time a decision"]
-        for each in self.ranking:
-            own = [c.seconds_per_decision for (a, _), c in self.table.items() if a == each.agent]
-            times.append(reports.duration(sum(own) / len(own)) if own else "-")
-        rows = standing_rows(self.ranking, "Mean over the field")
-        return reports.table([(*row, time) for row, time in zip(rows, times, strict=True)], "><>>>")
+        headings, *rows = standing_rows(self.ranking, "Mean over the field")
+        headings.append("Time a decision")
+        for row, standing in zip(rows, self.ranking, strict=True):
+            row.append(self._decision_time_text(standing.agent))
+        return reports.table([headings, *rows], "><>>>")
+
+    def _decision_time_text(self, agent: str) -> str:
+        """An agent's time for a decision, as the mean over its row."""
+        times = [cell.seconds_per_decision for (row, _), cell in self.table.items() if row == agent]
+        return reports.duration(sum(times) / len(times)) if times else "-"
 
     def _cross_table_text(self) -> str:
-        copies = self._plan.rules.players - 1
-        are_copies = copies > 1 and not any(entry.tables for entry in self._plan.vs)
-        cross = [[f"Against {copies} ×" if are_copies else "Against", *self._columns()]]
+        other_seats = self._plan.rules.players - 1
+        are_copies = other_seats > 1 and not any(entry.tables for entry in self._plan.vs)
+        corner = f"Against {other_seats} ×" if are_copies else "Against"
+        column_labels = self._column_labels()
+        rows = [[corner, *column_labels]]
         for standing, cells in zip(self.ranking, self._cells(), strict=True):
-            cross.append([standing.label, *(str(cell or "-") for cell in cells)])
-        text = reports.table(cross, "<".ljust(len(cross[0]), ">"))
-        if max(map(wcswidth, text.splitlines())) <= shutil.get_terminal_size(_PAGE).columns:
+            rows.append([standing.label, *(_cell_text(cell) for cell in cells)])
+        text = reports.table(rows, "<" + ">" * len(column_labels))
+        width = max(wcswidth(line) for line in text.splitlines())
+        if width <= shutil.get_terminal_size(_SIZE_WITHOUT_A_TERMINAL).columns:
             return text
         return (
             "The cross table is too wide to print.\n"
-            f"It is in {CROSS_TABLE} with --out, and in to_frame(cross=True) in Python."
+            f"It is in {_CROSS_TABLE_FILE} with --out, and in to_frame(cross=True) in Python."
         )
 
     def __repr__(self) -> str:
-        return f"<Tournament, best first: {', '.join(s.label for s in self.ranking)}>"
+        agents = ", ".join(standing.label for standing in self.ranking)
+        return f"<Tournament, best first: {agents}>"
+
+
+def _cell_json(agent: str, vs: str, evaluation: Evaluation) -> dict[str, Any]:
+    figures = evaluation.to_dict()
+    return {
+        "agent": agent,
+        "vs": vs,
+        "cheats": agent_cheats(evaluation),
+        "vs_cheats": opponents_cheat(evaluation),
+        **{key: figures[key] for key in _CELL_KEYS},
+    }
+
+
+def _cell_text(cell: Estimate | None) -> str:
+    return "-" if cell is None else str(cell)
+
+
+def _cell_value(cell: Estimate | None, figure: str) -> float | str:
+    """One `figure` of a cell, for `to_frame`. Against itself, an agent scores exactly zero."""
+    if figure == "both":
+        return _cell_text(cell)
+    if cell is None:
+        return 0.0
+    return cell.mean if figure == "mean" else cell.ci95

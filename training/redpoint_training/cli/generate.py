@@ -1,4 +1,4 @@
-"""`redpoint generate AGENT --out DIR`."""
+"""`redpoint generate AGENT --out DIR`: write an agent's games as arrays to learn from."""
 
 import argparse
 import json
@@ -8,9 +8,17 @@ from redpoint_env.game.rewards import REWARDS
 from redpoint_env.util.files import as_path
 from redpoint_env.util.text import printable
 from redpoint_training.cli.arena_options import bots_print_to_stderr
-from redpoint_training.cli.options import AGENT_HELP, add_json, add_quiet, add_rules, whole
+from redpoint_training.cli.options import (
+    AGENT_HELP,
+    add_json,
+    add_quiet,
+    add_rules,
+    keywords_from,
+    whole,
+)
 from redpoint_training.learning.generation import DESCRIPTION, generate
 
+# Each adds an array, or a part of one, to what is written. Beside it is its help.
 _SWITCHES = {
     "values": "add the agent's value for each action",
     "state": "add the whole deal, hidden cards included",
@@ -18,7 +26,7 @@ _SWITCHES = {
     "features": "add a row of features for each legal card",
     "planes": "add the card planes to the menu",
 }
-_OTHERS = ("decisions", "epsilon", "seed", "out", "rules", "reward", "encoding", "workers")
+_SETTINGS = ("decisions", "epsilon", "seed", "out", "rules", "reward", "encoding", "workers")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +46,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    options = {name: getattr(args, name) for name in (*_SWITCHES, *_OTHERS, "progress")}
+    options = keywords_from(args, (*_SWITCHES, *_SETTINGS, "progress"))
     with bots_print_to_stderr():
-        generate(args.agent, **{name: each for name, each in options.items() if each is not None})
-    about = json.loads(text := (as_path(args.out) / DESCRIPTION).read_text())
-    summary = f"Wrote {about['decisions']:,} decisions of {about['games']:,} games to {args.out}"
-    summary += f"; {about['agent']} cheats" if about["cheats"] else ""
-    print(text.strip() if args.json else printable(summary))
+        generate(args.agent, **options)
+    description = (as_path(args.out) / DESCRIPTION).read_text()
+    if args.json:
+        print(description.strip())
+    else:
+        print(_summary(description, args.out))
+
+
+def _summary(description: str, out: str) -> str:
+    """One line about a data set, from the JSON that describes it."""
+    facts = json.loads(description)
+    summary = f"Wrote {facts['decisions']:,} decisions of {facts['games']:,} games to {out}"
+    if facts["cheats"]:
+        summary += f"; {facts['agent']} cheats"
+    return printable(summary)

@@ -1,7 +1,9 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the parsers of their values."""
 
 import argparse
 import os
+from collections.abc import Iterable
+from typing import Any
 
 from redpoint_env import Rules
 from redpoint_env.util.checks import int_if_whole
@@ -11,22 +13,23 @@ AGENT_HELP = (
     "a built-in bot (greedy, counter, pimc:worlds=512, expert, ...), a run folder or checkpoint, "
     "or my_bot.py:MyBot"
 )
-
-
 OPPONENTS_HELP = "one for all other seats, one for each in turn, or a mix like greedy@3 counter@1"
+_RULES_HELP = "house rules, such as players=3,capture=compulsory"
 
 
-def _rules(text: str) -> Rules:
+def add_rules(
+    parser: argparse.ArgumentParser, flag: str = "--rules", about: str = _RULES_HELP
+) -> None:
+    """Add an option that holds a `Rules`, or None when it is not given. `about` is its help."""
+    parser.add_argument(flag, type=_parse_rules, metavar="RULES", help=about)
+
+
+def _parse_rules(text: str) -> Rules:
     try:
         return Rules.parse(text)
     except (ValueError, TypeError) as error:
+        # For any other kind of error, argparse replaces the message with its own.
         raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def add_rules(parser: argparse.ArgumentParser, flag: str = "--rules", about: str = "") -> None:
-    """An option that holds a `Rules`, or None when it is not given."""
-    about = about or "house rules, such as players=3,capture=compulsory"
-    parser.add_argument(flag, type=_rules, metavar="RULES", help=about)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -34,32 +37,57 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_quiet(parser: argparse.ArgumentParser) -> None:
-    """An option `progress` that is False, or None when it is not given."""
-    about = "show no progress"
-    parser.add_argument("--quiet", dest="progress", action="store_false", default=None, help=about)
+    """Add `--quiet`, which sets `progress` to False. Without it, that is None."""
+    parser.add_argument(
+        "--quiet", dest="progress", action="store_false", default=None, help="show no progress"
+    )
+
+
+def keywords_from(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """These options, as keyword arguments for a library function.
+
+    Those that are None were not typed, and are left out so that the function's defaults apply.
+    """
+    values = {name: getattr(args, name) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def whole(text: str) -> int | float:
-    """A count, which may be written as 2e6. Whoever takes it refuses a fraction."""
-    return int(text) if text.lstrip("-").isdecimal() else int_if_whole(float(text))
+    """Parse a count, which may be written as 2e6. A fraction is left for the library to refuse."""
+    if text.lstrip("-").isdecimal():
+        return int(text)  # A float would lose the last digits of a long one.
+    return int_if_whole(float(text))
 
 
 def mix_of(words: list[str]) -> str | dict[str, float]:
-    """Agents that are drawn by weight, as in `greedy@3 counter`; or the only one."""
+    """Parse words like `greedy@3 counter` as a mix. One name without a weight stays a name."""
     mix: dict[str, float] = {}
-    for name, weight in map(_weighed, words):
+    for word in words:
+        name, weight = _name_and_weight(word)
         mix[name] = mix.get(name, 0) + weight
-    return words[0] if list(mix) == words[:1] else mix
+    if len(mix) == 1 and not _has_weight(words[0]):
+        return words[0]
+    return mix
 
 
 def opponents_of(words: list[str]) -> str | list[str] | dict[str, float]:
-    """A line-up, or a mix if any word has a weight."""
-    return words if all(_weighed(word)[0] == word for word in words) else mix_of(words)
+    """Parse words as a line-up, or as a mix if any of them has a weight."""
+    if any(_has_weight(word) for word in words):
+        return mix_of(words)
+    return words
 
 
-def _weighed(word: str) -> tuple[str, float]:
-    name, at, weight = word.rpartition("@")
+def _has_weight(word: str) -> bool:
+    name, _ = _name_and_weight(word)
+    return name != word
+
+
+def _name_and_weight(word: str) -> tuple[str, float]:
+    """Split a word like `greedy@3`. The weight is 1 if it has none, or if its @ is in a path."""
+    name, at_sign, weight = word.rpartition("@")
+    if not at_sign or os.path.exists(as_path(word)):
+        return word, 1.0
     try:
-        return (name, float(weight)) if at and not os.path.exists(as_path(word)) else (word, 1.0)
-    except ValueError:  # The @ is part of a path.
+        return name, float(weight)
+    except ValueError:
         return word, 1.0

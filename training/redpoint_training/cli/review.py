@@ -1,11 +1,12 @@
-"""`redpoint review FILE`."""
+"""`redpoint review FILE`: rate a player's moves in recorded games, and list the mistakes."""
 
 import argparse
 
 from redpoint_training.analysis.judge import WORLDS
 from redpoint_training.analysis.mistakes import TOP, review
-from redpoint_training.cli.analysis_options import add_rollouts
+from redpoint_training.cli import analysis_options
 from redpoint_training.cli.arena_options import bots_print_to_stderr, show
+from redpoint_training.cli.options import keywords_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=int, default=TOP, metavar="N", help="moves to list (default: %(default)s)"
     )
-    add_rollouts(parser, WORLDS, "deals to search each choice in")
+    analysis_options.add_shared(parser, WORLDS, "deals to search each choice in")
 
 
 def run(args: argparse.Namespace) -> None:
-    options = {name: getattr(args, name) for name in ("games", "top", "rollout", "worlds", "seed")}
+    options = keywords_from(args, ("games", "top", "rollout", "worlds", "seed"))
+    is_quiet = args.progress is False
     with bots_print_to_stderr():
-        result = review(args.file, args.player, progress=args.progress is None, **options)
+        result = review(args.file, args.player, progress=not is_quiet, **options)
     show(result, args)

@@ -1,4 +1,8 @@
-"""The score of every game of a match, for a user who asks to `keep_scores`."""
+"""The score of every game of a match, for a user who asks to `keep_scores`.
+
+A *place* counts round the table from the scored agent. Each deal is played once for each *seating*,
+which is a choice of the seat that place 0 takes.
+"""
 
 from typing import Generic, NamedTuple, TypeVar
 
@@ -17,7 +21,7 @@ class KeptArrays(NamedTuple):
     scores: NDArray[np.float64] | None = None  # By deal and seating.
     orders: NDArray[np.int8] | None = None  # By deal and seating.
     seats: NDArray[np.int8] | None = None  # By deal and seating.
-    adjusted: NDArray[np.float64] | None = None  # By deal.
+    adjusted: NDArray[np.float64] | None = None  # By deal: the mean, net of the control variate.
 
 
 class KeptScores:
@@ -39,6 +43,7 @@ class KeptScores:
         seats = (seats_of_place_0[:, None, :] + np.arange(places)[:, None]) % rules.players
         leaders = outcomes[..., [LEADER]].astype(int)
         orders = (seats - leaders) % rules.players
+        # A place's outcomes have a column for its score in each order of play.
         scores = np.take_along_axis(outcomes, BY_ORDER + orders, axis=-1)
         self._scores.append(scores)
         self._orders.append(orders)

@@ -33,6 +33,7 @@ class Field:
     """The rows and the columns of a cross table. Each row is scored against each column.
 
     `agents` and `vs` are as `tournament` takes them. Making a field puts them through `trials`.
+    Each row and column is a *side*: an agent, a group of runs, a line-up or a mix.
 
     Attributes:
         rules: The rules that are given, or else those that the agents learned under.
@@ -57,6 +58,7 @@ class Field:
         self.rules = rules_learned_by(trials.players.values()) if rules is None else as_rules(rules)
         trials.try_out(self.rules, deals)
 
+        # The trials have loaded and screened the players, so here they are only named and seated.
         admission = Admission(self.rules, deals, admitted=dict(trials.players))
         rows = named_rows(admission, self._drop_failed(row_entrants))
         if vs is None:

@@ -1,17 +1,12 @@
 """Saving a torch module or a Stable-Baselines3 model as an ONNX file that plays as it does."""
 
-import contextlib
-import io
-import logging
-import warnings
-from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from redpoint_agents.stored import onnx, sb3
+from redpoint_agents.stored.onnx import EXPORTED, onnx_agent, onnx_runtime
+from redpoint_agents.stored.stable_baselines.recognition import is_model
 from redpoint_agents.stored.weights import DESCRIPTION, described
 from redpoint_env import BatchEnv, Layout, Rules
 from redpoint_env.game.encodings import CARDS
@@ -19,11 +14,26 @@ from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.util.extras import require
 from redpoint_env.util.files import StrPath, write_atomically
 
-_TRIAL_DEALS, _TRIAL_STEPS = 32, 64  # No deal has more decisions.
+# Whatever needs torch is imported inside the functions, since the package imports this module.
+if TYPE_CHECKING:
+    from redpoint_agents.stored.onnx_conversion import LogitModule
+
+_SAMPLE_DEALS = 32
+_SAMPLE_STEPS = 64  # No deal has more decisions.
+_SAMPLE_BATCH_SIZES = (_SAMPLE_DEALS, 1, 3)  # A module may act otherwise for another count of rows.
+_TOLERANCE = 1e-3
+
+
+class _Network(NamedTuple):
+    """What is exported: a module, the observations that it reads, and the rules that it learned."""
+
+    module: "LogitModule"
+    layout: Layout
+    rules: Rules
 
 
 def export(
-    module: Any,
+    module: object,
     path: StrPath,
     *,
     encoding: str | None = None,
@@ -53,109 +63,74 @@ def export(
     """
     if not str(path).lower().endswith(".onnx"):
         raise ValueError(f"an exported agent's name must end in .onnx, unlike {path}")
-    onnx.runtime()
+    onnx_runtime()
     require("onnxscript", "onnx")
-    if sb3.is_model(module):
-        agent = sb3.live_model(module)
-        if encoding not in (None, agent.layout.encoding):
-            raise ValueError(f"this model reads {agent.layout.encoding!r}, not {encoding!r}")
-        if agent.transforms or agent.fresh_states(0):
-            raise ValueError(
-                "a model with a memory, or behind an ObservationWrapper, has no export"
-            )
-        rules = rules or agent.learned_rules or Rules(players=agent.layout.players)
-        options = agent.layout.options
-        masks_in = partial(agent.layout.encoder.masks_in, agent.layout)
-        whole = _module_of(agent.policy, lambda x: agent.rate(x, masks_in(x)))
+    from redpoint_agents.stored.onnx_conversion import LogitModule
+
+    if is_model(module):
+        network = _network_of_model(module, encoding, rules)
     else:
-        extras = {"history": history, "features": features, "planes": planes}
-        options, whole = {"encoding": encoding or CARDS, **extras}, _module_of(module, module)
-    batch = BatchEnv(_TRIAL_DEALS, 0, rules=as_rules(rules), **options)
-    steps = [batch.reset(), *(batch.step(batch.random_actions()) for _ in range(_TRIAL_STEPS))]
-    trials = [step.observation[:rows] for step in steps for rows in (_TRIAL_DEALS, 1, 3)]
-    with _exportable(whole):
-        expected = [_logits(whole, seen, batch.layout) for seen in trials]
-        model = _converted(whole, trials[0])
-    facts = {"rules": asdict(batch.rules), "observation_version": batch.layout.encoder.version}
-    model.metadata_props.add(key=DESCRIPTION, value=described(onnx.EXPORTED, **options, **facts))
+        logit_module = LogitModule(module)
+        rules = as_rules(rules)
+        layout = Layout(
+            players=rules.players,
+            encoding=encoding or CARDS,
+            history=history,
+            features=features,
+            planes=planes,
+        )
+        network = _Network(logit_module, layout, rules)
+    write_atomically(path, _checked_file(network, str(path)))
+
+
+def _network_of_model(model: object, encoding: str | None, rules: RulesLike) -> _Network:
+    """A Stable-Baselines3 model's network. `encoding` and `rules` are as the user gave them."""
+    from redpoint_agents.stored.onnx_conversion import LogitModule
+    from redpoint_agents.stored.stable_baselines.loading import live_model
+
+    agent = live_model(model)
+    learned = agent.layout
+    if encoding not in (None, learned.encoding):
+        raise ValueError(f"this model reads {learned.encoding!r}, not {encoding!r}")
+    if agent.transforms or agent.is_recurrent:
+        raise ValueError("a model with a memory, or behind an ObservationWrapper, has no export")
+    rules = as_rules(rules or agent.learned_rules or Rules(players=learned.players))
+    module = LogitModule(
+        agent.policy,
+        lambda observations: agent.rate(
+            observations, masks=learned.encoder.masks_in(learned, observations)
+        ),
+    )
+    return _Network(module, Layout(players=rules.players, **learned.options), rules)
+
+
+def _checked_file(network: _Network, name: str) -> bytes:
+    """The content of a network's ONNX file, once that is seen to give the network's own logits."""
+    from redpoint_agents.stored.onnx_conversion import export_mode, to_onnx
+
+    module, layout, rules = network
+    samples = _sample_observations(layout, rules)
+    with export_mode(module):
+        expected = [module.checked_logits(sample, layout) for sample in samples]
+        model = to_onnx(module, samples[0])
+    description = described(
+        EXPORTED, **layout.options, rules=asdict(rules), observation_version=layout.encoder.version
+    )
+    model.metadata_props.add(key=DESCRIPTION, value=description)
     content = model.SerializeToString()
-    filed = onnx.onnx_agent(content, str(path)).function
-    for seen, logits in zip(trials, expected, strict=True):
-        legal = batch.layout.encoder.masks_in(batch.layout, seen) == 1
-        if not np.allclose(filed(seen)[legal], logits[legal], rtol=1e-3, atol=1e-3):
+
+    exported = onnx_agent(content, name).function
+    for sample, logits in zip(samples, expected, strict=True):
+        legal = layout.encoder.masks_in(layout, sample) == 1
+        if not np.allclose(exported(sample)[legal], logits[legal], _TOLERANCE, _TOLERANCE):
             raise ValueError("ONNX gives other logits than this network does; nothing was written")
-    write_atomically(path, content)
+    return content
 
 
-def _module_of(network: Any, function: Callable[[Any], Any]) -> Any:
-    import torch
-
-    class Whole(torch.nn.Module):
-        def forward(self, observations: Any) -> Any:
-            return function(observations)
-
-    if not isinstance(network, torch.nn.Module):
-        raise TypeError(
-            f"export takes a torch module or an SB3 model, not {type(network).__name__}"
-        )
-    whole = Whole()
-    whole.network = network
-    return whole
-
-
-@contextlib.contextmanager
-def _exportable(module: Any) -> Iterator[None]:
-    """For the while, the module is not training, and torch neither checks values nor chatters."""
-    from torch.distributions import Bernoulli, Distribution
-
-    with contextlib.ExitStack() as undo:
-        for part in module.modules():
-            undo.callback(setattr, part, "training", part.training)
-        module.eval()
-        try:
-            Bernoulli(probs=2.0)
-        except ValueError:  # A distribution's checks branch on values, which no file can.
-            Distribution.set_default_validate_args(False)
-            undo.callback(Distribution.set_default_validate_args, True)
-        undo.callback(logging.disable, logging.root.manager.disable)
-        logging.disable(logging.ERROR)
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
-            yield
-
-
-def _tensor(module: Any, seen: np.ndarray) -> Any:
-    import torch
-
-    device = next((weight.device for weight in module.parameters()), None)
-    return torch.tensor(seen, dtype=torch.float32, device=device)
-
-
-def _logits(module: Any, seen: np.ndarray, layout: Layout) -> np.ndarray:
-    try:
-        logits = module(_tensor(module, seen))
-    except RuntimeError as error:
-        advice = "is that the encoding that it learned?"
-        raise ValueError(f"the module fails on {layout.size} values ({error}); {advice}") from error
-    if getattr(logits, "shape", None) != (len(seen), layout.actions):
-        raise ValueError(f"the module must return one tensor, of {layout.actions} logits a row")
-    return logits.detach().cpu().numpy()
-
-
-def _converted(module: Any, seen: np.ndarray) -> Any:
-    import torch
-
-    try:
-        program: Any = torch.onnx.export(
-            module,
-            (_tensor(module, seen),),
-            input_names=["observations"],
-            output_names=["logits"],
-            dynamic_shapes=[{0: torch.export.Dim("rows")}],
-            dynamo=True,
-            verbose=False,
-        )
-    except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).partition("\n")[0]
-        advice = "one cause is an `if` on a tensor's values, which torch.where can replace"
-        raise ValueError(f"torch cannot export this network ({cause}); {advice}") from error
-    return program.model_proto
+def _sample_observations(layout: Layout, rules: Rules) -> list[np.ndarray]:
+    """Batches of observations, of several sizes, from every stage of some random deals."""
+    batch = BatchEnv(_SAMPLE_DEALS, seed=0, rules=rules, **layout.options)
+    timesteps = [batch.reset()]
+    for _ in range(_SAMPLE_STEPS):
+        timesteps.append(batch.step(batch.random_actions()))
+    return [step.observation[:rows] for step in timesteps for rows in _SAMPLE_BATCH_SIZES]

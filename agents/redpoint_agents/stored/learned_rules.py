@@ -14,13 +14,15 @@ class OtherRulesWarning(UserWarning):
 
 
 class RulesNotice:
-    """Warns once for each other set of rules."""
+    """Warns that an agent did not learn the rules that it plays, once for each set of rules."""
 
     def __init__(self, learned: Rules) -> None:
-        self._learned, self._noticed = learned, {learned}
+        self._learned = learned
+        self._rules_met = {learned}
 
     def give(self, name: str, rules: Rules) -> None:
-        if rules not in self._noticed:
-            self._noticed.add(rules)
+        """Warn about the agent of this name, unless it has met these rules before."""
+        if rules not in self._rules_met:
+            self._rules_met.add(rules)
             notice = f"{name} learned under {self._learned} rules, and plays under {rules}"
             warnings.warn(notice, OtherRulesWarning, stacklevel=3)

@@ -1,107 +1,69 @@
-"""The files that a user's bot is in. Nothing here runs any of it."""
+"""The source files of a user's bot, found by following its imports. Nothing here runs any of it."""
 
 import ast
-import contextlib
-import importlib.util
-import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from redpoint_env.util.users_code import is_installed
-
-# A bot's file is loaded into a package of its own, which is named for its path. Pickles hold such
-# names, so this stays.
-BOT_PACKAGE = "redpoint_agents.user_bots.file_"
-_OURS = ("redpoint_env", "redpoint_agents", "redpoint_training", "builtins")
-
-
-def package_for(file: Path, version: str) -> str:
-    return f"{BOT_PACKAGE}{os.fsencode(file).hex()}_{version}"
-
-
-def bot_file_of(module: str) -> Path | None:
-    """The bot's file that a module was loaded for."""
-    if not module.startswith(BOT_PACKAGE):
-        return None
-    return Path(os.fsdecode(bytes.fromhex(module.removeprefix(BOT_PACKAGE).partition("_")[0])))
-
-
-def _home_of(name: str) -> Path | None:
-    """The file or folder that an ordinary import of a top-level name finds."""
-    with contextlib.suppress(ValueError):  # It was put into `sys.modules` by hand.
-        if (spec := importlib.util.find_spec(name)) and spec.name == name:
-            place = next(iter(spec.submodule_search_locations or ()), spec.origin)
-            return Path(place).resolve() if place else None
-    return None
-
-
-def _is_library(name: str) -> bool:
-    is_known = name in (*_OURS, "__main__") or name in sys.stdlib_module_names
-    return is_known or is_installed(str(_home_of(name)))
-
-
-def neighbours(folder: Path) -> set[str]:
-    """The top-level names that mean a module in this folder, to a bot that lies in it."""
-    return {path.name.partition(".")[0] for path in folder.iterdir() if _is_own_module(path)}
-
-
-def _is_own_module(path: Path) -> bool:
-    """A library of the same name comes first. What the user has imported already is shared."""
-    name = path.name.partition(".")[0]
-    is_code = path.suffix in (".py", ".so", ".pyd") or os.path.isfile(path / "__init__.py")
-    if not name.isidentifier() or not (is_code or os.path.isdir(path)) or _is_library(name):
-        return False
-    home = _home_of(name)
-    if not is_code and home and (home.is_file() or (home / "__init__.py").is_file()):
-        return False  # A plain folder gives way to a real module.
-    return name not in sys.modules or home != path
-
-
-def check_own_paths(bot: Path) -> None:
-    """Python has one module of each name, for all the folders that bots add to `sys.path`."""
-    # On Windows, the environment's own folder is in `sys.path` too. It often lies beside the bot.
-    entries = [entry for entry in sys.path if entry != sys.prefix and not is_installed(entry)]
-    for folder in (Path(entry).resolve() for entry in entries):
-        for name in neighbours(folder) if bot.parent in folder.parents and folder.is_dir() else ():
-            if (home := _home_of(name)) and home.exists() and bot.parent not in home.parents:
-                raise ValueError(
-                    f"{bot} would get {home} in place of its own {name}; import that by its path "
-                    f"from the bot's folder, as in `from {folder.name} import {name}`"
-                )
+from redpoint_agents.user_bots.neighbours import is_library, location_of, neighbours
 
 
 def source_of(file: Path) -> bytes:
-    """A checkout on another system holds the same code."""
+    """A file's code with Unix line endings, so that a checkout on any system gives the same."""
     return file.read_bytes().replace(b"\r\n", b"\n")
 
 
 def with_imports(bot: Path) -> list[Path]:
-    """A bot's file, and the user's files that it imports, within functions too."""
+    """A bot's file, and the user's files that it imports, directly or not, within functions too."""
+    neighbour_folders = dict.fromkeys(neighbours(bot.parent), bot.parent)
     files = [bot]
-    beside = dict.fromkeys(neighbours(bot.parent), bot.parent)
-    for each in files:
-        with contextlib.suppress(SyntaxError, ValueError):  # A broken module that it never imports.
-            files += [new for new in dict.fromkeys(_imports(each, beside)) if new not in files]
+    for file in files:  # The list grows as we go.
+        try:
+            imported = list(_imported_files(file, neighbour_folders))
+        except (SyntaxError, ValueError):  # The bot may never come to import a broken module.
+            continue
+        for module in imported:
+            if module not in files:
+                files.append(module)
     return files
 
 
-def _imports(file: Path, beside: dict[str, Path]) -> Iterator[Path]:
+def _imported_files(file: Path, neighbour_folders: dict[str, Path]) -> Iterator[Path]:
+    """The user's files that the import statements in one file may load."""
     for node in ast.walk(ast.parse(file.read_bytes(), str(file))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            package, level = getattr(node, "module", None), getattr(node, "level", 0)
-            for alias in node.names:
-                names = ".".join(filter(None, (package, alias.name))).split(".")
-                root = file.resolve().parents[level - 1] if level else beside.get(names[0])
-                yield from _module_files(names, root)
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        for parts in _dotted_names(node):
+            folder: Path | None
+            if isinstance(node, ast.ImportFrom) and node.level > 0:  # A relative import.
+                folder = file.resolve().parents[node.level - 1]
+            else:
+                folder = neighbour_folders.get(parts[0]) or _users_folder_with(parts[0])
+            if folder is not None:
+                yield from _module_files(folder, parts)
 
 
-def _module_files(names: list[str], root: Path | None) -> Iterator[Path]:
-    """The file of a dotted name, and those of the packages above it."""
-    if root is None:
-        if _is_library(names[0]) or not (home := _home_of(names[0])):
-            return
-        root = home.parent
-    for name in names:
-        root /= name
-        yield from filter(Path.is_file, (root.with_suffix(".py"), root / "__init__.py"))
+def _dotted_names(statement: ast.Import | ast.ImportFrom) -> Iterator[list[str]]:
+    """The parts of each name that it imports: `from a.b import c` gives ["a", "b", "c"]."""
+    package = []
+    if isinstance(statement, ast.ImportFrom) and statement.module:
+        package = statement.module.split(".")
+    for alias in statement.names:
+        yield package + alias.name.split(".")
+
+
+def _users_folder_with(name: str) -> Path | None:
+    """The folder in which an ordinary import finds a top-level name, unless that is a library."""
+    if is_library(name):
+        return None
+    location = location_of(name)
+    return None if location is None else location.parent
+
+
+def _module_files(folder: Path, parts: list[str]) -> Iterator[Path]:
+    """The file of a dotted name that starts in a folder, and those of the packages above it."""
+    path = folder
+    for part in parts:
+        path /= part
+        for file in (path.with_suffix(".py"), path / "__init__.py"):
+            if file.is_file():
+                yield file

@@ -48,7 +48,7 @@ class Watching(BaseCallback):
     ids=["MaskablePPO", "normalised", "CardPolicy", "DQN"],
 )
 @pytest.mark.filterwarnings("ignore:.*random legal card")
-def test_the_pool_holds_the_latest_snapshots_as_they_were(new):
+def test_the_pool_holds_the_latest_copies_as_they_were(new):
     league, watching = LeagueCallback(16, pool_size=3), Watching()
     model = new().learn(64, [league, watching])
     for kept, step in zip(values(league.pool), (32, 48, 64), strict=True):
@@ -59,7 +59,7 @@ def test_the_pool_holds_the_latest_snapshots_as_they_were(new):
     assert isinstance(league.pool[0], NetworkAgent) == isinstance(model.policy, CardPolicy)
 
 
-def test_the_snapshots_share_the_weight_of_self_among_the_other_opponents():
+def test_the_frozen_copies_share_the_weight_of_self_among_the_other_opponents():
     env = menus()
     league = LeagueCallback(16, opponents={"self": 6, "counter": 1})
     MaskablePPO("MlpPolicy", env, **QUICK).learn(32, league)
@@ -70,7 +70,7 @@ def test_the_snapshots_share_the_weight_of_self_among_the_other_opponents():
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_the_snapshots_play_in_other_processes():
+def test_the_frozen_copies_play_in_other_processes():
     class Telling(gymnasium.Wrapper):
         def seated(self):
             return values(player.agent for player in self.unwrapped._driver.players)

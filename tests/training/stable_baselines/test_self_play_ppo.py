@@ -134,14 +134,14 @@ def test_each_move_is_learned_once_with_its_own_reward_wherever_a_rollout_ends(n
     assert torch.equal(learned.of("action_masks").argmax(dim=1).float(), legal)
 
 
-def test_a_truncated_seat_is_credited_with_the_value_of_what_it_last_saw():
+def test_a_truncated_seat_is_paid_the_value_of_what_it_last_saw():
     learned, env = Learned(), Script(is_truncated=True)
     critic_says(10, env, n_steps=5, gamma=0.5, gae_lambda=0).learn(5, learned)
     assert learned.by_move("advantages") == in_every_game(1, [0, -3, 62 + 5, 134 + 5, 22 + 5])
 
 
 @pytest.mark.parametrize("how", ["learn again", "set_env", "set_env unreset", "stopped", "used"])
-def test_an_open_move_is_never_credited_from_another_game(how):
+def test_an_open_move_is_never_paid_from_another_game(how):
     env = Script()
     model, learned = critic_says(10, env, n_steps=7, gamma=0.5, gae_lambda=0), Learned()
     model.learn(14, Learned(stop_at=9)) if how == "stopped" else model.learn(7)

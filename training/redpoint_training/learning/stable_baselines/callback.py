@@ -8,20 +8,23 @@ from typing import Any
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 
-from redpoint_agents.stored.sb3 import live_model
-from redpoint_env import AgentLike
+from redpoint_agents.stored.stable_baselines.loading import live_model
+from redpoint_env import AgentLike, Rules
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import shown, whole_number
-from redpoint_env.util.files import StrPath, as_path, unless_held
-from redpoint_env.util.spreadsheets import save_table
+from redpoint_env.util.files import StrPath
 from redpoint_training.arena import Evaluation, evaluate
 from redpoint_training.arena.deals import VALIDATION
 from redpoint_training.learning import score_logs
-from redpoint_training.learning.stable_baselines import saving
+from redpoint_training.learning.stable_baselines.ownership import run_of
+from redpoint_training.learning.stable_baselines.run_files import RunFiles
+from redpoint_training.learning.stable_baselines.saving import note_environment
 from redpoint_training.results.statistics import estimate_of
 
-_SCREENS = ("stdout", "log", "tensorboard")  # Of Stable-Baselines3's outputs, those without text.
+_FEWEST_DEALS = 2  # An interval needs as many.
+# The outputs of Stable-Baselines3's logger that are for reading, and so are given only the figures.
+_OUTPUTS_FOR_PEOPLE = ("stdout", "log", "tensorboard")
 
 
 class ArenaCallback(BaseCallback):
@@ -69,7 +72,7 @@ class ArenaCallback(BaseCallback):
         best_path: StrPath | None = None,
         last_path: StrPath | None = None,
         log_path: StrPath | None = None,
-        agent: Callable[[Any], AgentLike] | None = None,
+        agent: Callable[..., AgentLike] | None = None,
         callback_on_new_best: BaseCallback | None = None,
         callback_after_eval: BaseCallback | None = None,
         verbose: int = 0,
@@ -77,26 +80,23 @@ class ArenaCallback(BaseCallback):
         super().__init__(verbose)
         if agent is not None and not callable(agent):
             raise TypeError(f"agent must be a function of the model, not {shown(agent)}")
+        self._agent_of: Callable[..., AgentLike] = agent or live_model
         self._every = whole_number("every", every, 1)
         self._vs = vs
-        self._deals = whole_number("deals", deals, 2)
+        self._deals = whole_number("deals", deals, _FEWEST_DEALS)
         self._seed = whole_number("seed", seed)
         self._given_rules = None if rules is None else as_rules(rules)
-        self._best_path = None if best_path is None else as_path(best_path)
-        self._last_path = None if last_path is None else as_path(last_path)
-        self._log_path = None if log_path is None else as_path(log_path)
-        self._paths = list(filter(None, (self._best_path, self._last_path, self._log_path)))
-        if len(set(self._paths)) < len(self._paths):
-            raise ValueError("best_path, last_path and log_path must be different files")
-        self._agent_of = agent or live_model
+        self._files = RunFiles(best_path, last_path, log_path)
+
         self._on_new_best = callback_on_new_best
         self._after_eval = callback_after_eval
-        self._children = list(filter(None, (callback_on_new_best, callback_after_eval)))
+        self._children = [child for child in (callback_on_new_best, callback_after_eval) if child]
         for child in self._children:
             if not isinstance(child, BaseCallback):
                 raise TypeError(f"a callback must be a BaseCallback, not {shown(child)}")
             child.parent = self
-        self._run: str | None = None
+
+        self._run: str | None = None  # The name of the run that the scores below belong to.
         self.results: list[tuple[int, Evaluation]] = []
         self.history: list[dict[str, Any]] = []
         # Stable-Baselines3's callbacks that stop training read these two.
@@ -104,55 +104,43 @@ class ArenaCallback(BaseCallback):
         self.last_mean_reward = -math.inf
 
     def _init_callback(self) -> None:
-        """Whatever would stop a score, or lose a file, stops the run now, before any training."""
-        learned = saving.note_environment(self.model)
-        self._rules = self._given_rules or learned
-        if self._rules is None:
-            self._agent_of(self.model)  # If it is refused, that says more.
-            raise ValueError("the environment's wrappers hide its rules; give ArenaCallback rules=")
-        self._setting = score_logs.setting_of(self._evaluate(self.model, 2))
-        self._check_files()
-        if self._run != saving.run_of(self.model):
-            self._take_up_run()
-        score_logs.check_same_setting(self.history, self._setting, self._log_path or "its history")
-        for path in self._paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        """Get ready for a call of `learn`. Whatever would fail at the first score fails now."""
+        self._rules = self._choose_rules()
+        # The opponents and the rules, in the words of a result.
+        self._setting = score_logs.setting_of(self._evaluate(self.model, _FEWEST_DEALS))
+        self._files.check_owner(self.model)
+        if self._run != run_of(self.model):
+            self._load_earlier_scores()
+        log_name = self._files.log_path or "its history"
+        score_logs.check_same_setting(self.history, self._setting, log_name)
+        self._files.make_folders()
+
         # The curve counts all of a run's training, also what a kill lost or a reset forgot.
-        reached = self.history[-1]["steps"] if self.history else 0
-        self._steps_before = max(reached - self.model.num_timesteps, 0)
-        self._scored_at = self.model.num_timesteps
-        self._since = time.monotonic()
+        steps_in_curve = self.history[-1]["steps"] if self.history else 0
+        self._forgotten_steps = max(steps_in_curve - self.model.num_timesteps, 0)
+        self._last_scored_step = self.model.num_timesteps
+        self._training_since = time.monotonic()
         for child in self._children:
             child.init_callback(self.model)
 
-    def _check_files(self) -> None:
-        """This is done before each write too, since another run may have started since."""
-        for path in self._paths:
-            if path.is_dir():
-                raise IsADirectoryError(f"{path} is a folder; name a file in it")
-            if path != self._log_path and saving.has_content(path):
-                saving.check_own_model(self.model, path)
-        if self._log_path and (rows := self._logged()):
-            saving.check_own(self.model, self._log_path, rows[-1].get("run"))
+    def _choose_rules(self) -> Rules:
+        """The rules to score under: those that were given, or else the environment's."""
+        env_rules = note_environment(self.model)
+        rules = self._given_rules or env_rules
+        if rules is None:
+            self._agent_of(self.model)  # If it is refused, that error says more.
+            raise ValueError("the environment's wrappers hide its rules; give ArenaCallback rules=")
+        return rules
 
-    def _logged(self) -> list[dict[str, Any]]:
-        if self._log_path and saving.has_content(self._log_path):
-            try:
-                return score_logs.read_scores(self._log_path)
-            except ValueError as error:
-                advice = "mend it, or choose another log_path"
-                raise FileExistsError(f"the log cannot be continued: {error}; {advice}") from None
-        return []
-
-    def _take_up_run(self) -> None:
+    def _load_earlier_scores(self) -> None:
         """Read the run's files. The best is scored again, since the deals may be others now."""
         self.results = []
-        self.history = self._logged()
+        self.history = self._files.read_log()
         self.best_mean_reward = -math.inf
-        if self._best_path and saving.has_content(self._best_path):
-            best = saving.as_it_was(self.model, self._best_path)
+        best = self._files.load_best(self.model)
+        if best is not None:
             self.best_mean_reward = self._evaluate(best, self._deals).mean
-        self._run = saving.run_of(self.model)
+        self._run = run_of(self.model)
 
     def _on_training_start(self) -> None:
         for child in self._children:
@@ -163,7 +151,9 @@ class ArenaCallback(BaseCallback):
             child.update_locals(locals_)
 
     def _on_step(self) -> bool:
-        return self._score() if self.num_timesteps >= self._scored_at + self._every else True
+        if self.num_timesteps < self._last_scored_step + self._every:
+            return True
+        return self._score()
 
     def _on_training_end(self) -> None:
         self._score()
@@ -181,43 +171,52 @@ class ArenaCallback(BaseCallback):
         )
 
     def _score(self) -> bool:
-        """Score, save and log; and say whether training is to go on."""
-        before = self.history[-1]["seconds"] if self.history else 0.0
-        seconds = round(before + time.monotonic() - self._since, 3)
+        """Score the model, save it and log the score. Return whether training is to go on."""
+        seconds = self._training_seconds()
         result = self._evaluate(self.model, self._deals)
-        self._check_files()
-        if self._last_path is not None:  # First, so that no file is left without a way to go on.
-            saving.save_model(self.model, self._last_path)
+        self._files.check_owner(self.model)  # Another run may have started since the last check.
+        self._files.save_last(self.model)  # First, so that no file is left without a way to go on.
         self.last_mean_reward = result.mean
         is_best = result.mean > self.best_mean_reward
         if is_best:
             self.best_mean_reward = result.mean
-            if self._best_path is not None:
-                saving.save_model(self.model, self._best_path)
+            self._files.save_best(self.model)
         self._log(result, seconds)
+
         goes_on = True
         if is_best and self._on_new_best is not None:
             goes_on = self._on_new_best.on_step()
         if goes_on and self._after_eval is not None:
             goes_on = self._after_eval.on_step()
-        self._scored_at = self.num_timesteps
-        self._since = time.monotonic()
+        self._last_scored_step = self.num_timesteps
+        self._training_since = time.monotonic()
         return goes_on
 
+    def _training_seconds(self) -> float:
+        """How long the run has trained in all, without the time spent on scoring."""
+        earlier = self.history[-1]["seconds"] if self.history else 0.0
+        return round(earlier + time.monotonic() - self._training_since, 3)
+
     def _log(self, result: Evaluation, seconds: float) -> None:
-        steps = self._steps_before + self.num_timesteps
+        """Add a score to `results`, to `history` and its file, and to the model's logger."""
+        steps = self._forgotten_steps + self.num_timesteps
         figures = {"steps": steps, "seconds": seconds, "mean": result.mean, "ci95": result.ci95}
-        seed = "" if self.model.seed is None else str(self.model.seed)
-        facts = {**self._setting, "deals": str(self._deals), "seed": seed, "run": self._run}
+        labels = {
+            **self._setting,
+            "deals": str(self._deals),
+            "seed": "" if self.model.seed is None else str(self.model.seed),
+            "run": self._run,
+        }
         self.results.append((steps, result))
-        self.history = [row for row in self.history if row["steps"] < steps] + [figures | facts]
-        if self._log_path is not None:
-            with unless_held():
-                save_table(self.history, self._log_path)
+        # The score at the end of training replaces one that was taken at the same step.
+        self.history = [row for row in self.history if row["steps"] < steps]
+        self.history.append(figures | labels)
+        self._files.write_log(self.history)
+
         for name, figure in figures.items():
             self.logger.record(f"arena/{name}", figure)
-        for name, fact in facts.items():
-            self.logger.record(f"arena/{name}", fact, exclude=_SCREENS)
+        for name, label in labels.items():
+            self.logger.record(f"arena/{name}", label, exclude=_OUTPUTS_FOR_PEOPLE)
         self.logger.dump(self.num_timesteps)
         if self.verbose:
             print(f"{steps:,} steps: {estimate_of(result)}")

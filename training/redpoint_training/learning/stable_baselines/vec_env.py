@@ -14,9 +14,10 @@ from redpoint_env.envs.starts import Position
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.seeding import Seed
 
+# A `VecEnv` lets callers reach into the environment of each row. These rows are all one batch, so
+# each answers with these members of the vector itself.
 _SHARED_ATTRIBUTES = ("render_mode", "rules", "layout", "observation_space", "action_space")
-_FACTS = ("points", "score", "illegal_actions", "opponents")
-_METHODS = ("action_masks", "set_opponents")
+_SHARED_METHODS = ("action_masks", "set_opponents")
 
 
 class RedPointVecEnv(VecEnv):
@@ -51,46 +52,68 @@ class RedPointVecEnv(VecEnv):
         if not 0 < reward_scale < np.inf:
             raise ValueError(f"reward_scale must be above 0, not {reward_scale}")
         self.batch = LearnerRows(num_envs, opponents, on_illegal, seed=seed, **arguments)
-        self.rules, self.layout = self.batch.rules, self.batch.layout
+        self.rules = self.batch.rules
+        self.layout = self.batch.layout
         self.render_mode = None
         super().__init__(num_envs, self.batch.space, spaces.Discrete(self.layout.actions))
         self._reward_scale = np.float32(reward_scale)
-        self._actions: Any = None
-        self._lengths = np.zeros(num_envs, np.int64)
+        self._actions: np.ndarray | None = None
+        self._episode_lengths = np.zeros(num_envs, np.int64)
         self._started = time.monotonic()
 
     @property
-    def source(self) -> LearnerRows:
-        # The environment behind the first row, which tells an agent how its model learned.
+    def first_env(self) -> LearnerRows:
+        # The environment behind the first row. `redpoint_agents` looks here for how a model learns.
         return self.batch
 
     def reset(self) -> np.ndarray:
-        # One seed gives every row its own stream of deals, and the rows draw from all starts.
-        options = {name: value for each in self._options for name, value in each.items()}
-        if starts := [each["start"] for each in self._options if "start" in each]:
-            options["start"] = starts if isinstance(starts[0], Position) else starts[0]
-        self.batch.begin(self._seeds[0], options)
+        # The first row's seed is enough: from it, the batch gives every row its own deals.
+        self.batch.begin(self._seeds[0], self._merged_options())
         self._reset_seeds()
         self._reset_options()
-        self._lengths[:] = 0
+        self._episode_lengths[:] = 0
         return self.batch.latest.observation
+
+    def _merged_options(self) -> dict[str, object]:
+        """The options that `set_options` keeps for each row, as one set for the whole batch."""
+        merged: dict[str, object] = {}
+        for options in self._options:
+            merged.update(options)
+        starts = [options["start"] for options in self._options if "start" in options]
+        if starts:
+            # If each row names one position, all rows draw from all of them.
+            is_one_position = isinstance(starts[0], Position)
+            merged["start"] = starts if is_one_position else starts[0]
+        return merged
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         rewards, ended = self.batch.advance(self._actions)
-        self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        self._episode_lengths += 1
+
+        # Each of these has an entry for each row that ended, as plain Python values.
+        rows = ended.rows.tolist()
+        lengths = self._episode_lengths[ended.rows].tolist()
+        points = ended.info["points"].tolist()
+        scores = ended.info["score"].tolist()
+        illegal_actions = ended.info["illegal_actions"].tolist()
+        opponents = ended.info["opponents"].tolist()
         elapsed = round(time.monotonic() - self._started, 6)
-        columns = (self._lengths[ended.rows], ended.rows, *(ended.info[key] for key in _FACTS))
-        for seen, length, row, *values in zip(
-            ended.observation, *(column.tolist() for column in columns), strict=True
-        ):
-            infos[row] = info = dict(zip(_FACTS, values, strict=True))
-            info["episode"] = {"r": info["score"], "l": length, "t": elapsed}
-            info["terminal_observation"], info["TimeLimit.truncated"] = seen, False
-        self._lengths[ended.rows] = 0
+        infos: list[dict[str, object]] = [{} for _ in range(self.num_envs)]
+        for index, row in enumerate(rows):
+            infos[row] = {
+                "points": points[index],
+                "score": scores[index],
+                "illegal_actions": illegal_actions[index],
+                "opponents": opponents[index],
+                "episode": {"r": scores[index], "l": lengths[index], "t": elapsed},
+                "terminal_observation": ended.observation[index],
+                "TimeLimit.truncated": False,
+            }
+        self._episode_lengths[ended.rows] = 0
+
         step = self.batch.latest
         return step.observation, rewards * self._reward_scale, step.terminated, infos
 
@@ -109,19 +132,20 @@ class RedPointVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        if method_name == "action_masks":
+        if method_name == "action_masks":  # MaskablePPO asks for them this way at every step.
             masks = self.action_masks()
             return masks if indices is None else masks[list(self._get_indices(indices))]
-        if method_name not in _METHODS or indices is not None:
+        if method_name not in _SHARED_METHODS or indices is not None:
             raise AttributeError(f"the rows of this VecEnv have no {method_name!r} of their own")
-        return [getattr(self, method_name)(*args, **kwargs)] * self.num_envs
+        result = getattr(self, method_name)(*args, **kwargs)  # Once, for all the rows.
+        return [result] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name not in _SHARED_ATTRIBUTES + _METHODS:
+        if attr_name not in _SHARED_ATTRIBUTES + _SHARED_METHODS:
             raise AttributeError(f"the rows of this VecEnv have no attribute {attr_name!r}")
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"the rows of this VecEnv have no {attr_name!r} to set")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:

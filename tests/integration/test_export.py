@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -115,6 +116,19 @@ def test_a_module_that_uses_its_batch_size_is_exported(tmp_path, module, capfd):
     export(module := module(), tmp_path / "mine.onnx", encoding="menu")
     assert capfd.readouterr() == ("", "")
     assert_same_cards(as_agent(module), make(tmp_path / "mine.onnx"))
+
+
+def branching(seen, logits):
+    """It is exported as an `If` node, whose branches hold nodes of their own."""
+    return torch.cond(seen.sum() > 0, lambda x: x.sin(), lambda x: x.cos(), [logits])
+
+
+def test_an_exported_file_holds_no_paths_of_the_machine_that_made_it(tmp_path):
+    export(Menus(branching), tmp_path / "mine.onnx", encoding="menu")
+    content = (tmp_path / "mine.onnx").read_bytes()
+    assert b"Sin" in content
+    for trace in (Path(__file__).name, str(Path(torch.__file__).parent), "stack_trace"):
+        assert trace.encode() not in content
 
 
 def turns(seen):

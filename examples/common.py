@@ -1,37 +1,48 @@
-"""What the examples for other trainers share: the options, the mask and the scoring."""
+"""What the examples share: the reward, the options, the mask and the scoring."""
 
 import argparse
-from collections.abc import Callable
-from typing import Any
 
-import numpy as np
 import torch
 
 import redpoint_training
 from redpoint_env import BatchAgent, Layout
 
-# The luck-cancelled reward credits each move with what it changed, so a short run learns.
-REWARD, REWARD_SCALE = "luck_cancelled", 1 / 20
+# The luck-cancelled reward pays each move for what it changed, so even a short run learns.
+REWARD = "luck_cancelled"
+REWARD_SCALE = 1 / 20  # It brings rewards, which are in points, to about the size of 1.
+
+# The observations of RedPoint-v1. Each has a menu of the legal cards. An action is a slot in it.
 LAYOUT = Layout(encoding="menu")
 
 
-def legal_slots(observations: Any) -> Any:
-    """The mask is in the observation too, as the first column of the menu."""
-    return LAYOUT.part(observations, "menu")[..., 0] > 0
+def legal_slots(observations):
+    """The action masks of some observations. The menu's first column is 1 where a slot is legal."""
+    menus = LAYOUT.part(observations, "menu")
+    return menus[..., 0] > 0
 
 
-def options(description: str | None, steps: int) -> argparse.ArgumentParser:
+def argument_parser(description, steps):
+    """A parser with the options that every example has. `steps` is the default for --steps."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--steps", type=int, default=steps, help="decisions to train on")
     parser.add_argument("--seed", type=int, default=0)
     return parser
 
 
-def score(logits: Callable[[np.ndarray], Any]) -> None:
-    """Score a function from a batch of observations to a rating of each slot in the arena."""
-    report(BatchAgent.from_logits(torch.no_grad()(logits), encoding="menu"))
+def agent_from_logits(logits_of):
+    """An agent that plays the legal slot which a torch function rates highest.
+
+    The function is given a batch of observations as a tensor, and returns a rating of each slot.
+    """
+
+    def rate(observations):
+        with torch.no_grad():
+            return logits_of(torch.as_tensor(observations))
+
+    return BatchAgent.from_logits(rate, encoding="menu")
 
 
-def report(agent: Any) -> None:
+def print_strength(agent):
+    """Score an agent, a Stable-Baselines3 model or a model's file against the `greedy` bot."""
     result = redpoint_training.evaluate(agent, vs="greedy", deals=4000, seed=0, progress=False)
     print(f"against three greedy: {result.mean:+.2f} +/- {result.ci95:.2f} points a game")

@@ -13,12 +13,21 @@ from unittest import mock
 import torch
 
 import common
-from common import REWARD, REWARD_SCALE, legal_slots, options, score
+from common import (
+    REWARD,
+    REWARD_SCALE,
+    agent_from_logits,
+    argument_parser,
+    legal_slots,
+    print_strength,
+)
 from redpoint_env import redpoint_v1
 
-BATCH = 1024
+STEPS_PER_UPDATE = 1024
+ILLEGAL_LOGIT = -1e9
 
-parser = options(__doc__, steps=24 * BATCH)
+# The options are read before Ray is imported, since one of them decides how Ray is set up.
+parser = argument_parser(__doc__, steps=24 * STEPS_PER_UPDATE)
 parser.add_argument("--address", help="a running Ray cluster, such as auto or HOST:6379")
 parser.add_argument("--runners", type=int, default=1, help="processes that play games")
 args = parser.parse_args()
@@ -47,11 +56,14 @@ class MaskedModule(DefaultPPOTorchRLModule):
 
 
 def masked(outputs, batch):
-    logits, legal = outputs[Columns.ACTION_DIST_INPUTS], legal_slots(batch[Columns.OBS])
-    return outputs | {Columns.ACTION_DIST_INPUTS: logits.masked_fill(~legal, -1e9)}
+    """A module's outputs for a batch, with no chance left for the empty slots."""
+    logits = outputs[Columns.ACTION_DIST_INPUTS]
+    legal = legal_slots(batch[Columns.OBS])
+    return outputs | {Columns.ACTION_DIST_INPUTS: logits.masked_fill(~legal, ILLEGAL_LOGIT)}
 
 
 def start_local_ray(home):
+    """Start a Ray that stays on this machine. `home` is an empty folder for it to use."""
     # Even with reporting off, Ray asks the network which cloud it is in, unless the home folder
     # describes a cluster.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
@@ -60,11 +72,14 @@ def start_local_ray(home):
         ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1")
 
 
+def make_env(_config):
+    return PettingZooEnv(redpoint_v1.env(reward=REWARD, mask_in_info=True))
+
+
 def train():
+    """Train the policy that all seats share, and return its RLlib module."""
     ray.cloudpickle.register_pickle_by_value(common)  # Other machines need not have that file.
-    register_env(
-        "redpoint", lambda _: PettingZooEnv(redpoint_v1.env(reward=REWARD, mask_in_info=True))
-    )
+    register_env("redpoint", make_env)
     ppo = (
         PPOConfig()
         .environment("redpoint", disable_env_checking=True)  # Its check plays without masks.
@@ -72,20 +87,20 @@ def train():
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
         .rl_module(rl_module_spec=RLModuleSpec(module_class=MaskedModule))
         .training(
-            train_batch_size_per_learner=BATCH,
+            train_batch_size_per_learner=STEPS_PER_UPDATE,
             minibatch_size=256,
             num_epochs=4,
             lr=1e-3,
             gamma=1.0,
-            lambda_=0.0,
-            vf_loss_coeff=REWARD_SCALE**2,
+            lambda_=0.0,  # This reward already looks to the end of the deal.
+            vf_loss_coeff=REWARD_SCALE**2,  # The rewards are not scaled, so their loss is.
             vf_clip_param=float("inf"),
             use_kl_loss=False,
         )
         .debugging(seed=args.seed)
         .build_algo()
     )
-    for _ in range(args.steps // BATCH):
+    for _ in range(args.steps // STEPS_PER_UPDATE):
         ppo.train()
     module = ppo.get_module("shared")
     ppo.stop()
@@ -103,4 +118,9 @@ with tempfile.TemporaryDirectory() as home:
     finally:
         ray.shutdown()
 
-score(lambda seen: module({Columns.OBS: torch.as_tensor(seen)})[Columns.ACTION_DIST_INPUTS])
+
+def logits_of(observations):
+    return module({Columns.OBS: observations})[Columns.ACTION_DIST_INPUTS]
+
+
+print_strength(agent_from_logits(logits_of))

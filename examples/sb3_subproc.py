@@ -7,7 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
-from common import REWARD, REWARD_SCALE, options, report
+from common import REWARD, REWARD_SCALE, argument_parser, print_strength
 
 
 def make_env():
@@ -17,7 +17,7 @@ def make_env():
 
 
 def main():
-    parser = options(__doc__, steps=20_480)
+    parser = argument_parser(__doc__, steps=20_480)
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--start-method", choices=multiprocessing.get_all_start_methods())
     args = parser.parse_args()
@@ -32,12 +32,13 @@ def main():
         n_epochs=4,
         learning_rate=3e-3,
         gamma=1,
-        gae_lambda=0,
+        gae_lambda=0,  # This reward already looks to the end of the deal.
         seed=args.seed,
         device="cpu",
     )
     model.learn(args.steps)
-    report(model)  # While its processes are there, so that their wrappers can be checked.
+    # Score it before closing the processes, so that the wrappers in them can be checked.
+    print_strength(model)
     envs.close()
 
 

@@ -9,20 +9,26 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from common import options, report
+from common import argument_parser, print_strength
 from redpoint_env import IllegalActionWarning, redpoint_v1
+
+GAMES = 8  # How many are played side by side.
 
 
 class WithMasks(VecEnvWrapper):
     """Hands MaskablePPO the masks that SuperSuit leaves in `info`."""
 
     def reset(self):
-        observations, self.infos = self.venv.reset(), self.venv.reset_infos
+        observations = self.venv.reset()
+        self.infos = self.venv.reset_infos
         return observations
 
     def step_wait(self):
-        *results, self.infos = self.venv.step_wait()
-        return *results, self.infos
+        observations, rewards, dones, infos = self.venv.step_wait()
+        self.infos = infos
+        return observations, rewards, dones, infos
+
+    # MaskablePPO checks for a method "action_masks" with the first, and calls it with the second.
 
     def has_attr(self, name):
         return name == "action_masks"
@@ -32,7 +38,7 @@ class WithMasks(VecEnvWrapper):
 
 
 def main():
-    parser = options(__doc__, steps=196_608)
+    parser = argument_parser(__doc__, steps=196_608)
     parser.add_argument("--masks", action="store_true", help="train MaskablePPO, and not PPO")
     args = parser.parse_args()
     torch.set_num_threads(1)
@@ -42,11 +48,16 @@ def main():
 
     env = redpoint_v1.parallel_env()
     env = supersuit.pettingzoo_env_to_vec_env_v1(env)
-    env = supersuit.concat_vec_envs_v1(env, 8, num_cpus=0, base_class="stable_baselines3")
+    env = supersuit.concat_vec_envs_v1(env, GAMES, num_cpus=0, base_class="stable_baselines3")
     env.venv.reset(seed=args.seed)  # SuperSuit's wrapper fails on the model's `seed`.
-    algorithm, env = (MaskablePPO, WithMasks(env)) if args.masks else (PPO, env)
-    model = algorithm("MlpPolicy", env, learning_rate=1e-3, batch_size=256)
-    report(model.learn(args.steps))
+
+    settings = {"learning_rate": 1e-3, "batch_size": 256}
+    if args.masks:
+        model = MaskablePPO("MlpPolicy", WithMasks(env), **settings)
+    else:
+        model = PPO("MlpPolicy", env, **settings)
+    model.learn(args.steps)
+    print_strength(model)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,12 @@ from pathlib import Path
 import torch
 from stable_baselines3.common.vec_env import VecVideoRecorder
 
-from common import REWARD, REWARD_SCALE, options, report
+from common import REWARD, REWARD_SCALE, argument_parser, print_strength
 from redpoint_env import BatchEnv, redpoint_v1
 from redpoint_training import ArenaCallback, SelfPlayPPO, learning_curves
 
-FRAMES = 24
+SCORES_PER_RUN = 8
+VIDEO_FRAMES = 24
 
 
 def train(folder, steps, seed):
@@ -35,23 +36,24 @@ def train(folder, steps, seed):
             n_epochs=2,
             learning_rate=3e-3,
             gamma=1,
-            gae_lambda=0,
+            gae_lambda=0,  # This reward already looks to the end of the deal.
             seed=seed,
             device="cpu",
         )
     callback = ArenaCallback(
-        steps // 8,
+        every=steps // SCORES_PER_RUN,
         deals=500,
         best_path=folder / "best.zip",
         last_path=folder / "last.zip",
         log_path=folder / "curve.csv",
         verbose=1,
     )
-    model.learn(steps - model.num_timesteps, callback, reset_num_timesteps=False)
+    steps_left = steps - model.num_timesteps
+    model.learn(steps_left, callback, reset_num_timesteps=False)
 
 
 def train_until_killed(folder, steps, seed):
-    """Stand in for a cluster that ends a job without warning, soon after its first score."""
+    """Train in another process, and kill it soon after its first score, as a cluster might."""
     job = multiprocessing.get_context("spawn").Process(target=train, args=(folder, steps, seed))
     job.start()
     while job.is_alive() and not (folder / "curve.csv").exists():
@@ -62,6 +64,7 @@ def train_until_killed(folder, steps, seed):
 
 
 def play_a_deal(model):
+    """Have the model play every seat of one deal, in PettingZoo's usual loop."""
     env = redpoint_v1.env()
     env.reset(seed=0)
     for agent in env.agent_iter():
@@ -70,20 +73,28 @@ def play_a_deal(model):
             print(f"{agent} scored {reward:+.0f}")
             env.step(None)
         else:
-            env.step(model.predict(observation, deterministic=True)[0])
+            action, _ = model.predict(observation, deterministic=True)
+            env.step(action)
 
 
 def film(path, folder):
+    """Save a video of the first moves of a deal that the model in a file plays."""
     model = SelfPlayPPO.load(path, redpoint_v1.env(render_mode="rgb_array"))
-    env = VecVideoRecorder(model.get_env(), str(folder), lambda step: step == 0, FRAMES)
+    env = VecVideoRecorder(
+        model.get_env(),
+        video_folder=str(folder),
+        record_video_trigger=lambda step: step == 0,
+        video_length=VIDEO_FRAMES,
+    )
     observations = env.reset()
-    for _ in range(FRAMES):
-        observations, *_ = env.step(model.predict(observations, deterministic=True)[0])
+    for _ in range(VIDEO_FRAMES):
+        actions, _ = model.predict(observations, deterministic=True)
+        observations, _, _, _ = env.step(actions)
     env.close()
 
 
 def main():
-    parser = options(__doc__, steps=163_840)
+    parser = argument_parser(__doc__, steps=163_840)
     parser.add_argument("--out", type=Path, default=Path("runs/sb3"), help="the run's folder")
     args = parser.parse_args()
 
@@ -91,9 +102,10 @@ def main():
         train_until_killed(args.out, args.steps, args.seed)
     train(args.out, args.steps, args.seed)
 
-    learning_curves({"self-play": args.out / "curve.csv"}).plot().savefig(args.out / "curve.png")
+    curves = learning_curves({"self-play": args.out / "curve.csv"})
+    curves.plot().savefig(args.out / "curve.png")
     best = args.out / "best.zip"
-    report(best)
+    print_strength(best)
     play_a_deal(SelfPlayPPO.load(best))
     film(best, args.out)
 

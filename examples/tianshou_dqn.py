@@ -11,9 +11,10 @@ from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
 
-from common import LAYOUT, REWARD, REWARD_SCALE, options, score
+from common import LAYOUT, REWARD, REWARD_SCALE, agent_from_logits, argument_parser, print_strength
 
 ENVS = 32
+REPLAY_BUFFER_SIZE = 200_000
 
 
 class MaskInObservation(gymnasium.ObservationWrapper):
@@ -36,7 +37,7 @@ def make_env():
 
 
 def main():
-    args = options(__doc__, steps=40_960).parse_args()
+    args = argument_parser(__doc__, steps=40_960).parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
     np.random.seed(args.seed)
@@ -49,11 +50,11 @@ def main():
     )
     # The luck-cancelled reward already holds a move's effect on the end, so do not look ahead.
     dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=5e-4), gamma=0)
+    replay_buffer = VectorReplayBuffer(REPLAY_BUFFER_SIZE, ENVS)
+    collector = Collector(dqn, envs, replay_buffer, exploration_noise=True)
     dqn.run_training(
         OffPolicyTrainerParams(
-            training_collector=Collector(
-                dqn, envs, VectorReplayBuffer(200_000, ENVS), exploration_noise=True
-            ),
+            training_collector=collector,
             max_epochs=1,
             epoch_num_steps=args.steps,
             collection_step_num_env_steps=8 * ENVS,
@@ -63,7 +64,11 @@ def main():
         )
     )
 
-    score(lambda seen: network(seen)[0])
+    def q_values_of(observations):
+        q_values, _hidden_state = network(observations)
+        return q_values
+
+    print_strength(agent_from_logits(q_values_of))
 
 
 if __name__ == "__main__":

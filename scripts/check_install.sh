@@ -8,19 +8,26 @@
 
 set -euo pipefail
 ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
-case "$*" in wheel | git) ;; *) echo "usage: $0 wheel|git" >&2 && exit 1 ;; esac
+if [ "$*" != wheel ] && [ "$*" != git ]; then
+    echo "usage: $0 wheel|git" >&2
+    exit 1
+fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH
-purelib() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+
+# site_packages ENVIRONMENT: print the folder that its packages are installed in.
+site_packages() {
+    "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+}
 
 "${PYTHON:-python3}" -m venv "$work/venv"
-installed=$(purelib "$work/venv")
+installed=$(site_packages "$work/venv")
 if [ -n "${BASE:-}" ]; then
     # Python 3.11 gives each environment an old setuptools, which would hide the base's.
     "$work/venv/bin/python" -m pip uninstall --quiet --yes setuptools
-    purelib "$BASE" >"$installed/base.pth"
+    site_packages "$BASE" >"$installed/base.pth"
 fi
 cd "$work"
 
@@ -35,14 +42,18 @@ fi
 venv/bin/python "$ROOT/scripts/set_up.py" venv ${BASE:+--ignore-installed --no-deps} "$project"
 venv/bin/python -m pip check
 
-# Data files too: py.typed, the expert's weights and the table's front end.
+# Every tracked file must be installed, even py.typed, the expert's weights and the front end.
 git -C "$ROOT" ls-files redpoint_env agents/redpoint_agents training/redpoint_training |
     sed -E 's#^(agents|training)/##' |
     while read -r file; do
-        [ -f "$installed/$file" ] || { echo "$file was not installed" >&2 && exit 1; }
+        if [ ! -f "$installed/$file" ]; then
+            echo "$file was not installed" >&2
+            exit 1
+        fi
     done
 
-if [ -n "${BASE:-}" ]; then # Its files are named for a digest of their sources.
+# Borrow the compiled code. Its files are named for a digest of their sources, so none is stale.
+if [ -n "${BASE:-}" ]; then
     for folder in "$ROOT" "$ROOT/agents" "$ROOT/training"; do
         (cd "$folder" && find redpoint_* -name '*.nbc' -exec cp --parents -t "$installed" {} +)
     done

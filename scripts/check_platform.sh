@@ -14,10 +14,14 @@
 
 set -euo pipefail
 ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
-case "${1:-}" in windows | arm) ;; *) echo "usage: $0 windows|arm [...]" >&2 && exit 1 ;; esac
+if [ "${1:-}" != windows ] && [ "${1:-}" != arm ]; then
+    echo "usage: $0 windows|arm [...]" >&2
+    exit 1
+fi
 PYTHON_VERSION=3.11 # Later ones ask Windows questions that Wine 8 cannot answer.
 ARM_TORCH_VERSION=2.9.1 # PyPI's build of this one for ARM comes without CUDA.
 
+# need PROGRAM...: stop unless each is installed.
 need() {
     local program
     for program in "$@"; do
@@ -33,7 +37,8 @@ fetch_python() {
         --platform "$1" --override-channels --channel conda-forge "python=$PYTHON_VERSION"
 }
 
-# The last commit's files. What git ignores stays from an earlier run: .venv and compiled code.
+# Check the last commit out in $work/clone, and go there. What git ignores stays from an earlier
+# run: .venv and compiled code.
 enter_clone() {
     git init --quiet "$work/clone"
     cd "$work/clone"
@@ -74,7 +79,9 @@ arm() {
     uv pip install --quiet --target "$work/python/lib/python$PYTHON_VERSION/site-packages" \
         --python-version "$PYTHON_VERSION" --python-platform aarch64-manylinux_2_28 \
         --editable ".[test]" "torch==$ARM_TORCH_VERSION"
-    [ $# != 0 ] || set -- -m pytest tests/released/test_seeded_play.py
+    if [ $# = 0 ]; then
+        set -- -m pytest tests/released/test_seeded_play.py
+    fi
     # One thread also means no worker processes, which qemu would not follow.
     OMP_NUM_THREADS=1 qemu-aarch64-static -L /usr/aarch64-linux-gnu -cpu neoverse-n1 \
         "$work/python/bin/python" "$@"
@@ -87,4 +94,4 @@ else
     trap 'rm -rf "$work"' EXIT
 fi
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE NUMBA_CACHE_DIR
-"$@"
+"$@" # The first argument names one of the two functions above.

@@ -9,7 +9,10 @@
 # Name a folder in KEEP to make the environment there, and to use it again on the next run.
 
 set -euo pipefail
-case "${1:-}" in oldest | newest) ;; *) echo "usage: $0 oldest|newest [...]" >&2 && exit 1 ;; esac
+if [ "${1:-}" != oldest ] && [ "${1:-}" != newest ]; then
+    echo "usage: $0 oldest|newest [...]" >&2
+    exit 1
+fi
 PYTHON=${PYTHON:-python3}
 
 if [ -n "${KEEP:-}" ]; then
@@ -20,6 +23,7 @@ else
 fi
 CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 
+# Pin each dependency to its lower bound. For the newest, the list of pins stays empty.
 : >"$work/pins.txt"
 if [ "$1" = oldest ]; then
     "$PYTHON" - >"$work/pins.txt" <<'PYTHON'
@@ -27,11 +31,13 @@ import tomllib
 
 with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
-extras = project["optional-dependencies"]
-used = ("notebooks", "openspiel", "ray", "test")
-for requirement in project["dependencies"] + sum((extras[name] for name in used), []):
-    if not requirement.startswith(project["name"]):
-        print(requirement.split(",")[0].replace(">=", "=="))
+requirements = list(project["dependencies"])
+for extra in ("notebooks", "openspiel", "ray", "test"):
+    requirements += project["optional-dependencies"][extra]
+for requirement in requirements:
+    if not requirement.startswith(project["name"]):  # One extra may name another.
+        lower_bound = requirement.split(",")[0]
+        print(lower_bound.replace(">=", "=="))
 PYTHON
 fi
 TORCH_VERSION=$(sed -n 's/^torch==//p' "$work/pins.txt") "$PYTHON" scripts/set_up.py "$work/venv" \

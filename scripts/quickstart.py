@@ -9,11 +9,22 @@ import sys
 
 from set_up import hand_over, set_up
 
+
+def run_folder(number):
+    return "runs/quickstart" if number == 1 else f"runs/quickstart-{number}"
+
+
+def choose_folder(resume):
+    """The first folder that is not taken; or to resume, the one before it, if there is one."""
+    number = 1
+    while os.path.exists(run_folder(number)):
+        number += 1
+    if resume and number > 1:
+        number -= 1
+    return run_folder(number)
+
+
 if __name__ == "__main__":
     set_up()
-    runs = ["runs/quickstart"]
-    while os.path.exists(runs[-1]):
-        runs.append(f"runs/quickstart-{len(runs) + 1}")
-    if "--resume" in sys.argv and len(runs) > 1:
-        runs.pop()
-    hand_over("redpoint", "train", "--out", runs[-1], *sys.argv[1:])
+    folder = choose_folder(resume="--resume" in sys.argv)
+    hand_over("redpoint", "train", "--out", folder, *sys.argv[1:])

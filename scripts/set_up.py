@@ -12,6 +12,8 @@ On Linux without a GPU, torch's CPU build goes in first. Two variables steer tha
     TORCH_VERSION  which release to take
 """
 
+# Keep to syntax that old Pythons accept, so that one of them can still look for a newer one.
+
 import hashlib
 import os
 import shutil
@@ -31,34 +33,40 @@ def say(text):
     print(text, file=sys.stderr, flush=True)
 
 
-def programs(venv):
+def programs_folder(venv):
     return Path(venv, "Scripts" if sys.platform == "win32" else "bin")
 
 
 def succeeds(*command, output=subprocess.DEVNULL):
+    """Run a command, and say whether it succeeded. A program that is missing has not."""
     try:
-        return subprocess.call(list(map(str, command)), stdout=output, stderr=output) == 0
+        status = subprocess.call([str(word) for word in command], stdout=output, stderr=output)
     except OSError:
         return False
+    return status == 0
 
 
-def runs(venv, *arguments, **options):
-    """Whether the environment's Python succeeds with these arguments."""
-    return succeeds(programs(venv) / "python", *arguments, **options)
+def python_succeeds(venv, *arguments, **options):
+    """Run the environment's Python with these arguments, and say whether it succeeded."""
+    return succeeds(programs_folder(venv) / "python", *arguments, **options)
 
 
-def pip(venv, *arguments, **options):
-    return runs(venv, "-m", "pip", "--disable-pip-version-check", *arguments, **options)
+def pip_succeeds(venv, *arguments, **options):
+    """Run the environment's pip with these arguments, and say whether it succeeded."""
+    return python_succeeds(venv, "-m", "pip", "--disable-pip-version-check", *arguments, **options)
 
 
 def pip_install(venv, *arguments, output=sys.stderr):
+    """Install into the environment, and say whether that succeeded."""
     # Python keeps bytecode for what it imports, which is far less than pip would compile.
     bytecode = "--compile" if sys.dont_write_bytecode else "--no-compile"
-    return pip(venv, "install", "--quiet", bytecode, *arguments, output=output)
+    return pip_succeeds(venv, "install", "--quiet", bytecode, *arguments, output=output)
 
 
 def find_python():
-    if ".".join(map(str, sys.version_info[:2])) in PYTHONS:
+    """The command for a Python that the project supports: this one, or else the newest on PATH."""
+    major, minor = sys.version_info[:2]
+    if f"{major}.{minor}" in PYTHONS:
         return sys.executable
     for version in reversed(PYTHONS):
         if succeeds(f"python{version}", "--version"):
@@ -67,15 +75,23 @@ def find_python():
 
 
 def install_cpu_torch(venv):
-    """On Linux, plain `pip install torch` brings gigabytes of CUDA, which only a GPU can use."""
-    if sys.platform != "linux" or succeeds("nvidia-smi", "-L") or pip(venv, "show", "torch"):
+    """Install torch's CPU build, on Linux without a GPU, unless the environment has a torch.
+
+    There, plain `pip install torch` brings gigabytes of CUDA, which only a GPU can use.
+    """
+    if sys.platform != "linux":
         return
-    torch = f"torch=={os.environ.get('TORCH_VERSION') or TORCH_VERSION}+cpu"
-    index = os.environ.get("TORCH_INDEX", TORCH_INDEX)
+    has_gpu = succeeds("nvidia-smi", "-L")
+    if has_gpu or pip_succeeds(venv, "show", "torch"):
+        return
+    version = os.environ.get("TORCH_VERSION") or TORCH_VERSION
+    torch = f"torch=={version}+cpu"
     if pip_install(venv, "--no-deps", torch, output=subprocess.DEVNULL):
         return
-    if not (index and pip_install(venv, "--no-deps", "--index-url", index, torch)):
-        say("Found no CPU build of torch. Taking the default build, a download of several GB.")
+    index = os.environ.get("TORCH_INDEX", TORCH_INDEX)
+    if index and pip_install(venv, "--no-deps", "--index-url", index, torch):
+        return
+    say("Found no CPU build of torch. Taking the default build, a download of several GB.")
 
 
 def make_environment(venv):
@@ -87,17 +103,18 @@ def make_environment(venv):
 def adopt_environment(venv):
     """Check an environment that something else may have made. uv's come without pip."""
     advice = "Move it away or delete it, and run this again."
-    if not runs(venv, "-c", "pass"):
+    if not python_succeeds(venv, "-c", "pass"):
         sys.exit(f"error: {venv} is there already, and has no Python that runs here. {advice}")
-    if not runs(
-        venv, "-c", f"import sys; sys.exit('%d.%d' % sys.version_info[:2] not in {PYTHONS})"
-    ):
+    check_version = f"import sys; sys.exit('%d.%d' % sys.version_info[:2] not in {PYTHONS})"
+    if not python_succeeds(venv, "-c", check_version):
         sys.exit(f"error: the Python in {venv} is not {PYTHONS[0]} to {PYTHONS[-1]}. {advice}")
-    if not (pip(venv, "--version") or runs(venv, "-m", "ensurepip", "--default-pip")):
+    has_pip = pip_succeeds(venv, "--version")
+    if not has_pip and not python_succeeds(venv, "-m", "ensurepip", "--default-pip"):
         sys.exit(f"error: {venv} has no pip, and its Python could not add it. {advice}")
 
 
 def install(venv, *arguments):
+    """Make the environment if it is not there, and run `pip install` in it with these arguments."""
     is_empty_folder = os.path.isdir(venv) and not os.listdir(venv)
     if is_empty_folder or not os.path.lexists(venv):
         make_environment(venv)
@@ -109,23 +126,28 @@ def install(venv, *arguments):
 
 
 def set_up(extra=None, module="redpoint_training"):
-    """Install this clone in .venv, unless that was done and `module` is still there."""
-    stamps = [VENV / "set-up", *([VENV / f"set-up-{extra}"] if extra else [])]
-    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    is_stamped = stamps[-1].exists() and stamps[-1].read_text() == wanted
+    """Install this clone in .venv, with an extra if one is named, unless that has been done.
+
+    An install leaves a stamp: a file with a digest of this clone's path and its pyproject.toml.
+    It is done again if either has changed, or if another tool has since removed `module`.
+    """
+    plain_stamp = VENV / "set-up"
+    stamp = VENV / f"set-up-{extra}" if extra else plain_stamp
+    digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    is_stamped = stamp.exists() and stamp.read_text() == digest
     look_for_module = f"import importlib.util as u, sys; sys.exit(not u.find_spec({module!r}))"
-    if is_stamped and runs(VENV, "-c", look_for_module):
+    if is_stamped and python_succeeds(VENV, "-c", look_for_module):
         return
     say(f"Setting up {VENV}. The first time, this takes a few minutes.")
     install(VENV, "--editable", f"{ROOT}[{extra}]" if extra else ROOT)
-    for stamp in stamps:
-        stamp.write_text(wanted)
+    plain_stamp.write_text(digest)  # An install with an extra is a plain one too.
+    stamp.write_text(digest)
 
 
 def hand_over(program, *arguments):
     """Run one of .venv's programs in place of this one."""
-    os.environ["PATH"] = os.pathsep.join([str(programs(VENV)), *os.get_exec_path()])
-    command = [str(programs(VENV) / program), *arguments]
+    os.environ["PATH"] = os.pathsep.join([str(programs_folder(VENV)), *os.get_exec_path()])
+    command = [str(programs_folder(VENV) / program), *arguments]
     if sys.platform == "win32":  # Its exec gives the prompt back at once.
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the program too.
         sys.exit(subprocess.call(command))

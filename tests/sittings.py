@@ -1,12 +1,12 @@
 """Play at a table without a page or a terminal."""
 
 
-def play_a_deal(room):
-    """Play one deal as `greedy` would, and return the room."""
-    room.sitting.deal()
-    while room.sitting.is_open:
-        if room.sitting.awaits_bot:
-            room.play_bot()
+def play_a_deal(manager):
+    """Play one deal as `greedy` would, and return the manager."""
+    manager.sitting.deal()
+    while manager.sitting.is_open:
+        if manager.sitting.awaits_bot:
+            manager.play_bot()
         else:
-            room.move(room.sitting.view.menu[0])
-    return room
+            manager.move(manager.sitting.view.menu[0])
+    return manager

@@ -30,10 +30,10 @@ from redpoint_env.records.lines import format_line
 from redpoint_training import replay
 from redpoint_training.analysis.costs import judge_game
 from redpoint_training.analysis.judge import Judge
-from redpoint_training.table import deal_review
 from redpoint_training.table.host import Host
-from redpoint_training.table.room import USUAL_VS, Room
+from redpoint_training.table.room import DEFAULT_VS, Room
 from redpoint_training.table.server import listen
+from redpoint_training.table.web.replies import deal_review
 from sittings import play_a_deal
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -124,11 +124,11 @@ def serve():
     servers = []
 
     def serve(vs="counter", lang=None, **options):
-        room = Room(vs, **{"seed": 3, "hints": "counter"} | options)
-        server, address = listen(Host(room), "127.0.0.1", 0, lang)
+        manager = Room(vs, **{"seed": 3, "hints": "counter"} | options)
+        server, address = listen(Host(manager), "127.0.0.1", 0, lang)
         servers.append(server)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        return room, address
+        return manager, address
 
     yield serve
     for server in servers:
@@ -286,7 +286,7 @@ def play_deal(page, press):
 def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
     serve, visit, device, width, height
 ):
-    room, address = serve(rules="players=2,capture=optional" if width < 400 else None)
+    manager, address = serve(rules="players=2,capture=optional" if width < 400 else None)
     page, replies = visit(address, width, height), []
     page.on("response", lambda response: replies.append(response))
 
@@ -301,9 +301,9 @@ def test_a_person_plays_two_whole_deals_and_is_sent_nothing_hidden(
     press(page.get_by_role("button", name="Next deal"))
     page.get_by_text("Deal 2").wait_for()
     play_deal(page, press)
-    assert tuple(numbers(page, ".score")) == room.finished[1].scores
+    assert tuple(numbers(page, ".score")) == manager.finished[1].scores
     total = re.search(r"total (\S+)", page.inner_text(".near"))[1].replace("−", "-")
-    assert float(total) == sum(record.scores[0] for record in room.finished)
+    assert float(total) == sum(record.scores[0] for record in manager.finished)
     states = [state for reply in list(replies) if (state := reply.json().get("state"))]
     assert len(states) >= 12
     for state in states:
@@ -321,12 +321,13 @@ def tap(control):
 
 
 def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
-    room, address = serve()
-    page, view = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW"), room.sitting.view
+    manager, address = serve()
+    page = visit(address, 360, 680, "fast", has_touch=True, locale="zh-TW")
+    view = manager.sitting.view
     assert "抽牌決定頭家" in page.inner_text(".log")
     card = next(card for card in view.legal_actions if view.matches(card))
     tap(page.locator(f"button[data-card='{card}']"))
-    assert (tuple(sorted(cards(page, ".table .lit"))), room.sitting.view) == (
+    assert (tuple(sorted(cards(page, ".table .lit"))), manager.sitting.view) == (
         view.matches(card),
         view,
     )
@@ -337,25 +338,25 @@ def test_cards_fly_and_a_finger_sees_the_targets_before_it_plays(serve, visit):
     }""")
     tap(page.locator(".table .lit").first)
     page.locator(f".near [data-card='{card}']").wait_for(state="detached")
-    assert (card in room.sitting.view.piles[0], page.evaluate("window.hasFlown")) == (True, True)
+    assert (card in manager.sitting.view.piles[0], page.evaluate("window.hasFlown")) == (True, True)
 
 
 def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visit):
-    room, address = serve(hints=None)
+    manager, address = serve(hints=None)
     page = visit(address)
     for name in ("Hint", "Unseen", "Who holds what"):
         page.wait_for_selector(CHOICE)
         page.get_by_role("button", name=name).click()
     page.wait_for_selector("table.beliefs")
-    view = room.sitting.view
-    assert cards(page, "button:has(.best)") == (room.sitting.hint().best,)
+    view = manager.sitting.view
+    assert cards(page, "button:has(.best)") == (manager.sitting.hint().best,)
     values = page.locator(".value").all_inner_texts()
     assert values[0] == "0"
     assert all(re.fullmatch(r"(0|−\d+) ± \d", each) for each in values[1:])
     assert cards(page, ".unseen") == cards(page, "table.beliefs") == view.unseen
     page.locator(CHOICE).first.dblclick()
     page.wait_for_selector(CAN_UNDO)
-    assert len(room.sitting.view.hand) == 5
+    assert len(manager.sitting.view.hand) == 5
     page.keyboard.press("u")
     page.get_by_text("practice").wait_for()
     assert cards(page, ".near .hand") == view.hand
@@ -375,19 +376,19 @@ def test_hints_beliefs_undo_and_a_mistakes_position_are_a_click_away(serve, visi
 
 
 def test_a_reload_and_a_second_tab_lose_nothing(serve, visit):
-    room, address = serve()
+    manager, address = serve()
     first, second = visit(address), visit(address)
     first.locator(CHOICE).first.click()
     first.wait_for_selector(CAN_UNDO)
-    view = room.sitting.view
+    view = manager.sitting.view
     first.reload()
     for page in (first, second):
         page.wait_for_selector(CAN_UNDO)
-        assert (cards(page, ".near .hand"), room.sitting.view) == (view.hand, view)
+        assert (cards(page, ".near .hand"), manager.sitting.view) == (view.hand, view)
 
 
 def test_a_held_key_plays_once_and_a_double_click_undoes_once(serve, visit):
-    room, address = serve()
+    manager, address = serve()
     page = visit(address)
     page.wait_for_selector(CHOICE)
     page.keyboard.press("ArrowRight")
@@ -395,7 +396,7 @@ def test_a_held_key_plays_once_and_a_double_click_undoes_once(serve, visit):
         page.keyboard.down("Enter")
         page.wait_for_selector(CAN_UNDO)
     page.keyboard.up("Enter")
-    once = room.sitting.view
+    once = manager.sitting.view
     assert len(once.hand) == 5
     page.locator(CHOICE).first.click()
     expect(page.locator(".log li", has_text="You played")).to_have_count(2)
@@ -404,7 +405,7 @@ def test_a_held_key_plays_once_and_a_double_click_undoes_once(serve, visit):
         page.dispatch_event(CAN_UNDO, "click", {"detail": count})
         page.get_by_text("practice").wait_for()
         page.wait_for_selector(CHOICE)
-    assert room.sitting.view == once
+    assert manager.sitting.view == once
 
 
 def test_pause_takes_a_click_that_spans_several_steps(show):
@@ -508,7 +509,7 @@ def downloaded(page, folder):
 
 
 def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downloads, tmp_path):
-    room, address = serve()
+    manager, address = serve()
     page = visit(address)
     click(page, "New game")
     page.get_by_text("House rules").click()
@@ -523,7 +524,7 @@ def test_the_page_sets_up_a_game_watches_opens_and_downloads(serve, visit, downl
     click(page, "Sit down")
     page.wait_for_selector(".rules")
     play_deal(page, lambda control: control.click())
-    (record,) = room.finished
+    (record,) = manager.finished
     assert (str(record.rules), record.players[2]) == ("players=3,black_aces=none", "random")
     click(page, "Menu")
     click(page, "Download my games")
@@ -559,14 +560,14 @@ def twins_of(view):
 def test_a_finger_that_changes_its_mind_plays_the_card_that_it_chose_last(serve, visit, rules):
     games = ((seed, Game(rules, seed=seed)) for seed in range(999))
     seed = next(seed for seed, game in games if game.player == 0 and twins_of(game.view()))
-    room, address = serve(seed=seed, rules=rules)
-    page, view = visit(address, 360, 680, has_touch=True), room.sitting.view
+    manager, address = serve(seed=seed, rules=rules)
+    page, view = visit(address, 360, 680, has_touch=True), manager.sitting.view
     first, second = twins_of(view)
     target = view.matches(second)[-1]
     for card in (first, second, target):
         tap(page.locator(f"button[data-card='{card}']"))
     page.locator(".log").get_by_text("You flipped").wait_for()
-    assert room.sitting.view.history[0][1:] == (second, False, (target,))
+    assert manager.sitting.view.history[0][1:] == (second, False, (target,))
 
 
 def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit, downloads):
@@ -577,17 +578,17 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
     old = play_a_deal(Room("greedy:epsilon=0.5", rules="players=2"))
     mine = play_a_deal(Room(Mine()))
     latest = play_a_deal(play_a_deal(Room("random")))
-    room, address = serve()
+    manager, address = serve()
     page = visit(address)
     page.locator(CHOICE).first.click()
     page.wait_for_selector(CAN_UNDO)
-    view = room.sitting.view
+    view = manager.sitting.view
     click(page, "Menu")
     click(page, "Download my games (4)")
     assert downloaded(page, downloads) == old.finished + mine.finished + latest.finished
     click(page, "Close")
     for answer in ("Keep playing it", "Leave it"):
-        assert room.sitting.view == view
+        assert manager.sitting.view == view
         click(page, "Scores")
         expect(page.locator("dialog code")).to_have_text(
             ["Mine", "--vs greedy:epsilon=0.5 --rules players=2"]
@@ -595,7 +596,7 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
         click(page, "Go on with it")
         click(page, answer)
     page.get_by_text("Deal 3, turn").wait_for()
-    assert room.sitting.totals == latest.sitting.totals
+    assert manager.sitting.totals == latest.sitting.totals
 
 
 def test_a_replay_has_its_deals_number_keeps_its_side_and_gives_way_to_back(serve, visit):
@@ -633,7 +634,7 @@ def test_the_page_responds_while_the_review_is_computed_and_then_lists_every_mis
         (button if button.count() else best.first if best.count() else control).click()
 
     monkeypatch.setattr(deal_review, "judge_game", judged)
-    room, address = serve(rules="players=2,capture=optional")
+    manager, address = serve(rules="players=2,capture=optional")
     page = visit(address)
     play_deal(page, lay_down)
     click(page, "Scores")
@@ -641,7 +642,7 @@ def test_the_page_responds_while_the_review_is_computed_and_then_lists_every_mis
     assert "Thinking" in page.inner_text(".side")
     click(page, "Close")
     released.set()
-    mistakes = judged(None, room.finished[0], [0]).mistakes
+    mistakes = judged(None, manager.finished[0], [0]).mistakes
     expect(page.locator(".mistake")).to_have_count(len(mistakes))
     told = "\n".join(page.locator(".mistake").all_inner_texts())
     assert len(mistakes) > 3
@@ -668,7 +669,7 @@ def test_two_players_have_cards_that_can_be_read_and_the_way_to_lay_one_down(
 
 
 def test_a_newcomer_is_offered_easier_opponents_in_order(serve, visit):
-    room, address = serve(USUAL_VS)
+    manager, address = serve(DEFAULT_VS)
     page = visit(address, 360, 560)
     click(page, "Easier opponents")
     levels = page.locator("[data-key='agent 1'] option").all_inner_texts()
@@ -677,7 +678,7 @@ def test_a_newcomer_is_offered_easier_opponents_in_order(serve, visit):
     assert places == sorted(places)
     click(page, "Sit down")
     expect(page.locator(".others .plate small")).to_have_text(["greedy"] * 3)
-    assert (room.sitting.names[1:], "Easier" in page.inner_text(".offer")) == (
+    assert (manager.sitting.names[1:], "Easier" in page.inner_text(".offer")) == (
         ["greedy"] * 3,
         False,
     )
@@ -702,7 +703,7 @@ def test_beliefs_have_the_stock_and_are_sure_only_of_what_is_sure(serve, visit, 
 def test_a_deal_that_is_not_kept_says_so_until_it_is(serve, visit, tmp_path):
     folder = tmp_path / "stick"
     folder.mkdir()
-    room, address = serve(record=folder / "games.jsonl")
+    manager, address = serve(record=folder / "games.jsonl")
     page = visit(address)
     shutil.rmtree(folder)
     play_deal(page, lambda control: control.click())
@@ -711,7 +712,7 @@ def test_a_deal_that_is_not_kept_says_so_until_it_is(serve, visit, tmp_path):
     page.get_by_text("Deal 2").wait_for()
     folder.mkdir()
     expect(page.locator(".alert")).to_be_empty()
-    assert list(read_records(folder / "games.jsonl")) == room.finished
+    assert list(read_records(folder / "games.jsonl")) == manager.finished
 
 
 def test_a_files_errors_are_in_the_chosen_language(serve, visit, tmp_path):

@@ -5,7 +5,6 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
@@ -18,67 +17,77 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.extras import require
 from redpoint_env.util.seeding import Seed
-from redpoint_training.table import messages
-from redpoint_training.table.frames import Data
-from redpoint_training.table.host import REFUSALS, Host, refusal
-from redpoint_training.table.page import script
-from redpoint_training.table.room import USUAL_LEAD, USUAL_VS, Room
-from redpoint_training.table.store import RecordOption
-from redpoint_training.table.story import Shelves, games_around
+from redpoint_training.table.host import Host
+from redpoint_training.table.room import DEFAULT_LEAD, DEFAULT_VS, Room
+from redpoint_training.table.sittings.store import RecordOption
+from redpoint_training.table.web import messages
+from redpoint_training.table.web.bundle import bundled_script
+from redpoint_training.table.web.replies import JsonObject
+from redpoint_training.table.web.replies.errors import REFUSALS, error_reply
+from redpoint_training.table.web.shelves import Shelves, games_around
 from redpoint_training.table.words import language_of
 
 __all__ = ["Replay", "Table"]
 
-_anywidget, _traits = require("anywidget", "widget"), require("traitlets", "widget")
+_anywidget = require("anywidget", "widget")
+_traitlets = require("traitlets", "widget")
 _ipython = require("IPython.display", "widget")
 
 
-class _Front(_anywidget.AnyWidget):  # type: ignore[name-defined]
-    _esm = script("widget")
-    boot = _traits.Unicode().tag(sync=True)  # Every view starts from it, and follows it.
-    still = _traits.Dict().tag(sync=True)
-    place = _traits.Dict().tag(sync=True)  # Where a replay stands.
+class _Widget(_anywidget.AnyWidget):  # type: ignore[name-defined]
+    """The front end, and the values that it shares with Python. Its half is front/widget.js."""
+
+    _esm = bundled_script("widget")
+    boot = _traitlets.Unicode().tag(sync=True)  # JSON that each view starts from, and follows.
+    still = _traitlets.Dict().tag(sync=True)  # The still picture, by its MIME types.
+    place = _traitlets.Dict().tag(sync=True)  # Where a replay stands: game, choice and side.
 
 
-class _Shown(ABC):
-    """A widget, and under it a picture for the saved notebook, which the live widget hides."""
+class _NotebookOutput(ABC):
+    """A widget, and under it a still picture for the saved notebook. A live widget hides that."""
 
     def __init__(self, lang: str | None) -> None:
-        self._id, self._lang = f"redpoint-still-{secrets.token_hex(8)}", language_of(lang)
-        self.widget, self._is_shown = _Front(), False
-        self.widget.on_msg(self._hear)
+        self._picture_id = f"redpoint-still-{secrets.token_hex(8)}"
+        self._lang = language_of(lang)
+        self._is_displayed = False
+        self.widget = _Widget()
+        self.widget.on_msg(self._on_message)
 
     @abstractmethod
-    def _answer(self, message: bytes) -> Data: ...
+    def _answer(self, message: bytes) -> JsonObject:
+        """The reply to one of the front end's messages."""
 
-    def _hear(self, _: Any, content: Data, buffers: Any) -> None:
+    def _on_message(self, _widget: object, content: JsonObject, _buffers: object) -> None:
+        """Answer a message under its own id, by which the view that asked knows the reply."""
         reply = self._answer(content["message"].encode())
         self.widget.send({"id": content["id"], "reply": json.dumps(reply)})
 
-    def _boot(self, **data: Any) -> None:
-        about = {"id": self._id, "channel": self.widget.model_id, "lang": self._lang}
+    def _set_boot(self, data: JsonObject) -> None:
+        about = {"id": self._picture_id, "channel": self.widget.model_id, "lang": self._lang}
         self.widget.boot = json.dumps(data | about)
 
-    def _draw(self, position: Game | View, names: Sequence[str]) -> None:
-        picture = base64.b64encode(to_svg(position, names).encode()).decode()
-        image = (
-            f'<img class="{self._id}" alt="The table" src="data:image/svg+xml;base64,{picture}">'
-        )
-        self.widget.still = {"text/html": image, "text/plain": str(position)}
-        if self._is_shown:
-            _ipython.update_display(self.widget.still, raw=True, display_id=self._id)
+    def _update_picture(self, position: Game | View, names: Sequence[str]) -> None:
+        encoded = base64.b64encode(to_svg(position, names).encode()).decode()
+        source = f"data:image/svg+xml;base64,{encoded}"
+        self.widget.still = {
+            "text/html": f'<img class="{self._picture_id}" alt="The table" src="{source}">',
+            "text/plain": str(position),
+        }
+        if self._is_displayed:
+            _ipython.update_display(self.widget.still, raw=True, display_id=self._picture_id)
 
     def _ipython_display_(self) -> None:
+        """Show it in Jupyter."""
         _ipython.display(self.widget)
-        _ipython.display(self.widget.still, raw=True, display_id=self._id)
-        self._is_shown = True
+        _ipython.display(self.widget.still, raw=True, display_id=self._picture_id)
+        self._is_displayed = True
 
-    def _display_(self) -> Any:
+    def _display_(self) -> _Widget:
         """What marimo shows."""
         return self.widget
 
 
-class Table(_Shown):
+class Table(_NotebookOutput):
     """A table to play at: end a cell with it. `records` has the finished deals.
 
     Args:
@@ -100,7 +109,7 @@ class Table(_Shown):
 
     def __init__(
         self,
-        vs: OpponentsLike = USUAL_VS,
+        vs: OpponentsLike = DEFAULT_VS,
         *,
         deals: int | None = None,
         rules: RulesLike = None,
@@ -109,10 +118,10 @@ class Table(_Shown):
         record: RecordOption = None,
         name: str = "human",
         seed: Seed = None,
-        lead: str = USUAL_LEAD,
+        lead: str = DEFAULT_LEAD,
     ) -> None:
         super().__init__(lang)
-        self._room = Room(
+        self._manager = Room(
             vs,
             deals=deals,
             rules=rules,
@@ -122,27 +131,29 @@ class Table(_Shown):
             seed=seed,
             lead=lead,
         )
-        self._host = Host(self._room)
-        self._follow(self._host.state())
+        self._backend = Host(self._manager)
+        self._publish_state(self._backend.state())
 
     @property
     def records(self) -> list[Record]:
         """The deals that have been played to the end at this table."""
-        return list(self._room.finished)
+        return list(self._manager.finished)
 
-    def _answer(self, message: bytes) -> Data:
-        reply = self._host.answer(message)
+    def _answer(self, message: bytes) -> JsonObject:
+        reply = self._backend.answer(message)
         if "state" in reply:
-            self._follow(reply["state"])
+            self._publish_state(reply["state"])
         return reply
 
-    def _follow(self, state: Data) -> None:
-        self._boot(state=state)
+    def _publish_state(self, state: JsonObject) -> None:
+        """Bring every view of this table up to date, and the picture once the bots have moved."""
+        self._set_boot({"state": state})
         if not state["awaits_bot"]:
-            self._draw(self._room.sitting.view, self._room.sitting.names)
+            sitting = self._manager.sitting
+            self._update_picture(sitting.view, sitting.names)
 
 
-class Replay(_Shown):
+class Replay(_NotebookOutput):
     """Recorded games to step through: end a cell with it.
 
     Args:
@@ -165,22 +176,26 @@ class Replay(_Shown):
         lang: str | None = None,
     ) -> None:
         super().__init__(lang)
-        game, self._shelves = whole_number("game", game, 1), Shelves(agent)
-        self._shelf = self._shelves.put(games_around(records, game, messages.MOST_DEALS))
-        self._boot(story=self._shelves.story(self._shelf, game))
-        self.widget.observe(self._follow, "place")
-        self.widget.place = {"game": game, "choice": 0, "side": None}
+        number = whole_number("game", game, 1)
+        self._shelves = Shelves(agent)
+        self._shelf = self._shelves.put(games_around(records, number, messages.MOST_DEALS))
+        self._set_boot({"story": self._shelves.replay_data(self._shelf, number)})
+        self.widget.observe(self._on_place_changed, "place")
+        self.widget.place = {"game": number, "choice": 0, "side": None}
 
-    def _answer(self, message: bytes) -> Data:
+    def _answer(self, message: bytes) -> JsonObject:
         try:
-            game = msgspec.json.decode(message, type=messages.Replay).game
-            return {"story": self._shelves.story(self._shelf, game)}
+            question = msgspec.json.decode(message, type=messages.Replay)
+            return {"story": self._shelves.replay_data(self._shelf, question.game)}
         except REFUSALS as error:
-            return refusal(error)
+            return error_reply(error)
 
-    def _follow(self, _: Any) -> None:
+    def _on_place_changed(self, _change: object) -> None:
+        """Make the picture show where the replay stands, from the side that it is seen from."""
         place = self.widget.place
         record = self._shelves.record(self._shelf, place["game"])
-        games = [*(game for game, _ in record.game().positions()), record.game()]
-        game, side = games[place["choice"]], place["side"]
-        self._draw(game if side is None else game.view(side), record.players)
+        finished = record.game()
+        before_each_choice = [game for game, _ in finished.positions()]
+        game = [*before_each_choice, finished][place["choice"]]
+        seat = place["side"]  # None opens all the cards.
+        self._update_picture(game if seat is None else game.view(seat), record.players)

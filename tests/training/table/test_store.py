@@ -12,7 +12,8 @@ from recorded import random_records, save
 from redpoint_env.records import RecordWriter, read_records
 from redpoint_training.cli.options import opponents_of
 from redpoint_training.table.room import Room
-from redpoint_training.table.store import Store
+from redpoint_training.table.server import secret_for
+from redpoint_training.table.sittings.store import Store
 from sittings import play_a_deal
 
 VERSION_1 = Path(__file__).parent / "data" / "version_1"  # Release 0.2.0 wrote these.
@@ -32,38 +33,40 @@ def in_a_new_process(path):
     return json.loads(subprocess.check_output([sys.executable, "-W", "error", "-c", script, path]))
 
 
-def sizes(room):
-    return [len(sheet.deals) for sheet in room.sheets.values()]
+def sizes(manager):
+    return [len(sheet.deals) for sheet in manager.sheets.values()]
 
 
 def test_every_sitting_is_kept_in_one_file_with_the_latest_last(data):
-    room = play_a_deal(play_a_deal(Room({"greedy": 3, "random": 1}, rules="players=3")))
-    first = room.sheet
-    room.sit(["counter"], "players=2", "pass")
-    second = play_a_deal(room).sheet
-    room.resume(first)
-    play_a_deal(room)
+    manager = play_a_deal(play_a_deal(Room({"greedy": 3, "random": 1}, rules="players=3")))
+    first = manager.sheet
+    manager.new_sitting(["counter"], "players=2", "pass")
+    second = play_a_deal(manager).sheet
+    manager.resume(first)
+    play_a_deal(manager)
     assert [each.name for each in data.iterdir()] == ["games.jsonl"]
-    assert list(read_records(data / "games.jsonl")) == room.finished
+    assert list(read_records(data / "games.jsonl")) == manager.finished
     assert in_a_new_process(data / "games.jsonl") == [
         ["players=2", [["counter"]], [1], "pass", 1, second.totals],
-        ["players=3", [["greedy"] * 2, ["random"] * 2], [3, 1], "draw", 3, room.sitting.totals],
+        ["players=3", [["greedy"] * 2, ["random"] * 2], [3, 1], "draw", 3, manager.sitting.totals],
     ]
 
 
 def test_version_1_opens_whole_and_goes_on(tmp_path):
     path = shutil.copytree(VERSION_1, tmp_path / "old") / "games.jsonl"
-    room = Room(record=path)  # The person's name is found in the old sitting.
-    assert [deal for each in room.sheets.values() for deal in each.deals] == [*read_records(path)]
-    room.resume(room.earlier)
-    assert room.sitting.totals == pytest.approx([-77 / 3, 160 / 3, -83 / 3])
-    (deal,) = play_a_deal(room).finished
-    assert deal.leader == (room.sheet.deals[2].leader + 1) % 3
+    manager = Room(record=path)  # The person's name is found in the old sitting.
+    assert [deal for each in manager.sheets.values() for deal in each.deals] == [
+        *read_records(path)
+    ]
+    manager.resume(manager.sheet_to_offer)
+    assert manager.sitting.totals == pytest.approx([-77 / 3, 160 / 3, -83 / 3])
+    (deal,) = play_a_deal(manager).finished
+    assert deal.leader == (manager.sheet.deals[2].leader + 1) % 3
     mix = [["greedy"] * 2, ["random"] * 2]
     assert in_a_new_process(path) == [
         ["default", [["greedy"] * 3], [1], "draw", 3, [42, -6, -26, -10]],
         ["players=2", [["bot.py:Bot"]], [1], "draw", 1, [54, -54]],
-        ["capture=optional,players=3", mix, [2, 3], "pass", 4, room.sitting.totals],
+        ["capture=optional,players=3", mix, [2, 3], "pass", 4, manager.sitting.totals],
     ]
     for file in VERSION_1.iterdir():
         assert (path.parent / file.name).read_bytes().startswith(file.read_bytes())
@@ -71,9 +74,9 @@ def test_version_1_opens_whole_and_goes_on(tmp_path):
 
 def test_a_sitting_that_version_1_forgot_can_go_on_too(data):
     shutil.copy(VERSION_1 / "games.jsonl", data)
-    room = Room()
-    room.resume(room.others[-1])
-    play_a_deal(room)
+    manager = Room()
+    manager.resume(manager.other_sheets[-1])
+    play_a_deal(manager)
     assert sizes(Room()) == [1, 1, 2, 4]
 
 
@@ -115,7 +118,7 @@ def test_a_file_that_another_tool_saved_has_the_same_sittings(data):
     fields = json.loads((data / "games.jsonl").read_text(), parse_int=float)
     text = json.dumps(fields, sort_keys=True) + "\r\n"
     (data / "games.jsonl").write_bytes(text.encode("utf-8-sig"))
-    assert Room().earlier.setup == setup
+    assert Room().sheet_to_offer.setup == setup
 
 
 def test_games_between_bots_in_the_same_file_are_no_sittings(tmp_path):
@@ -134,7 +137,7 @@ def test_a_mix_too_long_for_a_line_goes_on_with_those_who_played(data):
 
     (deal,) = play_a_deal(Room({Long(number): 1 for number in range(30)})).finished
     assert list(read_records(data / "games.jsonl")) == [deal]
-    assert Room().others[0].setup.tables == [list(deal.players[1:])]
+    assert Room().other_sheets[0].setup.tables == [list(deal.players[1:])]
 
 
 @pytest.mark.parametrize("kind", ["alone", "line-up", "mix"])
@@ -145,11 +148,11 @@ def test_a_stored_sitting_seats_no_file_until_its_own_options_name_it_again(tmp_
     forms = {"alone": name, "line-up": [name, "greedy"], "mix": {name: 0.1, ("greedy", name): 2}}
     play_a_deal(Room(forms[kind], rules="players=3"))
     without = Room("greedy")
-    key, options = without.others[0].way_back
-    assert (without.earlier, key) == (None, "startAgain")
+    key, options = without.other_sheets[0].how_to_resume
+    assert (without.sheet_to_offer, key) == (None, "startAgain")
     _, *words, _, rules = shlex.split(options)
     again = Room(opponents_of(words), rules=rules)
-    assert again.fits(again.earlier)
+    assert again.fits_options(again.sheet_to_offer)
 
 
 @pytest.mark.filterwarnings("error")
@@ -159,26 +162,29 @@ def test_a_deal_whose_write_fails_is_kept_later_once_and_in_order(data, monkeypa
         writer._file.write(line[:written])
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    room = play_a_deal(Room("greedy"))
+    manager = play_a_deal(Room("greedy"))
     with monkeypatch.context() as full:
         full.setattr(RecordWriter, "_append", fail)
-        play_a_deal(room)
-    assert (room.store.unkept.deals, room.store.unkept.cause) == (1, "diskFull")
-    play_a_deal(room)
-    assert (room.store.unkept, list(read_records(data / "games.jsonl"))) == (None, room.finished)
+        play_a_deal(manager)
+    assert (manager.store.unkept.deals, manager.store.unkept.cause) == (1, "diskFull")
+    play_a_deal(manager)
+    assert (manager.store.unkept, list(read_records(data / "games.jsonl"))) == (
+        None,
+        manager.finished,
+    )
 
 
 def test_the_file_stays_where_it_was_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    room = Room("greedy", record="mine.jsonl")
+    manager = Room("greedy", record="mine.jsonl")
     (tmp_path / "other").mkdir()
     monkeypatch.chdir(tmp_path / "other")
-    assert play_a_deal(room).finished == list(read_records(tmp_path / "mine.jsonl"))
+    assert play_a_deal(manager).finished == list(read_records(tmp_path / "mine.jsonl"))
 
 
 def test_the_secret_lasts_is_private_and_is_never_empty(data):
-    secret = Store(None).secret()
-    assert Store(None).secret() == secret != Store(False).secret()
+    secret = secret_for(Store(None))
+    assert secret_for(Store(None)) == secret != secret_for(Store(False))
     assert sys.platform == "win32" or not (data / "secret").stat().st_mode & 0o077
     (data / "secret").write_text("")
-    assert len(Store(None).secret()) == len(secret)
+    assert len(secret_for(Store(None))) == len(secret)

@@ -12,8 +12,8 @@ from redpoint_env import AgentError, Card, Game, Rules
 from redpoint_env.records import RecordWriter, read_records
 from redpoint_training import play
 from redpoint_training.cli import main
-from redpoint_training.table.room import USUAL_VS
-from redpoint_training.table.words import words_of
+from redpoint_training.table.room import DEFAULT_VS
+from redpoint_training.table.words import phrases_of
 
 CARD = re.compile(r"(?:10|[2-9AJQK])[♠♥♦♣]")
 LEADS = 8  # With this seed the person leads,
@@ -44,7 +44,7 @@ def sit(monkeypatch, capsys):
                 raise answer
             return "" if answer == "1" and prompt.startswith(ends) else answer
 
-        ends = tuple(words_of("terminal")["askNext"])
+        ends = tuple(phrases_of("terminal")["askNext"])
         monkeypatch.setattr("builtins.input", ask)
         defaults = {"vs": "greedy", "hints": "greedy", "deals": 1, "lang": "en", "seed": LAST}
         records = play(**defaults | {"record": False} | options)
@@ -311,14 +311,14 @@ def test_the_offer_is_the_latest_sitting_that_fits_what_was_typed(sit):
     for vs in ("greedy", "random"):
         sit(record=None, vs=vs)
     assert "Totals after deal 2" in sit("", record=None).text
-    sitting = sit("", record=None, vs=USUAL_VS)
+    sitting = sit("", record=None, vs=DEFAULT_VS)
     assert (sitting.records[0].players[1], "after deal 3" in sitting.text) == ("greedy", True)
 
 
 def test_only_a_first_visit_is_told_of_easier_opponents(sit):
-    assert "--vs greedy" in sit("quit", record=None, vs=USUAL_VS, seed=LEADS).text
+    assert "--vs greedy" in sit("quit", record=None, vs=DEFAULT_VS, seed=LEADS).text
     assert "Easier" not in sit(record=None).text
-    assert "Easier" not in sit("quit", record=None, vs=USUAL_VS).text
+    assert "Easier" not in sit("quit", record=None, vs=DEFAULT_VS).text
 
 
 @pytest.mark.parametrize("failures", [1, 99])

@@ -1,4 +1,4 @@
-"""`redpoint replay FILE --html OUT`."""
+"""`redpoint replay FILE --html OUT`: write a web page that steps through a recorded game."""
 
 import argparse
 

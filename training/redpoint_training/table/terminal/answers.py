@@ -1,11 +1,12 @@
-"""What a person types at the prompt."""
+"""Making sense of what a person types at the prompt."""
 
 import unicodedata
 
 from redpoint_env import Card, View
 
-YES, NO = ("", "y", "yes", "好", "是"), ("n", "no", "不", "否")
-_COMMANDS = {
+YES = ("", "y", "yes", "好", "是")
+NO = ("n", "no", "不", "否")
+_SPELLINGS = {
     "hint": ("hint", "h", "提示"),
     "piles": ("piles", "pile", "p", "得分牌"),
     "help": ("help", "?", "說明"),
@@ -13,25 +14,34 @@ _COMMANDS = {
 }
 
 
-def cleaned(answer: str) -> str:
-    """Lower case, with the full-width letters and digits of a Chinese keyboard made plain."""
+def normalised(answer: str) -> str:
+    """An answer in lower case, with a Chinese keyboard's wide letters and digits made plain."""
     return unicodedata.normalize("NFKC", answer).strip().lower()
 
 
 def command_in(answer: str) -> str | None:
-    return next((name for name, words in _COMMANDS.items() if answer in words), None)
+    """The English name of the command that an answer spells, if it spells one."""
+    for command, spellings in _SPELLINGS.items():
+        if answer in spellings:
+            return command
+    return None
 
 
-def listed(view: View) -> tuple[Card, ...]:
+def listed_choices(view: View) -> tuple[Card, ...]:
     """The legal cards as they are numbered. Laying down comes last, so that 1 always takes."""
     return tuple(sorted(view.legal_actions, key=lambda card: card == view.pending))
 
 
 def card_in(answer: str, choices: tuple[Card, ...]) -> Card | None:
-    """A card by its number in the list or by its name. Nothing at all picks the only one."""
-    numbered = {str(number): card for number, card in enumerate(choices, 1)}
-    if answer in numbered or (not answer and len(choices) == 1):
-        return numbered[answer or "1"]
+    """The card that an answer means, by its number among the choices or by its name.
+
+    A card that is named need not be among the choices. An empty answer means the only choice.
+    """
+    if not answer and len(choices) == 1:
+        return choices[0]
+    for number, card in enumerate(choices, 1):
+        if answer == str(number):
+            return card
     try:
         return Card(answer)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The terminal's side of a sitting: asking, until the person stops."""
+"""Playing in the terminal: asking for cards and commands, until the person stops."""
 
 import contextlib
 import shlex
@@ -11,22 +11,29 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.text import printable
-from redpoint_training.table.room import USUAL_LEAD, USUAL_VS, Room
-from redpoint_training.table.sheets import PERSON, Sheet
-from redpoint_training.table.store import RecordOption
-from redpoint_training.table.terminal.answers import NO, YES, card_in, cleaned, command_in, listed
+from redpoint_training.table.room import DEFAULT_LEAD, DEFAULT_VS, Room
+from redpoint_training.table.sittings.score_sheets import PERSON, ScoreSheet
+from redpoint_training.table.sittings.store import RecordOption
+from redpoint_training.table.terminal.answers import (
+    NO,
+    YES,
+    card_in,
+    command_in,
+    listed_choices,
+    normalised,
+)
 from redpoint_training.table.terminal.screen import Screen
-from redpoint_training.table.words import terminal_words
+from redpoint_training.table.words import terminal_phrases
 
-_QUEEN = 12
+_QUEEN_RANK = 12
 
 
-class _Leaving(Exception):
+class _Quit(Exception):
     """The person asked to stop."""
 
 
 def play(
-    vs: OpponentsLike = USUAL_VS,
+    vs: OpponentsLike = DEFAULT_VS,
     *,
     deals: int | None = None,
     rules: RulesLike = None,
@@ -35,7 +42,7 @@ def play(
     record: RecordOption = None,
     name: str = "human",
     seed: Seed = None,
-    lead: str = USUAL_LEAD,
+    lead: str = DEFAULT_LEAD,
 ) -> list[Record]:
     """Play against bots on standard input and output, and return the finished deals.
 
@@ -58,177 +65,226 @@ def play(
     Pick Red Points
     ...
     """
-    screen = Screen(terminal_words(lang))
+    screen = Screen(terminal_phrases(lang))
     if sys.stdin is None:
         raise ValueError("play reads your cards from standard input, which is closed")
-    room = Room(
+    manager = Room(
         vs, deals=deals, rules=rules, hints=hints, record=record, name=name, seed=seed, lead=lead
     )
-    prompt = _Prompt(room, screen)
+    prompt = _Prompt(manager, screen)
     try:
         prompt.welcome()
-        while room.has_deals_left:
+        while manager.has_deals_left:
             prompt.play_deal()
-    except (_Leaving, EOFError, KeyboardInterrupt):
+    except (_Quit, EOFError, KeyboardInterrupt):
         pass
     except AgentError:
         prompt.farewell()
         raise
     prompt.farewell()
-    return room.finished
+    return manager.finished
 
 
 class _Prompt:
-    def __init__(self, room: Room, screen: Screen) -> None:
-        self._room, self._screen = room, screen
-        self._typed_ahead: list[str] = []
+    """The conversation with the person. A `key` names a phrase in words.toml."""
+
+    def __init__(self, manager: Room, screen: Screen) -> None:
+        self._manager = manager
+        self._screen = screen
+        self._put_back: str | None = None  # An answer that was meant for the next question.
+
+    # Before the first deal.
 
     def welcome(self) -> None:
-        room, screen = self._room, self._screen
+        """Say where the deals are kept, offer an earlier sitting, and give the rules."""
+        manager = self._manager
+        screen = self._screen
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401  (With it, input() can rub out a wide character.)
         screen.say("title")
-        if room.store.path:
-            screen.say("keptIn", printable(room.store.path))
-        if room.is_first_visit:
+        if manager.store.path:
+            screen.say("keptIn", printable(manager.store.path))
+        if manager.is_first_visit:
             screen.say("easierFlags")
-        self._offer_to_go_on()
-        if room.sitting.rules != Rules():
-            screen.say_listed("houseRules", [str(room.sitting.rules)])
-        screen.help(room.sitting.view)
+        self._offer_earlier_sitting()
+        if manager.sitting.rules != Rules():
+            screen.say_list("houseRules", [str(manager.sitting.rules)])
+        screen.show_help(manager.sitting.view)
 
-    def _offer_to_go_on(self) -> None:
-        """Only a sitting that has what was just typed is offered. The latest is always named."""
-        room, screen = self._room, self._screen
-        offered = room.earlier if room.earlier and room.fits(room.earlier) else None
-        for latest in room.others[:1]:
-            if latest is not offered:
-                screen.say("earlier", *latest.summary)
-                screen.say(*latest.way_back)
-        if offered:
-            screen.say("earlier", *offered.summary)
-            if self._goes_on():
+    def _offer_earlier_sitting(self) -> None:
+        """Offer to go on with a sitting that fits the options. The latest is named in any case."""
+        manager = self._manager
+        if not manager.other_sheets:
+            return
+        offered = manager.sheet_to_offer
+        if offered is not None and not manager.fits_options(offered):
+            offered = None
+        latest = manager.other_sheets[0]
+        if latest is not offered:
+            self._screen.say("earlier", *latest.summary)
+            self._screen.say(*latest.how_to_resume)
+        if offered is not None:
+            self._screen.say("earlier", *offered.summary)
+            if self._wants_to_resume():
                 self._resume(offered)
 
-    def _resume(self, sheet: Sheet) -> None:
+    def _wants_to_resume(self) -> bool:
+        while True:
+            answer = self._ask("askGoOn")
+            if answer in YES:
+                return True
+            if answer in NO:
+                return False
+            if command_in(answer) == "quit":
+                raise _Quit
+            if not sys.stdin.isatty():  # A script of moves does not expect this question.
+                self._put_back = answer
+                return False
+
+    def _resume(self, sheet: ScoreSheet) -> None:
         try:
-            self._room.resume(sheet)
+            self._manager.resume(sheet)
         except (ValueError, AgentError) as error:  # Today's adviser may not know its rules.
             self._screen.say("cannotGoOn", printable(error))
 
-    def _goes_on(self) -> bool:
-        while (answer := self._ask("askGoOn")) not in (*YES, *NO):
-            if command_in(answer) == "quit":
-                raise _Leaving
-            if not sys.stdin.isatty():  # A script of moves does not expect this question.
-                self._typed_ahead.append(answer)
-                break
-        return answer in YES
+    # A deal.
 
     def play_deal(self) -> None:
-        room, sitting, screen = self._room, self._room.sitting, self._screen
-        if room.finished:
+        """Play one deal, from its opening to its settlement."""
+        manager = self._manager
+        sitting = manager.sitting
+        screen = self._screen
+        if manager.finished:
             self._wait_for_next_deal()
         sitting.deal()
-        screen.opening(sitting.number, sitting.names, sitting.lead_draw, sitting.view)
+        screen.start_deal(sitting.number, sitting.names, sitting.lead_draw, sitting.view)
         while sitting.is_open:
             if sitting.awaits_bot:
-                room.play_bot()
+                manager.play_bot()
             else:
-                room.move(self._choose(sitting.view))
-            screen.moves(sitting.view)
-        screen.settlement(sitting.number, sitting.view, sitting.totals)
+                manager.move(self._ask_for_card(sitting.view))
+            screen.show_new_turns(sitting.view)
+        screen.show_settlement(sitting.number, sitting.view, sitting.totals)
         if sitting.end_fault:
             screen.say("endFault")
             screen.show(printable(sitting.end_fault))
-        self._tell_of_unkept("notKeptYet")
-
-    def farewell(self) -> None:
-        room, sitting, screen = self._room, self._room.sitting, self._screen
-        screen.show()
-        if sitting.is_open:
-            screen.say("dropped")
-        if room.finished:
-            screen.totals(len(sitting.finished), sitting.totals)
-        self._keep_at_last()
-        if room.finished and room.store.path and not room.store.unkept:
-            command = ["redpoint", "review", str(room.store.path), "--seat", str(PERSON)]
-            screen.say_listed("toReview", [printable(shlex.join(command))])
-
-    def _keep_at_last(self) -> None:
-        """Deals that are not kept by now would be lost, so a person may put things right first."""
-        store = self._room.store
-        store.catch_up()
-        with contextlib.suppress(EOFError, KeyboardInterrupt):
-            while store.unkept and sys.stdin.isatty():
-                self._tell_of_unkept("notKeptYet")
-                if self._ask("askSave") not in YES:
-                    break
-                store.catch_up()
-        self._tell_of_unkept("notKeptAtAll")
-
-    def _tell_of_unkept(self, key: str) -> None:
-        if unkept := self._room.store.unkept:
-            cause = self._screen.words(unkept.cause, unkept.detail)
-            self._screen.say(key, unkept.deals, unkept.file, cause)
-
-    def _ask(self, key: str) -> str:
-        if self._typed_ahead:
-            return self._typed_ahead.pop()
-        try:
-            return cleaned(input(self._screen.words("labelled", self._screen.words(key), "")))
-        except UnicodeDecodeError:  # Backspace can leave half a Chinese character behind.
-            return "\ufffd"
+        self._report_unkept_deals("notKeptYet")
 
     def _wait_for_next_deal(self) -> None:
         self._screen.show()
-        while (answer := self._ask("askNext")) not in YES:
-            if command_in(answer) == "quit" or answer in NO:
-                raise _Leaving
-            if command_in(answer) in ("help", "piles"):
-                self._obey(self._room.sitting.view, answer)
-
-    def _choose(self, view: View) -> Card:
-        legal = listed(view)
-        prompt = "askLast" if len(legal) == 1 else "askCard"
-        self._screen.question(view)
         while True:
-            answer = self._ask(prompt if view.pending is None else "askTarget")
-            card = card_in(answer, legal)
-            if card is not None and card in legal:
-                return card
-            if card is not None and view.pending is not None:
-                self._screen.say("notATarget", view.pending.symbol, card.symbol)
-            elif card is not None:
-                self._screen.say("mustCapture" if card in view.hand else "notInHand", card.symbol)
-            elif answer:
-                self._obey(view, answer)
+            answer = self._ask("askNext")
+            command = command_in(answer)
+            if answer in YES:
+                return
+            if answer in NO or command == "quit":
+                raise _Quit
+            if command in ("help", "piles"):
+                self._run_command(self._manager.sitting.view, answer)
 
-    def _obey(self, view: View, answer: str) -> None:
-        command, screen = command_in(answer), self._screen
-        queens = [card.name for card in view.legal_actions if card.rank == _QUEEN]
+    def _ask_for_card(self, view: View) -> Card:
+        """Ask until the answer is a legal card, and carry out any commands on the way."""
+        choices = listed_choices(view)
+        if view.pending is not None:
+            question = "askTarget"
+        elif len(choices) == 1:
+            question = "askLast"
+        else:
+            question = "askCard"
+        self._screen.show_choices(view)
+        while True:
+            answer = self._ask(question)
+            card = card_in(answer, choices)
+            if card is None:
+                if answer:
+                    self._run_command(view, answer)
+            elif card in choices:
+                return card
+            else:
+                self._say_why_illegal(view, card)
+
+    def _say_why_illegal(self, view: View, card: Card) -> None:
+        if view.pending is not None:
+            self._screen.say("notATarget", view.pending.symbol, card.symbol)
+        elif card in view.hand:
+            self._screen.say("mustCapture", card.symbol)
+        else:
+            self._screen.say("notInHand", card.symbol)
+
+    def _run_command(self, view: View, answer: str) -> None:
+        """Carry out an answer that is no card, or say that it is no command either."""
+        screen = self._screen
+        command = command_in(answer)
+        queens = [card.name for card in view.legal_actions if card.rank == _QUEEN_RANK]
         if answer == "q" and queens:
-            screen.say("queenOrQuit", screen.words("or").join(queens))
+            screen.say("queenOrQuit", screen.phrase("or").join(queens))
         elif command == "quit":
-            raise _Leaving
+            raise _Quit
         elif command == "hint":
-            self._hint()
+            self._give_hint()
         elif command == "piles":
-            screen.piles(view)
+            screen.show_piles(view)
         elif command == "help":
-            screen.help(view)
+            screen.show_help(view)
         else:
             screen.say("notUnderstood", shown(answer))
 
-    def _hint(self) -> None:
-        sitting = self._room.sitting
+    def _give_hint(self) -> None:
+        sitting = self._manager.sitting
         try:
             hint = sitting.hint()
         except AgentError as error:
             self._screen.say("noHint", sitting.adviser.label, printable(error))
-        else:
-            self._screen.hint(sitting.adviser.label, sitting.view, hint)
-            if self._room.hints is None:
-                self._screen.say("byJudge")
-                self._screen.say("margins")
+            return
+        self._screen.show_hint(sitting.adviser.label, sitting.view, hint)
+        if sitting.adviser_is_judge:
+            self._screen.say("byJudge")
+            self._screen.say("margins")
+
+    # After the last deal.
+
+    def farewell(self) -> None:
+        """Give the totals, make sure of the file, and say how to review it."""
+        manager = self._manager
+        sitting = manager.sitting
+        store = manager.store
+        self._screen.show()
+        if sitting.is_open:
+            self._screen.say("dropped")
+        if manager.finished:
+            self._screen.show_totals(len(sitting.finished), sitting.totals)
+        self._retry_unkept_deals()
+        if manager.finished and store.path and not store.unkept:
+            command = shlex.join(["redpoint", "review", str(store.path), "--seat", str(PERSON)])
+            self._screen.say_list("toReview", [printable(command)])
+
+    def _retry_unkept_deals(self) -> None:
+        """Let the person put the file right before the deals that wait for it are lost."""
+        store = self._manager.store
+        store.flush()
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            while store.unkept and sys.stdin.isatty():
+                self._report_unkept_deals("notKeptYet")
+                if self._ask("askSave") not in YES:
+                    break
+                store.flush()
+        self._report_unkept_deals("notKeptAtAll")
+
+    def _report_unkept_deals(self, key: str) -> None:
+        unkept = self._manager.store.unkept
+        if unkept:
+            cause = self._screen.phrase(unkept.cause, unkept.detail)
+            self._screen.say(key, unkept.deals, unkept.file, cause)
+
+    def _ask(self, key: str) -> str:
+        """Put a question, and return the person's answer."""
+        if self._put_back is not None:
+            answer = self._put_back
+            self._put_back = None
+            return answer
+        question = self._screen.phrase("labelled", self._screen.phrase(key), "")
+        try:
+            return normalised(input(question))
+        except UnicodeDecodeError:  # Backspace can leave half a Chinese character behind.
+            return "\N{REPLACEMENT CHARACTER}"

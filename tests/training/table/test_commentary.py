@@ -2,7 +2,7 @@ import pytest
 
 from recorded import EVERY_RULES
 from redpoint_env import Game, Rules
-from redpoint_training.table.telling import account_of, told_moves
+from redpoint_training.table.commentary import describe_moves, explain_settlement
 
 
 def finished(rules, seed):
@@ -18,7 +18,7 @@ def test_the_account_of_a_deal_is_enough_to_work_out_every_score():
     keys = set()
     for seed, rules in enumerate([*EVERY_RULES[::5], *[Rules(capture="optional")] * 60]):
         game = finished(rules, seed)
-        won, (_, _, (base, *_)), _, *rest = account_of(game.view(0))
+        won, (_, _, (base, *_)), _, *rest = explain_settlement(game.view(0))
         bonuses = [each for each in rest if each.key.startswith("why")]
         scores = [points - float(base) for points in game.points]
         for key, (paid,), (amount,) in bonuses:
@@ -35,7 +35,7 @@ def test_the_last_sentence_adds_a_seats_bonuses_up_to_its_score():
     for seed in (0, 8, 67, 75):
         game = finished("capture=optional", seed)
         for seat, terms in enumerate(game.settlement):
-            key, seats, numbers = account_of(game.view(seat))[-1]
+            key, seats, numbers = explain_settlement(game.view(seat))[-1]
             assert key.startswith("sum") == bool(terms.double_red_five or terms.no_points)
             if key.startswith("sum"):
                 keys.add(key)
@@ -48,4 +48,4 @@ def test_the_last_sentence_adds_a_seats_bonuses_up_to_its_score():
 def test_a_move_declines_only_if_its_card_matched_and_took_nothing():
     game = finished("capture=optional", 0)
     laid_down = [card for before, card in game.positions() if card == before.pending]
-    assert [move.card for move in told_moves(game.view(0)) if move.declines] == laid_down != []
+    assert [move.card for move in describe_moves(game.view(0)) if move.declines] == laid_down != []

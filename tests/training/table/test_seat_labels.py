@@ -1,6 +1,6 @@
 import pytest
 
-from redpoint_training.table.labels import labels_of
+from redpoint_training.table.seat_labels import labels_of
 
 
 def test_checkpoints_of_one_run_are_told_apart():

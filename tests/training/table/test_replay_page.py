@@ -75,10 +75,10 @@ def test_each_decision_has_the_agents_value_for_each_legal_card_best_first(out, 
 def test_the_command_shows_the_chosen_game_with_the_judges_values(games, out, capsys):
     assert main(["replay", str(games), "--html", str(out), "--game", "3"]) == 0
     assert str(out) in capsys.readouterr().out
-    story = Page(out).story
-    steps = asking(story["frames"])
+    shown = Page(out).story
+    steps = asking(shown["frames"])
     assert [step["chosen"] for step in steps] == list(recorded(2).actions)
-    assert story["adviser"] == {"name": "expert", "cheats": False, "judge": True}
+    assert shown["adviser"] == {"name": "expert", "cheats": False, "judge": True}
     moves = review(recorded(2), progress=False).moves
     assert moves
     for move in moves:
@@ -129,8 +129,8 @@ def test_names_add_no_markup(out):
 
 
 def test_the_oracle_is_marked_as_cheating(out):
-    story = Page(replay(recorded(), out, agent="oracle:lines=8")).story
-    assert story["adviser"] == {"name": "oracle:lines=8 (cheats)", "cheats": True, "judge": False}
+    shown = Page(replay(recorded(), out, agent="oracle:lines=8")).story
+    assert shown["adviser"] == {"name": "oracle:lines=8 (cheats)", "cheats": True, "judge": False}
 
 
 def test_a_users_bot_may_name_its_cards_and_leave_some_without_a_value(out):

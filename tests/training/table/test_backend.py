@@ -14,61 +14,64 @@ from redpoint_env import Card, Game
 from redpoint_env.records import read_records
 from redpoint_training import review
 from redpoint_training.analysis.judge import Judge
-from redpoint_training.table import deal_review, messages
 from redpoint_training.table.host import Host
 from redpoint_training.table.room import Room
+from redpoint_training.table.web import messages
+from redpoint_training.table.web.replies import deal_review
 
 
 def table(*args, **options):
     return Host(Room(*args, **options))
 
 
-def ask(host, do, **fields):
-    return json.loads(json.dumps(host.answer(json.dumps({"do": do, **fields}).encode())))
+def ask(backend, do, **fields):
+    return json.loads(json.dumps(backend.answer(json.dumps({"do": do, **fields}).encode())))
 
 
-def change(host, do, **fields):
-    return ask(host, do, version=ask(host, "state")["state"]["version"], **fields)
+def change(backend, do, **fields):
+    return ask(backend, do, version=ask(backend, "state")["state"]["version"], **fields)
 
 
-def move(host, place=0):
-    return change(host, "move", card=ask(host, "state")["state"]["choices"][place]["card"])["state"]
+def move(backend, place=0):
+    return change(backend, "move", card=ask(backend, "state")["state"]["choices"][place]["card"])[
+        "state"
+    ]
 
 
-def reviewed(host):
-    while (reply := ask(host, "review")).get("later"):
+def reviewed(backend):
+    while (reply := ask(backend, "review")).get("later"):
         time.sleep(0.01)
     return reply["review"]
 
 
-def finish(host):
-    while not (state := move(host))["settlement"]:
+def finish(backend):
+    while not (state := move(backend))["settlement"]:
         pass
     return state
 
 
 @pytest.mark.parametrize("rules", ["default", "players=2,capture=optional", "capture=compulsory"])
 def test_two_deals_that_look_the_same_get_the_same_messages(rules):
-    host = table("counter", rules=rules, seed=3, hints=None if rules == "default" else "counter")
-    while host.room.sitting.is_open:
-        real, told = host.room.sitting._game, []
+    backend = table("counter", rules=rules, seed=3, hints=None if rules == "default" else "counter")
+    while backend.manager.sitting.is_open:
+        real, told = backend.manager.sitting._game, []
         for game in (real.view(0).sample(0), real):
-            game._draw_key, host.room.sitting._game = real._draw_key, game
+            game._draw_key, backend.manager.sitting._game = real._draw_key, game
             told.append(
                 [
-                    ask(host, do)
+                    ask(backend, do)
                     for do in ("state", "hint", "beliefs", "review", "scores", "download")
                 ]
             )
         assert told[0] == told[1]
-        move(host)
+        move(backend)
 
 
 def test_a_message_that_comes_twice_or_late_moves_once():
-    host = table("greedy", seed=0)
-    state = ask(host, "state")["state"]
+    backend = table("greedy", seed=0)
+    state = ask(backend, "state")["state"]
     first, second = (
-        ask(host, "move", version=state["version"], card=each["card"])
+        ask(backend, "move", version=state["version"], card=each["card"])
         for each in state["choices"][:2]
     )
     assert first == second != {"state": state}
@@ -116,29 +119,32 @@ def test_a_message_that_comes_twice_or_late_moves_once():
     ],
 )
 def test_what_is_refused_is_named_and_changes_nothing(message, error):
-    host = table("greedy", seed=0)
+    backend = table("greedy", seed=0)
     if message and message["do"] in ("move", "deal", "undo", "sit", "resume"):
-        message = message | {"version": host.version}
-    before, reply = ask(host, "state"), host.answer(json.dumps(message).encode())
+        message = message | {"version": backend.version}
+    before, reply = ask(backend, "state"), backend.answer(json.dumps(message).encode())
     with pytest.raises(ValueError, match=error):
         raise ValueError(reply["error"])
-    assert ask(host, "state") == before
+    assert ask(backend, "state") == before
 
 
 def test_undo_restores_the_bots_and_makes_the_deal_practice():
-    host, straight = (table(CountsMoves(), seed=0) for _ in range(2))
-    before = move(host)
-    move(host, -1)
-    undone = change(host, "undo")["state"]
+    backend, straight = (table(CountsMoves(), seed=0) for _ in range(2))
+    before = move(backend)
+    move(backend, -1)
+    undone = change(backend, "undo")["state"]
     assert (undone["frames"], undone["practice"]) == (before["frames"], True)
-    assert (finish(host)["totals"], finish(straight)["totals"]) == (
+    assert (finish(backend)["totals"], finish(straight)["totals"]) == (
         [0] * 4,
-        [*straight.room.finished[0].scores],
+        [*straight.manager.finished[0].scores],
     )
-    assert host.room.finished[0].actions == straight.room.finished[0].actions
-    assert host.room.finished[0].players[0] == "human (practice)"
-    assert (host.room.finished[0].practice, straight.room.finished[0].practice) == (True, False)
-    assert not change(host, "deal")["state"]["practice"]
+    assert backend.manager.finished[0].actions == straight.manager.finished[0].actions
+    assert backend.manager.finished[0].players[0] == "human (practice)"
+    assert (backend.manager.finished[0].practice, straight.manager.finished[0].practice) == (
+        True,
+        False,
+    )
+    assert not change(backend, "deal")["state"]["practice"]
 
 
 def test_a_bot_that_fails_gives_no_card_away_and_can_be_asked_again():
@@ -148,18 +154,18 @@ def test_a_bot_that_fails_gives_no_card_away_and_can_be_asked_again():
         def act(self, view):
             return view.unseen[0] if Flaky.is_broken else view.legal_actions[0]
 
-    host = table(Flaky(), seed=0)
-    finish(host)
-    change(host, "deal")
+    backend = table(Flaky(), seed=0)
+    finish(backend)
+    change(backend, "deal")
     Flaky.is_broken = True
-    while not (reply := ask(host, "state"))["state"]["stalled"]:
-        move(host)
+    while not (reply := ask(backend, "state"))["state"]["stalled"]:
+        move(backend)
     assert "badly" not in str(reply)
-    assert "Flaky chose badly" in ask(host, "fault")["fault"]
+    assert "Flaky chose badly" in ask(backend, "fault")["fault"]
     Flaky.is_broken = False
-    assert not change(host, "go")["state"]["stalled"]
-    finish(host)
-    assert len(host.room.finished) == 2
+    assert not change(backend, "go")["state"]["stalled"]
+    finish(backend)
+    assert len(backend.manager.finished) == 2
 
 
 @pytest.fixture
@@ -170,11 +176,11 @@ def quick_review(monkeypatch):
 
 
 def test_the_debrief_has_every_mistake_of_the_review_and_says_what_was_done(quick_review):
-    host = table("counter", seed=1, rules="players=2,capture=optional")
-    while host.room.sitting.is_open:
-        view = host.room.sitting.view
-        change(host, "move", card=view.pending if view.pending in view.menu else view.menu[0])
-    told, result = reviewed(host), quick_review(host.room.finished)
+    backend = table("counter", seed=1, rules="players=2,capture=optional")
+    while backend.manager.sitting.is_open:
+        view = backend.manager.sitting.view
+        change(backend, "move", card=view.pending if view.pending in view.menu else view.menu[0])
+    told, result = reviewed(backend), quick_review(backend.manager.finished)
     assert (told["skill"], told["losses"]) == (result.splits[0].skill, [])
     assert [each["cost"] for each in told["mistakes"]] == [move.cost for move in result.moves]
     deeds = [(each["played"][0], each["better"][0]) for each in told["mistakes"]]
@@ -183,31 +189,31 @@ def test_the_debrief_has_every_mistake_of_the_review_and_says_what_was_done(quic
 
 def test_the_loss_is_told_only_after_enough_deals(monkeypatch, quick_review):
     monkeypatch.setattr(deal_review, "FEWEST_DEALS", 2)
-    host = table("greedy", seed=1)
-    finish(host)
-    assert reviewed(host)["deals"] == 0
-    change(host, "deal")
-    finish(host)
-    assert reviewed(host)["losses"][0]["mean"] == pytest.approx(
-        quick_review(host.room.finished).mean
+    backend = table("greedy", seed=1)
+    finish(backend)
+    assert reviewed(backend)["deals"] == 0
+    change(backend, "deal")
+    finish(backend)
+    assert reviewed(backend)["losses"][0]["mean"] == pytest.approx(
+        quick_review(backend.manager.finished).mean
     )
 
 
 def test_the_table_answers_while_a_deal_is_judged(monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(deal_review, "judge_game", lambda *_: released.wait(60))
-    host = table("greedy", seed=0)
-    finish(host)
-    assert ask(host, "review") == {"later": True}
-    assert len(ask(host, "scores")["scores"]) == 1
-    assert change(host, "deal")["state"]["number"] == 2
-    assert ask(host, "review") == {"review": None}
+    backend = table("greedy", seed=0)
+    finish(backend)
+    assert ask(backend, "review") == {"later": True}
+    assert len(ask(backend, "scores")["scores"]) == 1
+    assert change(backend, "deal")["state"]["number"] == 2
+    assert ask(backend, "review") == {"review": None}
     released.set()
 
 
 def test_a_hints_margins_hold_what_a_review_would_measure():
-    host = table("greedy", seed=2)
-    view, hint = host.room.sitting.view, ask(host, "hint")["hint"]
+    backend = table("greedy", seed=2)
+    view, hint = backend.manager.sitting.view, ask(backend, "hint")["hint"]
     values, margins = dict(hint["values"]), dict(hint["margins"])
     assert (values.pop(hint["best"]), set(values)) == (0, set(margins))
     for card, value in values.items():
@@ -217,8 +223,8 @@ def test_a_hints_margins_hold_what_a_review_would_measure():
 
 
 def test_beliefs_have_the_stock_and_add_up():
-    host = table("counter", seed=3)
-    view, beliefs = host.room.sitting.view, ask(host, "beliefs")["beliefs"]
+    backend = table("counter", seed=3)
+    view, beliefs = backend.manager.sitting.view, ask(backend, "beliefs")["beliefs"]
     for card in view.unseen:
         assert sum(row[card] for row in (*beliefs["seats"], beliefs["stock"])) == pytest.approx(1)
     in_stock = sum(beliefs["stock"][card] for card in view.unseen)
@@ -234,29 +240,32 @@ def test_opponents_are_listed_from_the_easiest():
 
 def test_a_new_sitting_keeps_the_finished_deals_up_to_a_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(messages, "MOST_DEALS", 2)
-    host, house = table(CountsMoves(), deals=1, seed=0), {"rules": {"players": 3}, "lead": "pass"}
-    assert not finish(host)["can_deal"]
-    state = change(host, "sit", agents=["CountsMoves", "oracle"], **house)["state"]
+    backend, house = (
+        table(CountsMoves(), deals=1, seed=0),
+        {"rules": {"players": 3}, "lead": "pass"},
+    )
+    assert not finish(backend)["can_deal"]
+    state = change(backend, "sit", agents=["CountsMoves", "oracle"], **house)["state"]
     assert (state["names"], state["totals"]) == (
         ["human", "CountsMoves", "oracle (cheats)"],
         [0] * 3,
     )
-    finish(host)
-    (tmp_path / "mine").write_text(ask(host, "download")["records"])
-    assert list(read_records(tmp_path / "mine")) == host.room.finished
-    assert "at most 2 deals" in change(host, "sit", agents=["greedy"], **house)["error"]
+    finish(backend)
+    (tmp_path / "mine").write_text(ask(backend, "download")["records"])
+    assert list(read_records(tmp_path / "mine")) == backend.manager.finished
+    assert "at most 2 deals" in change(backend, "sit", agents=["greedy"], **house)["error"]
 
 
 def test_a_record_opens_and_agents_can_be_watched_and_each_keeps_its_place(tmp_path):
-    host, records = table("greedy", hints="counter"), random_records(2)
+    backend, records = table("greedy", hints="counter"), random_records(2)
     file = base64.b64encode(save(tmp_path / "games.gz", records).read_bytes()).decode()
-    opened = ask(host, "open", file=file)
-    watched = ask(host, "watch", agents=["random", "counter"], rules={"players": 2})["story"]
+    opened = ask(backend, "open", file=file)
+    watched = ask(backend, "watch", agents=["random", "counter"], rules={"players": 2})["story"]
     assert (opened["notice"], watched["names"]) == (None, ["random", "counter"])
-    second = ask(host, "replay", shelf=opened["story"]["shelf"], game=2)["story"]
+    second = ask(backend, "replay", shelf=opened["story"]["shelf"], game=2)["story"]
     assert tuple(seat["score"] for seat in second["settlement"]) == records[1].scores
-    assert ask(host, "replay", shelf=watched["shelf"], game=1)["story"] == watched
-    (tmp_path / "saved").write_text(ask(host, "download", shelf=watched["shelf"])["records"])
+    assert ask(backend, "replay", shelf=watched["shelf"], game=1)["story"] == watched
+    (tmp_path / "saved").write_text(ask(backend, "download", shelf=watched["shelf"])["records"])
     (saved,) = read_records(tmp_path / "saved")
     assert saved.scores == tuple(seat["score"] for seat in watched["settlement"])
 
@@ -270,12 +279,12 @@ def test_a_file_that_is_not_opened_whole_says_so(tmp_path, monkeypatch, most, no
 
 
 def test_bots_may_be_asked_for_one_choice_at_a_time():
-    host, straight = (table("random", seed=0, record=False) for _ in range(2))
-    card = ask(host, "state")["state"]["choices"][0]["card"]
-    state, waited_for = change(host, "move", card=card, bots=0)["state"], set()
+    backend, straight = (table("random", seed=0, record=False) for _ in range(2))
+    card = ask(backend, "state")["state"]["choices"][0]["card"]
+    state, waited_for = change(backend, "move", card=card, bots=0)["state"], set()
     while state["awaits_bot"]:
         waited_for.add(state["frames"][-1]["player"])
-        state = change(host, "go", bots=1)["state"]
+        state = change(backend, "go", bots=1)["state"]
     assert (waited_for, state["frames"]) == ({1, 2, 3}, move(straight)["frames"])
 
 
@@ -290,10 +299,10 @@ def test_each_bot_sees_the_end_and_one_that_fails_at_it_costs_no_deal(data):
             Sore.seats += (view.seat,) * view.is_over
             raise RuntimeError("oops")
 
-    host = table(Sore(), seed=0)
-    assert ("oops" in finish(host)["end_fault"], Sore.seats) == (True, (1, 2, 3))
-    assert list(read_records(data / "games.jsonl")) == host.room.finished != []
-    assert change(host, "deal")["state"]["end_fault"] is None
+    backend = table(Sore(), seed=0)
+    assert ("oops" in finish(backend)["end_fault"], Sore.seats) == (True, (1, 2, 3))
+    assert list(read_records(data / "games.jsonl")) == backend.manager.finished != []
+    assert change(backend, "deal")["state"]["end_fault"] is None
 
 
 def test_an_interrupted_bot_can_be_asked_again():
@@ -305,19 +314,19 @@ def test_an_interrupted_bot_can_be_asked_again():
                 raise KeyboardInterrupt
             return view.legal_actions[0]
 
-    host, Slow.is_interrupted = table(Slow(), seed=0), True
-    assert move(host)["stalled"]
+    backend, Slow.is_interrupted = table(Slow(), seed=0), True
+    assert move(backend)["stalled"]
     Slow.is_interrupted = False
-    assert change(host, "go")["state"]["choices"]
+    assert change(backend, "go")["state"]["choices"]
 
 
 def test_a_new_game_loses_no_totals_and_the_old_sitting_can_go_on():
-    host = table("greedy", seed=0)
-    totals = finish(host)["totals"]
-    state = ask(host, "sit", version=0, agents=["random"], rules={}, lead="draw")["state"]
+    backend = table("greedy", seed=0)
+    totals = finish(backend)["totals"]
+    state = ask(backend, "sit", version=0, agents=["random"], rules={}, lead="draw")["state"]
     assert (state["totals"], state["earlier"]["summary"][:2]) == ([0] * 4, ["greedy", 1])
-    assert [sheet["totals"] for sheet in ask(host, "scores")["scores"]] == [totals]
-    state = change(host, "resume", sitting=state["earlier"]["id"])["state"]
+    assert [sheet["totals"] for sheet in ask(backend, "scores")["scores"]] == [totals]
+    state = change(backend, "resume", sitting=state["earlier"]["id"])["state"]
     assert (state["totals"], state["number"], state["seated"]) == (totals, 2, ["greedy"] * 3)
 
 
@@ -328,15 +337,15 @@ def test_scores_and_the_download_have_every_sitting_after_a_restart(tmp_path):
     for _ in range(2):
         finish(before)
         change(before, "deal")
-    host = table("greedy", hints="greedy")
-    latest, first = ask(host, "scores")["scores"]
+    backend = table("greedy", hints="greedy")
+    latest, first = ask(backend, "scores")["scores"]
     assert (len(latest["deals"]), latest["way_back"]) == (2, None)
     assert first["way_back"] == ["bringAgain", "CountsMoves"]
-    story = ask(host, "replay", shelf=latest["id"], game=2)["story"]
+    story = ask(backend, "replay", shelf=latest["id"], game=2)["story"]
     assert (story["number"], story["games"]) == (2, [1, 2])
     assert [seat["score"] for seat in story["settlement"]] == latest["deals"][1]["scores"]
-    (tmp_path / "copy").write_text(ask(host, "download")["records"])
-    assert list(read_records(tmp_path / "copy")) == before.room.finished
+    (tmp_path / "copy").write_text(ask(backend, "download")["records"])
+    assert list(read_records(tmp_path / "copy")) == before.manager.finished
     assert ask(table("greedy", record=tmp_path / "copy"), "scores")["scores"] == [latest, first]
 
 
@@ -357,21 +366,21 @@ def test_an_open_page_rejoins_its_sitting_unless_the_new_run_is_for_something_el
     state = change(before, "sit", agents=["random"], rules={"players": 3}, lead="draw")["state"]
     for _ in range(deals):
         state = finish(before)
-    host = table(vs, rules="players=3" if vs == "random" else None)
+    backend = table(vs, rules="players=3" if vs == "random" else None)
     if has_moved:
-        move(host)
-    now = ask(host, "rejoin", version=0, **state["rejoin"])["state"]
+        move(backend)
+    now = ask(backend, "rejoin", version=0, **state["rejoin"])["state"]
     is_same = (now["seated"], now["totals"]) == (["random"] * 2, state["totals"])
     assert (is_same, now["number"]) == (goes_on, deals + 1 if goes_on else 1)
 
 
 def test_a_deal_that_cannot_be_saved_says_so_and_is_saved_when_it_can_be(tmp_path):
-    host = table("greedy", seed=0, record=tmp_path / "mine")
+    backend = table("greedy", seed=0, record=tmp_path / "mine")
     (tmp_path / "mine").write_text("notes")
-    finish(host)
-    reply = change(host, "deal")
+    finish(backend)
+    reply = change(backend, "deal")
     assert ("error" in reply, reply["state"]["number"]) == (False, 2)
     assert (reply["unkept"]["deals"], "not records" in reply["unkept"]["detail"]) == (1, True)
     (tmp_path / "mine").unlink()
-    assert ask(host, "state", version=host.version) == {}
-    assert list(read_records(tmp_path / "mine")) == host.room.finished
+    assert ask(backend, "state", version=backend.version) == {}
+    assert list(read_records(tmp_path / "mine")) == backend.manager.finished

@@ -20,7 +20,9 @@ def test_both_languages_fill_the_same_blanks(place):
 def test_the_page_has_words_for_every_bot_every_rule_and_every_key_in_its_scripts():
     front = resources.files("redpoint_training.table") / "front"
     scripts = "".join(file.read_text("utf-8") for file in front.iterdir())
-    keys = set(re.findall(r'(?:say|phrase|action|warn|showDialog|textDialog)\(t, "(\w+)"', scripts))
+    takers = "say|phrase|actionButton|warn|showDialog|textDialog"
+    keys = set(re.findall(rf'(?:{takers})\(\s*ui,\s+"(\w+)"', scripts))
+    assert {"title", "dismiss", "thinking"} <= keys  # Or the pattern no longer fits the scripts.
     keys |= {f"{kind}={name}" for name in NAMES for kind in ("level", "agent")}
     keys |= {f"{rule}={choice}" for rule, choices in CHOICES.items() for choice in choices}
     assert keys | set(dataclasses.asdict(Rules())) <= set(phrases_of("page"))

@@ -1,46 +1,46 @@
 // How to play, under the house rules of the deal that is shown.
 
-const cardOf = (name) => RANK_NAMES.indexOf(name.slice(0, -1)) * 4 + "SHDC".indexOf(name.at(-1));
-
-// Each example is some cards' names, and a caption.
-function examples(t, ...groups) {
+// A row of pictures. Each group is some cards' names, and a caption.
+function examples(ui, ...groups) {
   const figure = ([names, caption]) => {
-    const faces = names.map(cardOf).map((card) => face(t, card, spoken(t, card)));
+    const faces = names.map(cardNamed).map((card) => cardFace(ui, card, spokenName(ui, card)));
     return h("figure", {}, h("span", {}, faces), h("figcaption", {}, caption));
   };
   return h("div", { class: "examples" }, groups.map(figure));
 }
 
-function helpDialog(t) {
-  const { rules, worth, base } = t.deal;
-  const text = (...parts) => h("p", {}, nodes(parts).join(say(t, "space")));
-  const heading = (key) => h("h3", {}, say(t, key));
-  const priced = (name) => [[name], `${worth[cardOf(name)]} ${say(t, "pts")}`];
-  const aces = ["AC", "AS"].map(cardOf).filter((card) => worth[card]);
+function helpDialog(ui) {
+  const { rules, worth, base } = ui.deal;
+  const text = (...parts) => h("p", {}, flatParts(parts).join(say(ui, "space")));
+  const heading = (key) => h("h3", {}, say(ui, key));
+  const withPoints = (name) => [[name], `${worth[cardNamed(name)]} ${say(ui, "pts")}`];
+  const aces = ["AC", "AS"].map(cardNamed).filter((card) => worth[card]);
   const inDeck = worth.reduce((sum, points) => sum + points);
-  prefer(t, "knowsRules", true);
-  showDialog(t, "help", () => [
-    text(say(t, "helpAim")),
+  setPreference(ui, "knowsRules", true);
+  showDialog(ui, "help", () => [
+    text(say(ui, "helpAim")),
     heading("helpMatchTitle"),
-    examples(t, [["3H", "7S"], "3 + 7"], [["AD", "9C"], "A + 9"], [["QH", "QS"], "Q = Q"]),
-    text(say(t, "helpMatch"), say(t, "helpSuits")),
+    examples(ui, [["3H", "7S"], "3 + 7"], [["AD", "9C"], "A + 9"], [["QH", "QS"], "Q = Q"]),
+    text(say(ui, "helpMatch"), say(ui, "helpSuits")),
     heading("helpTurnTitle"),
-    text(say(t, `rule=${rules.capture}`)),
-    text(say(t, "helpFlip"), rules.peek && say(t, "helpPeek")),
+    text(say(ui, `rule=${rules.capture}`)),
+    text(say(ui, "helpFlip"), rules.peek && say(ui, "helpPeek")),
     heading("helpPointsTitle"),
-    examples(t, ...["AC", "AS", "AH", "KD", "7H", "8S"].map(priced)),
+    examples(ui, ...["AC", "AS", "AH", "KD", "7H", "8S"].map(withPoints)),
     h(
       "p",
       {},
-      say(t, "helpRed") + say(t, "space"),
-      phrase(t, aces.length ? "helpAces" : "helpNoAces", chips(t, aces)),
+      say(ui, "helpRed") + say(ui, "space"),
+      phrase(ui, aces.length ? "helpAces" : "helpNoAces", chips(ui, aces)),
     ),
     heading("helpScoreTitle"),
-    text(say(t, rules.capture === "optional" ? "helpBaseTaken" : "helpBase", plain(base), inDeck)),
+    text(
+      say(ui, rules.capture === "optional" ? "helpBaseTaken" : "helpBase", rounded(base), inDeck),
+    ),
     rules.double_red_five !== "off" && [
-      examples(t, [["5H", "5D"], say(t, "double_red_five")]),
-      text(say(t, `help=${rules.double_red_five}`, rules.red_five_payment)),
+      examples(ui, [["5H", "5D"], say(ui, "double_red_five")]),
+      text(say(ui, `help=${rules.double_red_five}`, rules.red_five_payment)),
     ],
-    rules.no_points_bonus && text(say(t, "helpNothing", plain(base))),
+    rules.no_points_bonus && text(say(ui, "helpNothing", rounded(base))),
   ]);
 }

@@ -16,16 +16,23 @@ from redpoint_training.table.words import LANGUAGES, phrases_of
 
 # They are joined in this order and share one scope, so that there is no build step.
 _SHARED_SCRIPTS = (
-    "parts",
+    "dom",
+    "text",
+    "cards",
+    "preferences",
     "felt",
+    "animation",
     "panels",
     "help",
-    "settings",
+    "dialogs",
     "scores",
-    "debrief",
+    "review",
+    "controls",
+    "guidance",
     "playing",
     "replaying",
-    "link",
+    "backend",
+    "notices",
     "table",
 )
 
@@ -40,7 +47,7 @@ def bundled_script(entry: Literal["page", "widget"]) -> str:
         f"const WORDS = {_script_safe_json(phrases_of('page'))};",
         f"const ART = `{card_art}`;",
     ]
-    scripts = [_front_file(f"{name}.js") for name in (*_SHARED_SCRIPTS, entry)]
+    scripts = [_script_without_comments(name) for name in (*_SHARED_SCRIPTS, entry)]
     return "\n".join(constants + scripts)
 
 
@@ -75,6 +82,12 @@ def _card_art() -> str:
     plain_faces = [replace(deck.face(ace, 0), name=f"{ace.name}-plain") for ace in black_aces]
     chips = [deck.chip(card) for card in DECK]
     return svg.definitions([*faces, *plain_faces, *chips, deck.back()], "art-")
+
+
+def _script_without_comments(name: str) -> str:
+    """A script, less the lines that are only a comment, which every replay page would carry."""
+    lines = _front_file(f"{name}.js").splitlines()
+    return "\n".join(line for line in lines if not line.lstrip().startswith("//"))
 
 
 def _front_file(name: str) -> str:

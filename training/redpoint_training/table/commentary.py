@@ -58,7 +58,7 @@ def describe_moves(position: Game | View) -> list[DescribedMove]:
 
 def _cards_with_choice(position: Game | View) -> set[Card]:
     """The cards for which a target has been chosen."""
-    # Only a whole game can be replayed. Every world that fits a view has the same history.
+    # A view cannot be replayed, so its hidden cards are filled in. That leaves its history as is.
     world = position if isinstance(position, Game) else position.sample(0)
     return {game.pending for game, _ in world.positions() if game.pending is not None}
 
@@ -68,7 +68,7 @@ def explain_settlement(view: View) -> list[Sentence]:
     own = view.settlement[view.seat]
     top_score = max(view.scores)
     winners = [seat for seat, score in enumerate(view.scores) if score == top_score]
-    base = own.points - own.over_base
+    base = own.points - own.over_base  # An even share of the points that were taken.
     return [
         Sentence("whoWon" if len(winners) == 1 else "whoTied", winners, [signed(top_score)]),
         Sentence("whyBase", [], [rounded(base), str(sum(view.points)), str(view.rules.players)]),

@@ -8,7 +8,8 @@ from redpoint_env.util.text import printable
 from redpoint_training.table.web.replies import JsonObject
 from redpoint_training.table.words import LANGUAGES, phrases_of
 
-# These refuse one message, and the table goes on. A notebook's stop button raises the last.
+# The errors that become an `error_reply`, after which the table goes on. KeyboardInterrupt is among
+# them because a notebook's stop button raises it.
 REFUSALS = (ValueError, TypeError, OSError, msgspec.MsgspecError, KeyboardInterrupt)
 
 _ENGLISH = list(LANGUAGES).index("en")

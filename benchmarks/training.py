@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from redpoint_training import evaluate, learning_curves, train
-from redpoint_training.learning.runs import rounds
+from redpoint_training.learning.training_run import rounds
 from redpoint_training.results.statistics import estimate_of
 
 FRESH_SEED = 2026  # No checkpoint was chosen on these deals.

@@ -1,6 +1,6 @@
 import pytest
 
-from redpoint_training.learning.runs import folder
+from redpoint_training.learning.training_run import folder
 
 
 @pytest.fixture

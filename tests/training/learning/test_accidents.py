@@ -22,7 +22,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:.*holds no run to resume")
 def test_ctrl_c_anywhere_leaves_a_run_that_resumes(monkeypatch):
-    monkeypatch.setattr("redpoint_training.learning.runs.folder.picture_of", lambda *_: b"")
+    monkeypatch.setattr("redpoint_training.learning.training_run.folder.picture_of", lambda *_: b"")
 
     def run(name):
         train(name, TINY_RUN, resume=True, workers=1, progress=False)

@@ -17,9 +17,9 @@ from redpoint_agents import make
 from redpoint_agents.stored.weights import CheckpointError
 from redpoint_env import Rules, __version__
 from redpoint_training import TrainConfig, cli, evaluate, exploit, train
-from redpoint_training.learning.runs import rounds
-from redpoint_training.learning.runs.folder import RunFolder
-from redpoint_training.learning.runs.history import Checkpoint, best_of
+from redpoint_training.learning.training_run import rounds
+from redpoint_training.learning.training_run.folder import RunFolder
+from redpoint_training.learning.training_run.history import Checkpoint, best_of
 
 SMALL = {"steps": 1500, "rounds": 3, "width": 16, "batch_size": 64}
 SMALL |= {"validation_deals": 20, "eval_deals": 20, "progress": False, "workers": 1}
@@ -138,7 +138,7 @@ def test_a_run_killed_at_any_of_its_writes_resumes_to_the_same_end(finished, tmp
     program = """
 import itertools, os, signal
 from redpoint_training import train
-from redpoint_training.learning.runs import folder
+from redpoint_training.learning.training_run import folder
 folder.picture_of = lambda *_: b""
 def run(name): train(str(name), CONFIG, progress=False, workers=1)
 run("warm")

@@ -12,8 +12,8 @@ from redpoint_env.util.checks import one_of, shown
 from redpoint_env.util.text import printable
 from redpoint_training.learning import score_logs
 from redpoint_training.learning.config import make_config, read_settings
-from redpoint_training.learning.runs.folder import RunFolder
 from redpoint_training.learning.score_logs import FIGURES
+from redpoint_training.learning.training_run.folder import RunFolder
 from redpoint_training.results.reports import Result, heading, table
 from redpoint_training.results.statistics import Estimate, runs_width
 

@@ -31,8 +31,8 @@ from redpoint_training.learning.config import (
     with_names,
 )
 from redpoint_training.learning.league import League
-from redpoint_training.learning.runs.folder import RunFolder
-from redpoint_training.learning.runs.history import Checkpoint, best_of, picture_of
+from redpoint_training.learning.training_run.folder import RunFolder
+from redpoint_training.learning.training_run.history import Checkpoint, best_of, picture_of
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.reports import Result, heading
 
@@ -163,7 +163,7 @@ def train(
     arena |= {"workers": workers, "keep_scores": False}
     try:
         with pool, folder.claimed(chosen, not resumes):
-            from redpoint_training.learning.runs.rounds import run_rounds
+            from redpoint_training.learning.training_run.rounds import run_rounds
 
             folder.keep_agents(agents)
             quietly = arena | {"progress": False}

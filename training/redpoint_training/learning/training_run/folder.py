@@ -19,7 +19,7 @@ from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomica
 from redpoint_env.util.formats import Format
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.learning.config import TrainConfig
-from redpoint_training.learning.runs.history import Checkpoint, best_of, picture_of
+from redpoint_training.learning.training_run.history import Checkpoint, best_of, picture_of
 from redpoint_training.results.entries import Entry, drop_contents
 from redpoint_training.results.reports import RESULTS
 

@@ -13,13 +13,13 @@ from redpoint_env.util.seeding import stream_key
 from redpoint_training.arena import evaluate
 from redpoint_training.arena.deals import VALIDATION
 from redpoint_training.learning.config import PPO, SELF_PLAY, TrainConfig
-from redpoint_training.learning.runs.folder import RunFolder
-from redpoint_training.learning.runs.history import Checkpoint
 from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner, Round, choose_device
 from redpoint_training.learning.methods.expert_iteration import ExpertIteration
 from redpoint_training.learning.methods.self_play import SelfPlay
-from redpoint_training.learning.runs.state import load_state, save_state
+from redpoint_training.learning.training_run.folder import RunFolder
+from redpoint_training.learning.training_run.history import Checkpoint
+from redpoint_training.learning.training_run.state import load_state, save_state
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import estimate_of

@@ -12,9 +12,9 @@ from redpoint_agents.stored.weights import (
     save_tensors,
 )
 from redpoint_env.util.formats import Format
-from redpoint_training.learning.runs.history import Checkpoint
 from redpoint_training.learning.league import League
 from redpoint_training.learning.learner import Learner
+from redpoint_training.learning.training_run.history import Checkpoint
 
 STATE = Format("training state")
 

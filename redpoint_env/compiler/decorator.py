@@ -1,7 +1,5 @@
-"""The `@compiled` decorator, and the notice that explains a long compile."""
+"""The `@compiled` decorator, which all of the project's compiled code uses."""
 
-import logging
-import time
 from collections.abc import Callable
 from functools import partial
 from types import FunctionType
@@ -9,11 +7,9 @@ from typing import Any, TypeVar, overload
 
 import numba
 
-from redpoint_env.compiler import choice, internals, reach
+from redpoint_env.compiler import choice, notice, reach, store
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-QUIET_SECONDS = 4.0
 
 
 @overload
@@ -21,7 +17,10 @@ def compiled(function: F, /) -> F: ...
 @overload
 def compiled(**options: bool) -> Callable[[F], F]: ...
 def compiled(function: Any = None, /, **options: bool) -> Any:
-    """Compile a function on first use. The options are all off by default:
+    """Compile a function on first use, and cache the result on disk.
+
+    The function may use plain statements and loops: no comprehension, inner function or `with`.
+    Its indices are not checked, and may not be negative. The options are all off by default:
 
     inline: Merge its machine code into its callers'.
     allocates: It makes arrays. Otherwise reference counting, which costs more than most rules
@@ -31,18 +30,19 @@ def compiled(function: Any = None, /, **options: bool) -> Any:
     if function is None:
         return partial(compiled, **options)
     dispatcher = _dispatcher_for(function, **options)
-    function.compile_options = options  # They are part of its identity.
+    function.compile_options = options  # `identity.py` makes them part of the function's digest.
     if not function.__closure__:  # A closure is cached only as a part of its callers.
-        internals.keep_in_cache(dispatcher, function)
+        store.keep_in_cache(dispatcher, function)
     if numba.config.BOUNDSCHECK:
         reach.watch(function)
-    _notice.dispatchers.add(dispatcher)
+    notice.time_compiles_of(dispatcher)
     return dispatcher
 
 
 def _dispatcher_for(
     function: FunctionType, inline: bool = False, allocates: bool = False, atomic: bool = False
 ) -> Any:
+    """Make the object that takes a function's place, and compiles it for each call's types."""
     if numba.config.DISABLE_JIT:
         raise ImportError(
             "redpoint_env cannot run with NUMBA_DISABLE_JIT, because parts of it exist only as "
@@ -51,51 +51,15 @@ def _dispatcher_for(
     options = {
         "nopython": True,
         "nogil": not atomic,
-        "error_model": "numpy",
+        "error_model": "numpy",  # A division has no check for zero.
         "forceinline": inline,
         "no_cfunc_wrapper": True,
-        "_nrt": allocates,
+        "_nrt": allocates,  # Numba's runtime, which counts references.
     }
     if choice.IS_STOCK:
         return numba.jit(**options)(function)
+    # These two build on private parts of Numba, which an untested release may lack.
     from redpoint_env.compiler.dispatcher import Dispatcher
     from redpoint_env.compiler.pipeline import Pipeline
 
-    return Dispatcher(function, {}, options, Pipeline)
-
-
-class _Notice:
-    """Adds up the time spent compiling our functions, and speaks once when it grows long."""
-
-    def __init__(self) -> None:
-        self.dispatchers: set[Any] = set()
-        self._depth = 0
-        self._seconds = 0.0
-        self._last = 0.0
-
-    def hear(self, dispatcher: Any, starts: bool) -> None:
-        if dispatcher not in self.dispatchers or self._seconds > QUIET_SECONDS:
-            return
-        now = time.monotonic()
-        if self._depth > 0:
-            self._seconds += now - self._last
-        self._depth += 1 if starts else -1
-        self._last = now
-        if self._seconds > QUIET_SECONDS:
-            # With logging not set up, this goes to stderr.
-            logging.getLogger("redpoint_env").warning(_notice_text())
-
-
-def _notice_text() -> str:
-    wait = "a minute or two with Numba's stock compiler" if choice.IS_STOCK else "half a minute"
-    later = "The result is cached for later runs."
-    if internals.Store.is_failing:
-        later = (
-            "The result cannot be kept, so every run will compile again. "
-            "Set NUMBA_CACHE_DIR to a folder that you can write to."
-        )
-    return f"redpoint: compiling for this computer, which can take {wait}. {later}"
-
-
-_notice = _Notice()
-internals.watch_compiles(_notice.hear)
+    return Dispatcher(function, locals={}, targetoptions=options, pipeline_class=Pipeline)

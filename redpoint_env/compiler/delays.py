@@ -1,4 +1,4 @@
-"""Hearing when a thread is held up by the compiler."""
+"""Callbacks for when the compiler holds a thread up, so that a timer can leave that time out."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,10 @@
-"""What the processor does in an instruction or two, and Numba has no word for."""
+"""Intrinsics: operations for compiled code that Numba lacks, written directly in LLVM's code.
+
+Each has the shape that Numba asks for. The outer function is given Numba's typing context, which
+callers do not pass, and the *types* of the arguments. It returns the call's signature and a `build`
+function, or None to refuse those types. `build` is given the arguments' *values* as `args`, and
+emits the instructions. None of them can be called from Python.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,13 +14,43 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
-from redpoint_env.compiler.internals import build_call, build_python_call, has_instructions
+from redpoint_env.compiler.calls import build_call, build_python_call
 from redpoint_env.util.threads import check_stop
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic(prefer_literal=True)
 
 LANES = 64  # How many floats `add_rows` sums in registers at once.
-_BYTE, _HALF, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+_BIT = ir.IntType(1)
+_INT8 = ir.IntType(8)
+_INT32 = ir.IntType(32)
+_INT64 = ir.IntType(64)
+_PLANE_SIZE = 52  # A byte for each card.
+_STACK_ALIGNMENT = 16
+_FLOAT_ALIGNMENT = 4
+
+
+def _has_instructions(context: Any, extension: str) -> bool:
+    """Whether code is being built for a processor known to have an extension, such as bmi2."""
+    *_, features = context.codegen().magic_tuple()
+    return f"+{extension}" in features.split(",")
+
+
+def _data_of(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    """The pointer to an array's first element."""
+    return context.make_array(array_type)(context, builder, array).data
+
+
+def _array_over(context: Any, builder: Any, array_type: Any, pointer: Any, length: Any) -> Any:
+    """A flat array whose elements start at a pointer. It does not own them."""
+    element_type = context.get_data_type(array_type.dtype)
+    itemsize = _INT64(context.get_abi_sizeof(element_type))
+    array = context.make_array(array_type)(context, builder)
+    data = builder.bitcast(pointer, element_type.as_pointer())
+    context.populate_array(
+        array, data=data, shape=[length], strides=[itemsize], itemsize=itemsize, meminfo=None
+    )
+    return array._getvalue()  # noqa: SLF001
 
 
 @intrinsic
@@ -32,7 +68,7 @@ def lowest(_: Any, cards: Any) -> Any:
     """The lowest card of a set that is not empty."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
+        return builder.cttz(args[0], cgutils.true_bit)  # It counts the trailing zeros.
 
     return types.int64(types.int64), build
 
@@ -41,19 +77,21 @@ def lowest(_: Any, cards: Any) -> Any:
 def nth_bit(_: Any, cards: Any, index: Any) -> Any:
     """The place of the set bit that has `index` lower ones."""
 
-    def by_loop(cards: int, index: int) -> int:
+    def without_lower_bits(cards: int, index: int) -> int:
         for _ in range(index):
             cards &= cards - 1
         return cards
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if has_instructions(context, "bmi2"):
-            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
-            deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
-            rest = builder.call(deposit, [builder.shl(_WORD(1), args[1]), args[0]])
+        cards_value, index_value = args
+        if _has_instructions(context, "bmi2"):
+            # PDEP moves bit n of its first operand to the place of its second's nth set bit.
+            pdep_type = ir.FunctionType(_INT64, [_INT64, _INT64])
+            pdep = cgutils.get_or_insert_function(builder.module, pdep_type, "llvm.x86.bmi.pdep.64")
+            word = builder.call(pdep, [builder.shl(_INT64(1), index_value), cards_value])
         else:
-            rest = context.compile_internal(builder, by_loop, signature, args)
-        return builder.cttz(rest, cgutils.true_bit)
+            word = context.compile_internal(builder, without_lower_bits, signature, args)
+        return builder.cttz(word, cgutils.true_bit)
 
     return types.int64(types.int64, types.int64), build
 
@@ -61,37 +99,33 @@ def nth_bit(_: Any, cards: Any, index: Any) -> Any:
 @intrinsic
 def copy_record(_: Any, source: Any, destination: Any) -> Any:
     """Overwrite one record with another of its type."""
+    if source != destination:
+        return None
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cgutils.raw_memcpy(builder, args[1], args[0], _WORD(source.size), 1)
+        source_pointer, destination_pointer = args
+        size = _INT64(source.size)
+        cgutils.raw_memcpy(builder, destination_pointer, source_pointer, size, itemsize=1)
         return context.get_dummy_value()
 
-    return (types.void(source, destination), build) if source == destination else None
-
-
-def _array_over(context: Any, builder: Any, array_type: Any, pointer: Any, length: Any) -> Any:
-    element = context.get_data_type(array_type.dtype)
-    size = _WORD(context.get_abi_sizeof(element))
-    array = context.make_array(array_type)(context, builder)
-    data = builder.bitcast(pointer, element.as_pointer())
-    context.populate_array(
-        array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
-    )
-    return array._getvalue()  # noqa: SLF001
+    return types.void(source, destination), build
 
 
 @intrinsic
 def scratch(_: Any, length: Any, dtype: Any) -> Any:
-    """An uninitialised array of a constant length on the stack. Never return or store it."""
+    """A buffer on the stack: an uninitialised array of a constant length.
+
+    `scratch(1, DEAL)[0]` is a single record. Never return or store either.
+    """
     if not isinstance(length, types.IntegerLiteral):
         return None
     array_type = types.Array(dtype.dtype, 1, "C")
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        with builder.goto_entry_block():
+        with builder.goto_entry_block():  # There it is made once, even if the call is in a loop.
             pointer = builder.alloca(context.get_data_type(dtype.dtype), length.literal_value)
-            pointer.align = 16
-        return _array_over(context, builder, array_type, pointer, _WORD(length.literal_value))
+            pointer.align = _STACK_ALIGNMENT
+        return _array_over(context, builder, array_type, pointer, _INT64(length.literal_value))
 
     return array_type(length, dtype), build
 
@@ -102,8 +136,9 @@ def array_at(_: Any, address: Any, length: Any, dtype: Any) -> Any:
     array_type = types.Array(dtype.dtype, 1, "C")
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = builder.inttoptr(args[0], _BYTE.as_pointer())
-        return _array_over(context, builder, array_type, pointer, args[1])
+        address_value, length_value, _ = args
+        pointer = builder.inttoptr(address_value, _INT8.as_pointer())
+        return _array_over(context, builder, array_type, pointer, length_value)
 
     return array_type(types.int64, types.int64, dtype), build
 
@@ -111,33 +146,41 @@ def array_at(_: Any, address: Any, length: Any, dtype: Any) -> Any:
 @intrinsic
 def write_plane(_: Any, cards: Any, out: Any, offset: Any) -> Any:
     """Write a set as 52 bytes of 0 or 1 into a contiguous int8 array, `offset` bytes in."""
+    if out.dtype != types.int8 or out.layout != "C":
+        return None
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(out)(context, builder, args[1]).data
-        block = ir.VectorType(_BYTE, 32)
-        for first in (0, 52 - 32):  # Two vector stores that overlap.
-            bits = builder.trunc(builder.lshr(args[0], _WORD(first)), _HALF)
-            flags = builder.zext(builder.bitcast(bits, ir.VectorType(ir.IntType(1), 32)), block)
-            start = builder.gep(data, [builder.add(args[2], _WORD(first))])
-            builder.store(flags, builder.bitcast(start, block.as_pointer()), align=1)
+        cards_value, out_value, offset_value = args
+        data = _data_of(context, builder, out, out_value)
+        width = _INT32.width
+        byte_vector = ir.VectorType(_INT8, width)
+        for first_card in (0, _PLANE_SIZE - width):  # Two vector stores that overlap.
+            word = builder.trunc(builder.lshr(cards_value, _INT64(first_card)), _INT32)
+            bits = builder.bitcast(word, ir.VectorType(_BIT, width))
+            flags = builder.zext(bits, byte_vector)
+            start = builder.gep(data, [builder.add(offset_value, _INT64(first_card))])
+            builder.store(flags, builder.bitcast(start, byte_vector.as_pointer()), align=1)
         return context.get_dummy_value()
 
-    fits = out.dtype == types.int8 and out.layout == "C"
-    return (types.void(types.int64, out, types.int64), build) if fits else None
+    return types.void(types.int64, out, types.int64), build
 
 
 @intrinsic
 def write_bits(_: Any, sets: Any, out: Any) -> Any:
-    """Write 64 bytes. Bit n of each says whether the nth of a tuple of sets holds that card."""
+    """Write 64 bytes, indexed by card. Bit n says whether the nth of a tuple of sets holds it."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = ir.VectorType(_BYTE, 64)
-        total = block(None)
-        for bit, cards in enumerate(cgutils.unpack_tuple(builder, args[0])):
-            flags = builder.bitcast(cards, ir.VectorType(ir.IntType(1), 64))
-            total = builder.or_(total, builder.select(flags, block([1 << bit] * 64), block(None)))
-        data = context.make_array(out)(context, builder, args[1]).data
-        builder.store(total, builder.bitcast(data, block.as_pointer()), align=1)
+        sets_value, out_value = args
+        width = _INT64.width
+        byte_vector = ir.VectorType(_INT8, width)
+        zeros = byte_vector(None)
+        result = zeros
+        for bit, cards in enumerate(cgutils.unpack_tuple(builder, sets_value)):
+            is_held = builder.bitcast(cards, ir.VectorType(_BIT, width))
+            flags = builder.select(is_held, byte_vector([1 << bit] * width), zeros)
+            result = builder.or_(result, flags)
+        data = _data_of(context, builder, out, out_value)
+        builder.store(result, builder.bitcast(data, byte_vector.as_pointer()), align=1)
         return context.get_dummy_value()
 
     return types.void(sets, out), build
@@ -153,7 +196,7 @@ def call_at(_: Any, address: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def heed_stop(_: Any) -> Any:
+def raise_if_stopped(_: Any) -> Any:
     """Raise here if Ctrl-C was pressed, or this thread's work was called off. It takes the GIL."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -163,31 +206,45 @@ def heed_stop(_: Any) -> Any:
     return types.void(), build
 
 
+def _repeated(builder: Any, value: Any, vector_type: Any) -> Any:
+    """A vector with one value in every lane."""
+    in_first_lane = builder.insert_element(vector_type(ir.Undefined), value, _INT32(0))
+    all_from_first_lane = ir.VectorType(_INT32, vector_type.count)(None)
+    return builder.shuffle_vector(in_first_lane, in_first_lane, all_from_first_lane)
+
+
 @intrinsic
 def add_rows(
     _: Any, start: Any, matrix: Any, offsets: Any, factors: Any, size: Any, out: Any
 ) -> Any:
-    """out[:LANES] = start[:LANES] + the sum of factors[i] * matrix[offsets[i]:][:LANES]."""
+    """Add up weighted rows of a flat float32 matrix, LANES columns at once. In NumPy's terms:
+
+    out[:LANES] = start[:LANES] + sum(factors[i] * matrix[offsets[i]:][:LANES] for i in range(size))
+    """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes, index = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+        start_value, matrix_value, offsets_value, factors_value, size_value, out_value = args
+        start_data = _data_of(context, builder, start, start_value)
+        matrix_data = _data_of(context, builder, matrix, matrix_value)
+        offsets_data = _data_of(context, builder, offsets, offsets_value)
+        factors_data = _data_of(context, builder, factors, factors_value)
+        out_data = _data_of(context, builder, out, out_value)
+        float_vector = ir.VectorType(ir.FloatType(), LANES)
 
-        def element(argument: int, at: Any) -> Any:
-            array = context.make_array(signature.args[argument])(context, builder, args[argument])
-            return builder.gep(array.data, [at])
+        def load_vector(pointer: Any) -> Any:
+            vector_pointer = builder.bitcast(pointer, float_vector.as_pointer())
+            return builder.load(vector_pointer, align=_FLOAT_ALIGNMENT)
 
-        def block(argument: int, at: Any) -> Any:
-            return builder.bitcast(element(argument, at), lanes.as_pointer())
-
-        total = cgutils.alloca_once_value(builder, builder.load(block(0, index(0)), align=4))
-        with cgutils.for_range(builder, args[4]) as loop:
-            row = builder.load(block(1, builder.load(element(2, loop.index))), align=4)
-            factor = builder.load(element(3, loop.index))
-            first = builder.insert_element(lanes(ir.Undefined), factor, index(0))
-            spread = builder.shuffle_vector(first, first, ir.VectorType(index, LANES)(None))
-            product = builder.fmul(row, spread, flags=["contract"])
-            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-        builder.store(builder.load(total), block(5, index(0)), align=4)
+        total = cgutils.alloca_once_value(builder, load_vector(start_data))
+        with cgutils.for_range(builder, size_value) as loop:
+            offset = builder.load(builder.gep(offsets_data, [loop.index]))
+            row = load_vector(builder.gep(matrix_data, [offset]))
+            factor = builder.load(builder.gep(factors_data, [loop.index]))
+            # "contract" lets the product and the sum be one fused instruction.
+            term = builder.fmul(row, _repeated(builder, factor, float_vector), flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        out_pointer = builder.bitcast(out_data, float_vector.as_pointer())
+        builder.store(builder.load(total), out_pointer, align=_FLOAT_ALIGNMENT)
         return context.get_dummy_value()
 
     return types.void(start, matrix, offsets, factors, types.int64, out), build

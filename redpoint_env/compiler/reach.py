@@ -1,6 +1,7 @@
 """Which compiled functions have run. Only code with bounds checks keeps this record.
 
-A check guards nothing in a function that no test runs, so CI fails if there is one.
+A check guards nothing in a function that no test runs, so CI fails if there is one. Each function
+has a flag in this module, which its machine code sets as it starts.
 """
 
 import ctypes
@@ -9,24 +10,28 @@ from types import FunctionType
 from llvmlite import binding, ir
 
 _BYTE = ir.IntType(8)
-_has_run: dict[str, ctypes.c_bool] = {}
+_has_run: dict[str, ctypes.c_bool] = {}  # By the function's full name.
 
 
-def _symbol(name: str) -> str:
-    return f"redpoint_has_run.{name}"
+def _full_name(function: FunctionType) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
+
+
+def _symbol(function: FunctionType) -> str:
+    """The name by which machine code finds a function's flag, even when it comes from the cache."""
+    return f"redpoint_has_run.{_full_name(function)}"
 
 
 def watch(function: FunctionType) -> None:
-    """Make the flag that a function sets. Cached code finds it again by its name."""
-    name = f"{function.__module__}.{function.__qualname__}"
-    flag = _has_run.setdefault(name, ctypes.c_bool())
-    binding.add_symbol(_symbol(name), ctypes.addressof(flag))
+    """Make a function's flag, and tell the linker where it is."""
+    flag = _has_run.setdefault(_full_name(function), ctypes.c_bool())
+    binding.add_symbol(_symbol(function), ctypes.addressof(flag))
 
 
-def build_note(builder: ir.IRBuilder, function: FunctionType) -> None:
-    """Emit the setting of a function's flag."""
-    name = f"{function.__module__}.{function.__qualname__}"
-    builder.store(_BYTE(1), ir.GlobalVariable(builder.module, _BYTE, _symbol(name)))
+def build_flag_setter(builder: ir.IRBuilder, function: FunctionType) -> None:
+    """Emit the instruction that sets a function's flag."""
+    flag = ir.GlobalVariable(builder.module, _BYTE, _symbol(function))
+    builder.store(_BYTE(1), flag)
 
 
 def never_run() -> list[str]:

@@ -40,7 +40,7 @@ def package(tmp_path):
 
 
 ASK = "from toy.bot import bot; print(bot(), 'cached' if bot.stats.cache_hits else 'compiled')"
-SPEAK = "import redpoint_env.compiler.decorator as decorator; decorator.QUIET_SECONDS = 0; "
+SPEAK = "import redpoint_env.compiler.notice as notice; notice.QUIET_SECONDS = 0; "
 
 
 def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):

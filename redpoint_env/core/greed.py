@@ -1,9 +1,17 @@
-"""What a card gains at once, and play that looks no further.
+"""What a card gains at once, and `greedy`'s play, which looks no further.
 
-It is in the core because the features and the luck-cancelled reward are defined by it.
+An action has three measures, each built on the one before:
+
+- Its *gain* is the points that it takes now, with any double red five.
+- Its *appeal* ranks every capture, by its gain, above every card that is laid on the table. Of
+  those, the one that gives away the fewest points appeals most.
+- Its *preference* breaks ties of appeal in favour of the lower card, and holds the card too.
+
+This is in the core because the features and the luck-cancelled reward are defined by it.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
@@ -12,108 +20,134 @@ from redpoint_env.core.rules.cards import (
     DECK_SIZE,
     FIRST_MATCH,
     FIVES,
-    HELD,
+    IS_SUIT_HELD,
     MATCHES,
     NO_CARD,
+    NO_CARDS,
     POINTS,
     SUITS,
     Card,
+    only,
     points_of,
 )
 from redpoint_env.core.rules.state import PLAY, Deal, swept
 from redpoint_env.core.rules.turn import earns_double_red_five, haul, legal_cards
 
-# A capture's appeal is its gain plus this; a card laid down has minus its points.
+# A capture's appeal is its gain plus this. A card that is laid down has minus its points.
 CAPTURE_APPEAL = 1
-_CARD_SPAN = 64
-# By the black aces, a card, and the suits that it can take, where a capture is worth its two cards.
-_TAKEN = np.where(HELD, POINTS[:, FIRST_MATCH[:, None, None] + np.arange(SUITS)], -1)
-_BEST_TARGETS = (FIRST_MATCH[:, None] + _TAKEN.argmax(axis=-1)).astype(np.int8)
-_APPEALS = (CAPTURE_APPEAL + POINTS[..., None] + _TAKEN.max(axis=-1)).astype(np.int8)
-_BEST_TARGETS[..., 0], _APPEALS[..., 0] = NO_CARD, -POINTS
+BELOW_ANY_PREFERENCE = -(1 << 30)
+_CARD_BITS = 6  # The low bits of a preference, which stand for its card.
+_CARD_MASK = (1 << _CARD_BITS) - 1
+
+
+def _tables_of_plays() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    """The best target and the appeal of every play that is not `_is_irregular`.
+
+    Both are indexed by the black aces, the card, and its `_target_suits`.
+    """
+    # A last axis runs over the four cards that the card matches. One that is not there has -1.
+    matches = FIRST_MATCH[:, None, None] + np.arange(SUITS)
+    target_points = np.where(IS_SUIT_HELD, POINTS[:, matches], -1)
+    best_targets = FIRST_MATCH[:, None] + target_points.argmax(axis=-1)
+    appeals = CAPTURE_APPEAL + POINTS[:, :, None] + target_points.max(axis=-1)
+    best_targets[:, :, NO_CARDS] = NO_CARD
+    appeals[:, :, NO_CARDS] = -POINTS
+    return best_targets.astype(np.int8), appeals.astype(np.int8)
+
+
+_BEST_TARGETS, _APPEALS = _tables_of_plays()
 
 
 @compiled
 def capture_gain(deal: Deal, seat: int, card: Card, target: Card) -> int:
     """The points that a capture takes, and the double red five if it earns it."""
     taken = haul(deal, card, target)
-    earns = earns_double_red_five(deal, deal.piles[seat], taken)
-    bonus = earns * deal.red_five_payment * (deal.players - 1)
-    return points_of(taken, deal.black_aces) + bonus
+    gain = points_of(taken, deal.black_aces)
+    if earns_double_red_five(deal, deal.piles[seat], taken):
+        gain += deal.red_five_payment * (deal.players - 1)
+    return gain
 
 
 @compiled(inline=True)
-def _targets(deal: Deal, card: Card) -> tuple[int, bool]:
-    """The suits that a card can take, and whether it might gain more than the two cards' points."""
-    suits = deal.table >> FIRST_MATCH[card] & ALL_SUITS
-    return suits, ((FIVES | swept(deal)) >> card & 1) * suits != 0
+def _target_suits(deal: Deal, card: Card) -> int:
+    """The suits of the table cards that a card matches, as four bits."""
+    return (deal.table >> FIRST_MATCH[card]) & ALL_SUITS
+
+
+@compiled(inline=True)
+def _is_irregular(deal: Deal, card: Card) -> bool:
+    """Whether a card may gain more than it and its target are worth: by a bonus, or a sweep."""
+    is_special = (FIVES | swept(deal)) & only(card) != NO_CARDS
+    return is_special and _target_suits(deal, card) != NO_CARDS
+
+
+@compiled
+def _best_target_by_trial(deal: Deal, seat: int, card: Card) -> Card:
+    best = NO_CARD
+    best_gain = -1
+    for target in each(deal.table & MATCHES[card]):
+        gain = capture_gain(deal, seat, card, target)
+        if gain > best_gain:
+            best = target
+            best_gain = gain
+    return best
 
 
 @compiled(inline=True)
 def best_target(deal: Deal, seat: int, card: Card) -> Card:
     """The table card that gains a card the most, the lowest of equals; NO_CARD without a match."""
-    suits, is_irregular = _targets(deal, card)
-    if is_irregular:
-        return _best_by_trial(deal, seat, card)
-    return _BEST_TARGETS[deal.black_aces, card, suits]
-
-
-@compiled
-def _best_by_trial(deal: Deal, seat: int, card: Card) -> Card:
-    best, best_gain = NO_CARD, -1
-    for target in each(deal.table & MATCHES[card]):
-        gained = capture_gain(deal, seat, card, target)
-        if gained > best_gain:
-            best, best_gain = target, gained
-    return best
+    if _is_irregular(deal, card):
+        return _best_target_by_trial(deal, seat, card)
+    return _BEST_TARGETS[deal.black_aces, card, _target_suits(deal, card)]
 
 
 @compiled(inline=True)
 def play_appeal(deal: Deal, seat: int, card: Card) -> int:
-    """How much a greedy seat would like to play a card on this table."""
-    suits, is_irregular = _targets(deal, card)
-    if is_irregular:
-        return CAPTURE_APPEAL + capture_gain(deal, seat, card, _best_by_trial(deal, seat, card))
-    return _APPEALS[deal.black_aces, card, suits]
+    """The appeal to a seat of playing a card on this table, whoever holds it or is to move."""
+    if _is_irregular(deal, card):
+        target = _best_target_by_trial(deal, seat, card)
+        return CAPTURE_APPEAL + capture_gain(deal, seat, card, target)
+    return _APPEALS[deal.black_aces, card, _target_suits(deal, card)]
 
 
 @compiled(inline=True)
 def appeal(deal: Deal, action: Card) -> int:
-    """How much a greedy player to move likes a legal action."""
+    """The appeal of a legal action to the player to move."""
     if deal.phase == PLAY:
         return play_appeal(deal, deal.player, action)
-    if action == deal.pending:
+    if action == deal.pending:  # The capture is declined.
         return -POINTS[deal.black_aces, action]
     return CAPTURE_APPEAL + capture_gain(deal, deal.player, deal.pending, action)
 
 
 @compiled(inline=True)
-def gain_of(appealing: int) -> int:
-    """The points gained at once by an action of this appeal."""
-    return max(appealing - CAPTURE_APPEAL, 0)
+def gain_of(action_appeal: int) -> int:
+    """The gain of an action that has this appeal."""
+    return max(action_appeal - CAPTURE_APPEAL, 0)
 
 
 @compiled(inline=True)
-def preference(appealing: int, card: Card) -> int:
-    """A number that orders cards by appeal, and then the lower card first."""
-    return appealing * _CARD_SPAN + DECK_SIZE - card
+def preference(card_appeal: int, card: Card) -> int:
+    """One number that orders cards by appeal, and then the lower card first."""
+    return (card_appeal << _CARD_BITS) + DECK_SIZE - card
 
 
 @compiled(inline=True)
-def card_in(preferred: int) -> Card:
-    """The card that a `preference` is of."""
-    return DECK_SIZE - (preferred & (_CARD_SPAN - 1))
+def card_in(card_preference: int) -> Card:
+    """The card that a `preference` was made from."""
+    return DECK_SIZE - (card_preference & _CARD_MASK)
 
 
 @compiled(inline=True)
-def appeal_in(preferred: int) -> int:
-    return preferred // _CARD_SPAN
+def appeal_in(card_preference: int) -> int:
+    """The appeal that a `preference` was made from."""
+    return card_preference >> _CARD_BITS
 
 
 @compiled(inline=True)
 def greediest(deal: Deal) -> Card:
-    """The action that gains the most now."""
-    best = -(1 << 30)
+    """The action that `greedy` takes: the one of the highest preference."""
+    best = BELOW_ANY_PREFERENCE
     for card in each(legal_cards(deal)):
         best = max(best, preference(appeal(deal, card), card))
     return card_in(best)

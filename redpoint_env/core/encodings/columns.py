@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+LARGEST = 127  # The most that an int8 holds.
+
 
 class Column(NamedTuple):
-    """`low` and `high` bound the value before it is divided by `scale`."""
+    """One number of an observation. `low` and `high` bound it before it is divided by `scale`."""
 
     name: str
     scale: float
     meaning: str
     low: float = 0
-    high: float = 127
+    high: float = LARGEST

@@ -1,6 +1,11 @@
-"""A seat's observation, and the whole state, as flat int8 arrays."""
+"""A seat's observation, and the whole state, as flat int8 arrays.
+
+A plane is a set of cards, written as 52 bytes of 0 or 1. Whatever is by seat starts with the
+observer's own, and goes on in playing order. `game/encodings.py` names these parts for users.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import write_plane
@@ -10,81 +15,99 @@ from redpoint_env.core.rules.state import (
     NOBODY,
     TURNS,
     Deal,
+    card_moved,
     flips_made,
+    is_flip,
     made_up,
     order_of,
     peeked,
+    play_move,
     plays_made,
     seat_after,
+    seat_or_empty_after,
     seats_after,
 )
 from redpoint_env.core.rules.turn import legal_for
 
-HAND, TABLE, LEGAL, PENDING, PEEK, FLIPPED, LAID = range(0, 7 * DECK_SIZE, DECK_SIZE)
+# Where each part of the basic observation starts. LAID and TAKEN have a plane for each seat.
+HAND = 0
+TABLE = HAND + DECK_SIZE
+LEGAL = TABLE + DECK_SIZE
+PENDING = LEGAL + DECK_SIZE
+PEEK = PENDING + DECK_SIZE
+FLIPPED = PEEK + DECK_SIZE
+LAID = FLIPPED + DECK_SIZE
 TAKEN = LAID + MAX_PLAYERS * DECK_SIZE
 SCALARS = TAKEN + MAX_PLAYERS * DECK_SIZE
 PLAYERS, ORDER, TURN, PHASE, TO_MOVE, STOCK_SIZE, FIVE_OWNER, SWEEP = range(SCALARS, SCALARS + 8)
 BASIC_SIZE = SWEEP + 1
 
-MOVE_WIDTH = 3  # Seat, card and target, each plus one.
+# The history has these for each move. One is added to each, so that 0 can mean none.
+MOVE_WIDTH = 3
+_MOVER, _CARD, _TARGET = range(MOVE_WIDTH)
 HISTORY_SIZE = MOVES * MOVE_WIDTH
 
 # The state is an observation from some seat, without its peek, and then these.
 STATE_HANDS = BASIC_SIZE
-STATE_STOCK = STATE_HANDS + MAX_PLAYERS * DECK_SIZE
+STATE_STOCK = STATE_HANDS + MAX_PLAYERS * DECK_SIZE  # By card: its place in the stock, from 1.
 STATE_SIZE = STATE_STOCK + DECK_SIZE
 
 
 @compiled(inline=True)
-def write_basic(deal: Deal, seat: int, out: np.ndarray, at: int) -> None:
-    """Write the planes and scalars into a contiguous array, `at` bytes in."""
-    write_plane(deal.hands[seat], out, at + HAND)
-    write_plane(deal.table, out, at + TABLE)
-    write_plane(legal_for(deal, seat), out, at + LEGAL)
-    write_plane(maybe(deal.pending), out, at + PENDING)
-    write_plane(maybe(peeked(deal, seat)), out, at + PEEK)
+def write_basic(deal: Deal, seat: int, out: NDArray[np.int8]) -> None:
+    """Write a seat's planes and scalars at the start of a contiguous array."""
+    write_plane(deal.hands[seat], out, HAND)
+    write_plane(deal.table, out, TABLE)
+    write_plane(legal_for(deal, seat), out, LEGAL)
+    write_plane(maybe(deal.pending), out, PENDING)
+    write_plane(maybe(peeked(deal, seat)), out, PEEK)
     known = ~made_up(deal)
-    write_plane(deal.flipped & known, out, at + FLIPPED)
+    write_plane(deal.flipped & known, out, FLIPPED)
     for places in range(MAX_PLAYERS):
-        # The sets of an empty seat are empty.
-        other = seat_after(deal, seat, places) if places < deal.players else places
-        write_plane(deal.laid[other] & known, out, at + LAID + places * DECK_SIZE)
-        write_plane(deal.piles[other], out, at + TAKEN + places * DECK_SIZE)
-    scalars = out[at:]
-    scalars[PLAYERS] = deal.players
-    scalars[ORDER] = order_of(deal, seat)
-    scalars[TURN] = deal.turn
-    scalars[PHASE] = deal.phase
-    scalars[TO_MOVE] = seats_after(deal, seat, deal.player)
-    scalars[STOCK_SIZE] = TURNS - flips_made(deal)
-    owned = deal.five_owner != NOBODY
-    scalars[FIVE_OWNER] = seats_after(deal, seat, deal.five_owner) + 1 if owned else 0
-    scalars[SWEEP] = deal.sweep
+        other = seat_or_empty_after(deal, seat, places)
+        write_plane(deal.laid[other] & known, out, LAID + places * DECK_SIZE)
+        write_plane(deal.piles[other], out, TAKEN + places * DECK_SIZE)
+    out[PLAYERS] = deal.players
+    out[ORDER] = order_of(deal, seat)
+    out[TURN] = deal.turn
+    out[PHASE] = deal.phase
+    out[TO_MOVE] = seats_after(deal, seat, deal.player)
+    out[STOCK_SIZE] = TURNS - flips_made(deal)
+    if deal.five_owner == NOBODY:
+        out[FIVE_OWNER] = 0
+    else:
+        out[FIVE_OWNER] = seats_after(deal, seat, deal.five_owner) + 1
+    out[SWEEP] = deal.sweep
 
 
 @compiled
-def write_history(deal: Deal, seat: int, out: np.ndarray) -> None:
+def write_history(deal: Deal, seat: int, out: NDArray[np.int8]) -> None:
+    """Write the moves so far. Those that were made up, or are yet to come, are zeros."""
     for index in range(HISTORY_SIZE):
         out[index] = 0
+    first_known = play_move(deal.known_from)
     mover = deal.leader
     for move in range(plays_made(deal) + flips_made(deal)):
-        is_flip = move & 1
-        if move >= 2 * deal.known_from:
-            out[move * MOVE_WIDTH] = seats_after(deal, seat, mover) + 1
-            out[move * MOVE_WIDTH + 1] = (deal.stock if is_flip else deal.plays)[move >> 1] + 1
-            out[move * MOVE_WIDTH + 2] = deal.targets[move] + 1
-        mover = seat_after(deal, mover, is_flip)
+        if move >= first_known:
+            at = move * MOVE_WIDTH
+            out[at + _MOVER] = seats_after(deal, seat, mover) + 1
+            out[at + _CARD] = card_moved(deal, move) + 1
+            out[at + _TARGET] = deal.targets[move] + 1
+        if is_flip(move):
+            mover = seat_after(deal, mover, 1)
 
 
 @compiled(inline=True)
-def write_state(deal: Deal, seat: int, out: np.ndarray) -> None:
-    write_basic(deal, seat, out, 0)
+def write_state(deal: Deal, seat: int, out: NDArray[np.int8]) -> None:
+    """Write the whole deal, hidden cards too, with the seats counted from this one."""
+    write_basic(deal, seat, out)
     write_plane(legal_for(deal, deal.player), out, LEGAL)
     write_plane(NO_CARDS, out, PEEK)
     for places in range(MAX_PLAYERS):
-        other = seat_after(deal, seat, places) if places < deal.players else places
+        other = seat_or_empty_after(deal, seat, places)
         write_plane(deal.hands[other], out, STATE_HANDS + places * DECK_SIZE)
     write_plane(NO_CARDS, out, STATE_STOCK)
     flips = flips_made(deal)
     for turn in range(TURNS):  # Over all turns, so that there is no branch to mispredict.
-        out[STATE_STOCK + deal.stock[turn]] = max(turn - flips + 1, 0)
+        place_in_stock = turn - flips + 1
+        out[STATE_STOCK + deal.stock[turn]] = max(place_in_stock, 0)

@@ -1,260 +1,232 @@
-"""What the cards that opponents passed up say of their hands. It reads public facts only.
+"""A quick guess at who holds each unseen card, from the cards that opponents passed up.
 
-There are two readings of an opponent. SENSIBLE: they seldom hold a card that would have gained
-more than the one they played. GREEDY: they hold no card at all that `greedy` would have preferred.
+It uses public facts only, and is made under each of two assumptions about how opponents play:
+
+- SENSIBLE: they seldom hold a card that would have gained more than the one they played.
+- GREEDY: they hardly ever hold a card that `greedy` would have preferred.
+
+The guess has two steps. The first goes back through the plays, and collects the cards that each
+seat passed up. The second gives those cards low odds of being in that seat's hand, and turns the
+odds into chances by iterative proportional fitting: it scales them in turn so that each card is
+somewhere, and so that each holder has its number of cards.
 """
 
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
-from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, count, scratch, write_bits
 from redpoint_env.compiler.records import Array, Key, Small, record_type
-from redpoint_env.core.greed import CAPTURE_APPEAL, gain_of, play_appeal, preference
-from redpoint_env.core.hidden.knowledge import unseen
-from redpoint_env.core.rules.cards import (
-    ALL_CARDS,
-    CLUBS,
-    DECK_SIZE,
-    FIRST_MATCH,
-    FIVES,
-    HEARTS,
-    MATCHES,
-    MAX_PLAYERS,
-    NO_CARD,
-    NO_CARDS,
-    POINTS,
-    RED_CARDS,
-    RED_FIVES,
-    SPADES,
-    Card,
-    Cards,
-    matching_any,
-    only,
-)
+from redpoint_env.core.hidden.knowledge import OPPONENTS, opponent_seat, unseen
+from redpoint_env.core.hidden.passed_up import cards_passed_up, irregular_cards
+from redpoint_env.core.rules.cards import MAX_PLAYERS, NO_CARD, NO_CARDS, Card, Cards, only
 from redpoint_env.core.rules.state import (
     DEAL,
-    IN_PILE,
     NOBODY,
     Deal,
+    flip_move,
     hand_size,
+    play_move,
     plays_made,
     seat_after,
-    swept,
+    seat_or_empty_after,
 )
 from redpoint_env.core.rules.turn import haul
 
-SENSIBLE, GREEDY = range(2)
-READINGS = 2
-OPPONENTS = MAX_PLAYERS - 1
-STOCK = OPPONENTS  # Holders are the opponents, in playing order after the seat, then the stock.
+ASSUMPTIONS = 2
+SENSIBLE, GREEDY = range(ASSUMPTIONS)  # In the order of the sets that `cards_passed_up` returns.
+
+# The holders of unseen cards are the opponents, and then the stock.
+STOCK = OPPONENTS
 HOLDERS = OPPONENTS + 1
-_KINDS = 1 << OPPONENTS  # A card's kind has a bit for each opponent who passed it up.
-# By reading, that an opponent holds a card which they passed up, against 1 for any other. Neither
-# may change: the first defines the features, and `expert_v0` searches by the second.
+
+# By assumption: the odds that an opponent holds a card which they passed up, against 1 for any
+# other. Neither may change: the first defines the features, and `expert_v0` searches by the second.
 PASSED_UP_ODDS = (0.2, 0.004)
-SEARCH_ODDS = (0.2, 0.001)  # Any lower, and 12 such could underflow.
-_FITTING_ROUNDS = 5
-_CARD_ROOM = 64
+SEARCH_ODDS = (0.2, 0.001)  # Any lower, and the product of 12 could underflow.
+
+# Unseen cards that the same opponents passed up have the same chances, so they are fitted as one
+# group. A group's number has a bit for each of those opponents.
+_GROUPS = 1 << OPPONENTS
+_SEEN_GROUP = _GROUPS  # The seen cards make one more group, whose chances are all zero.
+_WORD_BITS = 64  # `write_bits` writes a byte for each bit of a set, even beyond the last card.
+
+_FITTING_PASSES = 6
+_TINY = np.float32(1e-12)  # It keeps a sum that is divided by above zero.
 
 
 class Beliefs:
+    """One seat's guess at the hidden cards. `chance_of` reads it."""
+
     unseen: Cards
-    passed_up: Annotated[Array, np.int64, (READINGS, OPPONENTS)]
-    surprises: Annotated[Array, np.int64, (READINGS, OPPONENTS)]  # Passed up, yet played later.
-    # The cards that are seen are of one more kind, whose chances are all zero.
-    chances: Annotated[Array, np.float32, (_KINDS + 1, READINGS, HOLDERS)]
-    kinds: Annotated[Array, np.uint8, (READINGS, _CARD_ROOM)]
+    # These two hold sets of cards. A surprise was passed up, and yet played later.
+    passed_up: Annotated[Array, np.int64, (ASSUMPTIONS, OPPONENTS)]
+    surprises: Annotated[Array, np.int64, (ASSUMPTIONS, OPPONENTS)]
+    chances: Annotated[Array, np.float32, (_GROUPS + 1, ASSUMPTIONS, HOLDERS)]
+    groups: Annotated[Array, np.uint8, (ASSUMPTIONS, _WORD_BITS)]  # The group of each card.
 
 
-class Notes:
-    """What the plays read so far have shown, by seat. A batch keeps these as its deals go."""
+class PlaySummary:
+    """What a deal's first plays have shown, by seat. A batch keeps it, to go through each once."""
 
-    passed_up: Annotated[Array, np.int64, (READINGS, MAX_PLAYERS)]
-    surprises: Annotated[Array, np.int64, (READINGS, MAX_PLAYERS)]
-    deal: Key  # The state of its generator, which tells it from the next.
-    plays: Small
-
-
-BELIEFS, NOTES = record_type(Beliefs), record_type(Notes)
-
-# By how many black aces score, and a card: the cards that `greedy` would lay down before it.
-_LAYING_ORDER = POINTS * DECK_SIZE + np.arange(DECK_SIZE)
-_LAID_BEFORE = (_LAYING_ORDER[:, None, :] < _LAYING_ORDER[:, :, None]) @ (1 << np.arange(DECK_SIZE))
-# A target is of one of these classes, and a card that can take it gains at least so much: by the
-# black aces, the class, and the card.
-_TARGET_CLASSES = (ALL_CARDS, RED_CARDS, 1 << SPADES, 1 << CLUBS)
-_BLACK_ACES = [POINTS[:, [ace]] for ace in (SPADES, CLUBS)]
-_GAINS = np.stack([POINTS + more for more in (0, POINTS[:, FIRST_MATCH + HEARTS], *_BLACK_ACES)], 1)
-# By the black aces, some points plus one, and the class: the cards that gain more.
-_MOST = int(_GAINS.max())
-_GAIN_MORE = (_GAINS[:, None] > np.arange(-1, _MOST + 1)[:, None, None]) @ (
-    1 << np.arange(DECK_SIZE)
-)
+    passed_up: Annotated[Array, np.int64, (ASSUMPTIONS, MAX_PLAYERS)]
+    surprises: Annotated[Array, np.int64, (ASSUMPTIONS, MAX_PLAYERS)]
+    deal_rng: Key  # The state of the deal's generator, which tells it from the next deal.
+    plays: Small  # How many plays it covers. If that is 0, its sets are yet to be cleared.
 
 
-@compiled(inline=True)
-def _gaining_more(aces: int, takers: tuple[Cards, ...], points: int) -> Cards:
-    """Those of each class's takers whose capture is worth more than some points."""
-    cards, row = NO_CARDS, min(max(points + 1, 0), _MOST + 1)
-    for kind in range(len(_TARGET_CLASSES)):
-        cards |= takers[kind] & _GAIN_MORE[aces, row, kind]
-    return cards
-
-
-@compiled(inline=True)
-def _passed_up(past: Deal, mover: int, card: Card, irregular: Cards) -> tuple[Cards, Cards]:
-    """The cards that would have gained more than this one, and those that `greedy` prefers.
-
-    A capture is worth its two cards, unless both are `irregular`.
-    """
-    chosen = play_appeal(past, mover, card)
-    takers = (
-        matching_any(past.table),
-        matching_any(past.table & _TARGET_CLASSES[1]),
-        MATCHES[SPADES] if past.table & _TARGET_CLASSES[2] else NO_CARDS,
-        MATCHES[CLUBS] if past.table & _TARGET_CLASSES[3] else NO_CARDS,
-    )
-    richer = _gaining_more(past.black_aces, takers, gain_of(chosen))
-    preferred = _gaining_more(past.black_aces, takers, chosen - CAPTURE_APPEAL)
-    preferred |= _gaining_more(past.black_aces, takers, chosen - CAPTURE_APPEAL - 1) & (
-        only(card) - 1
-    )
-    preferred |= _LAID_BEFORE[past.black_aces, card] * (chosen < CAPTURE_APPEAL)
-    rivals = irregular & takers[0] & ~past.table
-    rivals *= past.table & irregular != NO_CARDS
-    for rival in each(rivals):
-        appealing = play_appeal(past, mover, rival)
-        richer |= (gain_of(appealing) > gain_of(chosen)) << rival
-        preferred |= (preference(appealing, rival) > preference(chosen, card)) << rival
-    return richer, preferred
+BELIEFS = record_type(Beliefs)
+NOTES = record_type(PlaySummary)
 
 
 @compiled(inline=True)
 def _take_back(past: Deal, mover: int, card: Card, target: Card) -> None:
-    taken = haul(past, card, max(target, 0)) * (target != NO_CARD)  # A branch would mispredict.
+    """Undo a move on the table and in the mover's pile."""
+    taken = NO_CARDS if target == NO_CARD else haul(past, card, target)
     past.table = (past.table | taken) & ~only(card)
     past.piles[mover] &= ~taken
 
 
 @compiled
-def _read_plays(deal: Deal, skipped: int, notes: Notes) -> None:
-    """Go back through the new plays, noting what each seat passed up and yet played later."""
-    past, later = scratch(1, DEAL)[0], scratch(MAX_PLAYERS, np.int64)
-    earlier = scratch(1, NOTES)[0]
+def _summarise_plays(deal: Deal, skipped_seat: int, summary: PlaySummary) -> None:
+    """Bring a summary up to date, by going back from the latest play to those that it covers."""
+    if summary.plays == 0:
+        for assumption in range(ASSUMPTIONS):
+            for seat in range(MAX_PLAYERS):
+                summary.passed_up[assumption, seat] = NO_CARDS
+                summary.surprises[assumption, seat] = NO_CARDS
+    old_summary = scratch(1, NOTES)[0]
+    copy_record(summary, old_summary)
+    past = scratch(1, DEAL)[0]
     copy_record(deal, past)
+    played_later = scratch(MAX_PLAYERS, np.int64)
     for seat in range(MAX_PLAYERS):
-        later[seat] = NO_CARDS
-        for reading in range(READINGS):
-            notes.passed_up[reading, seat] = notes.passed_up[reading, seat] if notes.plays else 0
-            notes.surprises[reading, seat] = notes.surprises[reading, seat] if notes.plays else 0
-    copy_record(notes, earlier)
-    irregular = (FIVES if deal.double_red_five == IN_PILE else RED_FIVES) | swept(deal)
-    mover = deal.player if plays_made(deal) == deal.turn else seat_after(deal, deal.player, 1)
-    for turn in range(plays_made(deal) - 1, max(notes.plays, deal.known_from) - 1, -1):
-        mover, card = seat_after(deal, mover, deal.players - 1), deal.plays[turn]
+        played_later[seat] = NO_CARDS
+
+    irregular = irregular_cards(deal)
+    first_turn = max(summary.plays, deal.known_from)
+    plays = plays_made(deal)
+    mover = seat_after(deal, deal.player, plays - deal.turn)  # Who makes the next play.
+    for turn in range(plays - 1, first_turn - 1, -1):
+        mover = seat_after(deal, mover, deal.players - 1)  # The seat before.
+        card = deal.plays[turn]
         if turn < deal.turn:
-            _take_back(past, mover, deal.stock[turn], deal.targets[2 * turn + 1])
-        _take_back(past, mover, card, deal.targets[2 * turn])
-        if mover != skipped:
-            passed = _passed_up(past, mover, card, irregular)
-            for reading in range(READINGS):
-                notes.surprises[reading, mover] |= passed[reading] & later[mover]
-                notes.surprises[reading, mover] |= earlier.passed_up[reading, mover] & only(card)
-                notes.passed_up[reading, mover] |= passed[reading]
-            later[mover] |= only(card)
-    notes.plays = plays_made(deal)
-
-
-_TINY = np.float32(1e-12)
+            _take_back(past, mover, deal.stock[turn], deal.targets[flip_move(turn)])
+        _take_back(past, mover, card, deal.targets[play_move(turn)])
+        if mover == skipped_seat:
+            continue
+        passed_up = cards_passed_up(past, mover, card, irregular)
+        for assumption in range(ASSUMPTIONS):
+            surprises = passed_up[assumption] & played_later[mover]
+            surprises |= old_summary.passed_up[assumption, mover] & only(card)
+            summary.surprises[assumption, mover] |= surprises
+            summary.passed_up[assumption, mover] |= passed_up[assumption]
+        played_later[mover] |= only(card)
+    summary.plays = plays
 
 
 @compiled(inline=True)
-def _members(beliefs: Beliefs, reading: int, kind: int) -> int:
-    """How many unseen cards are of a kind."""
+def _group_size(beliefs: Beliefs, assumption: int, group: int) -> int:
+    """How many unseen cards are in a group."""
     members = beliefs.unseen
-    for other in range(OPPONENTS):
-        passed_up = beliefs.passed_up[reading, other]
-        members &= passed_up if kind >> other & 1 else ~passed_up
+    for opponent in range(OPPONENTS):
+        passed_up = beliefs.passed_up[assumption, opponent]
+        members &= passed_up if group & (1 << opponent) else ~passed_up
     return count(members)
 
 
 @compiled(inline=True)
-def _fit_chances(deal: Deal, seat: int, beliefs: Beliefs) -> None:
+def _count_held(deal: Deal, seat: int, hidden: Cards, sizes: NDArray[np.float32]) -> None:
+    """Write how many of a seat's unseen cards each holder has."""
+    in_stock = count(hidden)
+    for opponent in range(OPPONENTS):
+        size = 0
+        if opponent < deal.players - 1:
+            size = hand_size(deal, opponent_seat(deal, seat, opponent))
+        sizes[opponent] = size
+        in_stock -= size
+    sizes[STOCK] = in_stock
+
+
+@compiled(inline=True)
+def _fit_chances(beliefs: Beliefs, assumption: int, holder_sizes: NDArray[np.float32]) -> None:
     """Scale the odds until each card is somewhere and each holder has its number of cards."""
     chances = beliefs.chances
-    sizes = scratch(HOLDERS, np.float32)
-    scales = scratch(HOLDERS, np.float32)
-    held = scratch(HOLDERS, np.float32)
-    counts = scratch(_KINDS, np.float32)
-    stock = count(beliefs.unseen)
-    for other in range(OPPONENTS):
-        size = hand_size(deal, seat_after(deal, seat, other + 1)) if other + 1 < deal.players else 0
-        sizes[other] = size
-        stock -= size
-    sizes[STOCK] = stock
-    for reading in range(READINGS):
-        for kind in range(_KINDS):
-            counts[kind] = _members(beliefs, reading, kind)
-            for holder in range(HOLDERS):
-                odds = PASSED_UP_ODDS[reading] if kind >> holder & 1 else 1.0
-                chances[kind, reading, holder] = sizes[holder] * odds
+    group_sizes = scratch(_GROUPS, np.float32)
+    for group in range(_GROUPS):
+        group_sizes[group] = _group_size(beliefs, assumption, group)
         for holder in range(HOLDERS):
-            scales[holder] = 1
-            chances[_KINDS, reading, holder] = 0
-        for _ in range(_FITTING_ROUNDS + 1):
+            odds = PASSED_UP_ODDS[assumption] if group & (1 << holder) else 1.0
+            chances[group, assumption, holder] = holder_sizes[holder] * odds
+
+    scales = scratch(HOLDERS, np.float32)
+    expected_sizes = scratch(HOLDERS, np.float32)
+    for holder in range(HOLDERS):
+        scales[holder] = 1
+        chances[_SEEN_GROUP, assumption, holder] = 0
+    for _ in range(_FITTING_PASSES):
+        for holder in range(HOLDERS):
+            expected_sizes[holder] = _TINY
+        for group in range(_GROUPS):
+            total = _TINY
             for holder in range(HOLDERS):
-                held[holder] = _TINY
-            for kind in range(_KINDS):
-                total = _TINY
-                for holder in range(HOLDERS):
-                    chances[kind, reading, holder] *= scales[holder]
-                    total += chances[kind, reading, holder]
-                for holder in range(HOLDERS):
-                    chances[kind, reading, holder] /= total
-                    held[holder] += counts[kind] * chances[kind, reading, holder]
+                chances[group, assumption, holder] *= scales[holder]
+                total += chances[group, assumption, holder]
             for holder in range(HOLDERS):
-                scales[holder] = sizes[holder] / held[holder]
+                chances[group, assumption, holder] /= total
+                expected_sizes[holder] += group_sizes[group] * chances[group, assumption, holder]
+        for holder in range(HOLDERS):
+            scales[holder] = holder_sizes[holder] / expected_sizes[holder]
+
+
+@compiled(inline=True)
+def _group_cards(beliefs: Beliefs, assumption: int) -> None:
+    """Write the group of each card."""
+    hidden = beliefs.unseen
+    first, second, third = beliefs.passed_up[assumption]
+    group_bits = (first & hidden, second & hidden, third & hidden, ~hidden)
+    write_bits(group_bits, beliefs.groups[assumption])
 
 
 @compiled
-def _conclude(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
+def _form_beliefs(deal: Deal, seat: int, summary: PlaySummary, beliefs: Beliefs) -> None:
+    """Work out a seat's beliefs from a summary of all the plays so far."""
     beliefs.unseen = unseen(deal, seat)
-    for other in range(OPPONENTS):
-        # The notes on an empty seat are empty.
-        mover = seat_after(deal, seat, other + 1) if other + 1 < deal.players else other + 1
-        for reading in range(READINGS):
-            beliefs.passed_up[reading, other] = notes.passed_up[reading, mover]
-            beliefs.surprises[reading, other] = notes.surprises[reading, mover]
-    _fit_chances(deal, seat, beliefs)
-    for reading in range(READINGS):
-        first, second, third = beliefs.passed_up[reading]
-        unknown = beliefs.unseen
-        bits = first & unknown, second & unknown, third & unknown, ~unknown
-        write_bits(bits, beliefs.kinds[reading])
+    for opponent in range(OPPONENTS):
+        other = seat_or_empty_after(deal, seat, opponent + 1)
+        for assumption in range(ASSUMPTIONS):
+            beliefs.passed_up[assumption, opponent] = summary.passed_up[assumption, other]
+            beliefs.surprises[assumption, opponent] = summary.surprises[assumption, other]
+    holder_sizes = scratch(HOLDERS, np.float32)
+    _count_held(deal, seat, beliefs.unseen, holder_sizes)
+    for assumption in range(ASSUMPTIONS):
+        _fit_chances(beliefs, assumption, holder_sizes)
+        _group_cards(beliefs, assumption)
 
 
 @compiled
 def infer(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Work out a seat's beliefs, from a deal or from that seat's view of it."""
-    notes = scratch(1, NOTES)[0]
-    notes.plays = 0
-    _read_plays(deal, seat, notes)
-    _conclude(deal, seat, notes, beliefs)
+    summary = scratch(1, NOTES)[0]
+    summary.plays = 0
+    _summarise_plays(deal, seat, summary)
+    _form_beliefs(deal, seat, summary, beliefs)
 
 
 @compiled
-def infer_on(deal: Deal, seat: int, notes: Notes, beliefs: Beliefs) -> None:
-    """As `infer`, reading only the plays that are new since these notes were last used."""
-    if notes.deal != deal.rng:
-        notes.deal, notes.plays = deal.rng, 0
-    _read_plays(deal, NOBODY, notes)
-    _conclude(deal, seat, notes, beliefs)
+def infer_incrementally(deal: Deal, seat: int, summary: PlaySummary, beliefs: Beliefs) -> None:
+    """As `infer`, going through only the plays that are new since this summary was last used."""
+    if summary.deal_rng != deal.rng:
+        summary.deal_rng = deal.rng
+        summary.plays = 0
+    _summarise_plays(deal, NOBODY, summary)  # Any seat may be the next to use it.
+    _form_beliefs(deal, seat, summary, beliefs)
 
 
 @compiled(inline=True)
-def chance_of(beliefs: Beliefs, card: Card, reading: int, holder: int) -> np.float32:
+def chance_of(beliefs: Beliefs, card: Card, assumption: int, holder: int) -> np.float32:
     """The chance that a holder has a card. It is zero for a card that is seen."""
-    return beliefs.chances[beliefs.kinds[reading, card], reading, holder]
+    group = beliefs.groups[assumption, card]
+    return beliefs.chances[group, assumption, holder]

@@ -1,7 +1,19 @@
-"""What a seat may know of a deal, and the way back through its public history."""
+"""What a seat may know of a deal, and how to replay the deal's public history.
+
+A replay goes like this, and works for a view as well as for a whole deal:
+
+    rewind(deal, replay)
+    while is_behind(replay, deal):
+        act(replay, recorded_action(replay, deal))
+"""
+
+from typing import Protocol
+
+import numpy as np
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record
+from redpoint_env.compiler.records import Array
 from redpoint_env.core.rules.cards import (
     ALL_CARDS,
     MAX_PLAYERS,
@@ -20,11 +32,29 @@ from redpoint_env.core.rules.state import (
     TURNS,
     Deal,
     face_up,
+    flip_move,
     flips_made,
     peeked,
+    play_move,
     plays_made,
     seat_after,
 )
+
+# The most that a seat can have. They are numbered from 0, in playing order after that seat.
+OPPONENTS = MAX_PLAYERS - 1
+
+
+class Moves(Protocol):
+    """Any record that has these two fields of a deal."""
+
+    plays: Array
+    targets: Array
+
+
+@compiled(inline=True)
+def opponent_seat(deal: Deal, seat: int, opponent: int) -> int:
+    """Where one of a seat's opponents sits."""
+    return seat_after(deal, seat, opponent + 1)
 
 
 @compiled
@@ -32,30 +62,36 @@ def conceal(deal: Deal, seat: int, view: Deal) -> None:
     """Copy a deal into `view` without the other hands, the stock and the generator."""
     copy_record(deal, view)
     view.viewer = seat
-    view.rng = view.taken_up = 0
+    view.rng = np.uint64(0)
+    view.taken_up = 0
     for other in range(MAX_PLAYERS):
         view.hands[other] = deal.hands[other] if other == seat else NO_CARDS
     flips = flips_made(deal)
     for turn in range(TURNS):
         view.stock[turn] = deal.stock[turn] if turn < flips else NO_CARD
-    if peeked(deal, seat) != NO_CARD:
-        view.stock[LAST_TURN] = peeked(deal, seat)
+    bottom = peeked(deal, seat)
+    if bottom != NO_CARD:
+        view.stock[LAST_TURN] = bottom
 
 
 @compiled
 def unseen(deal: Deal, seat: int) -> Cards:
     """The cards that, for all this seat knows, are in another hand or the stock."""
-    return ALL_CARDS & ~(face_up(deal) | deal.hands[seat] | maybe(peeked(deal, seat)))
+    seen = face_up(deal) | deal.hands[seat] | maybe(peeked(deal, seat))
+    return ALL_CARDS & ~seen
 
 
 @compiled
 def rewind(deal: Deal, start: Deal) -> None:
     """Write into `start` the deal before its first play. Of a view, what is known of it."""
     copy_record(deal, start)
-    table, seat = face_up(deal) & ~deal.flipped, deal.leader
+    # The opening table is all that is face up, and was neither flipped nor played.
+    table = face_up(deal) & ~deal.flipped
+    seat = deal.leader
     for turn in range(plays_made(deal)):
-        start.hands[seat] |= only(deal.plays[turn])
-        table ^= only(deal.plays[turn])
+        played = only(deal.plays[turn])
+        start.hands[seat] |= played
+        table ^= played
         seat = seat_after(deal, seat, 1)
     open_table(start, table)
 
@@ -67,9 +103,12 @@ def is_behind(replay: Deal, deal: Deal) -> bool:
 
 
 @compiled(inline=True)
-def recorded_action(replay: Deal, deal: Deal) -> Card:
+def recorded_action(replay: Deal, deal: Moves) -> Card:
     """The action that the deal took where its replay now stands."""
     if replay.phase == PLAY:
         return deal.plays[replay.turn]
-    target = deal.targets[2 * replay.turn + (replay.phase == FLIP_TARGET)]
-    return replay.pending if target == NO_CARD else target
+    move = flip_move(replay.turn) if replay.phase == FLIP_TARGET else play_move(replay.turn)
+    target = deal.targets[move]
+    if target == NO_CARD:  # The capture was declined, by naming the card itself.
+        return replay.pending
+    return target

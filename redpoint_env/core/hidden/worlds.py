@@ -1,32 +1,40 @@
 """Worlds: whole deals drawn from those that agree with a view.
 
-Under compulsory capture a hand is known to lack whole ranks, and drawing until a world fits can
-take millions of tries. So the ways to fill the hands are counted first, and a world is then
-drawn a card at a time, each with its exact chance.
+Usually a world is a shuffle of the unseen cards. But under compulsory capture a hand is known to
+lack whole ranks, and shuffling until a world fits can take millions of tries. A search may also
+want some cards to be likelier than others in a hand. Then each card has odds for each holder, and
+a world's weight is the product of its cards' odds.
+
+Such a world is drawn exactly, by dynamic programming. `count_ways` goes forward through the cards,
+and adds up the weights of all the ways in which the first n of them can give the hands any given
+numbers of cards. `draw_by_odds` then goes backward, and gives each card to a holder in proportion
+to the weight of the ways that this leaves.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, scratch
 from redpoint_env.compiler.records import Array, record_type
-from redpoint_env.core.hidden.knowledge import is_behind, recorded_action, rewind, unseen
-from redpoint_env.core.rules.cards import (
-    DECK_SIZE,
-    MAX_PLAYERS,
-    NO_CARD,
-    NO_CARDS,
-    matching_any,
-    only,
+from redpoint_env.core.hidden.knowledge import (
+    OPPONENTS,
+    is_behind,
+    opponent_seat,
+    recorded_action,
+    rewind,
+    unseen,
 )
+from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, NO_CARDS, matching_any, only
 from redpoint_env.core.rules.dealing import is_worthless
-from redpoint_env.core.rules.generator import fraction, shuffle
+from redpoint_env.core.rules.generator import Generator, fraction, shuffle
 from redpoint_env.core.rules.state import (
     COMPULSORY,
     DEAL,
+    LAST_TURN,
     NOBODY,
     OPENING_TABLE,
     PLAY,
@@ -34,30 +42,34 @@ from redpoint_env.core.rules.state import (
     Deal,
     flips_made,
     hand_size,
-    peeked,
-    seat_after,
+    knows_bottom,
 )
 from redpoint_env.core.rules.turn import act
 
-OPPONENTS = MAX_PLAYERS - 1
-_MAX_UNSEEN = DECK_SIZE - OPENING_TABLE - TURNS // MAX_PLAYERS
-_MAX_NEEDS = (TURNS // MAX_PLAYERS + 1) ** OPPONENTS  # The cards that each hand still needs.
-_ALL_NEEDS = OPPONENTS * _MAX_NEEDS
+_SMALLEST_STARTING_HAND = TURNS // MAX_PLAYERS
+_MAX_UNSEEN = DECK_SIZE - OPENING_TABLE - _SMALLEST_STARTING_HAND
+_MAX_STATES = (_SMALLEST_STARTING_HAND + 1) ** OPPONENTS  # Fewer players have fewer states.
+_STATES_OF_ALL_OPPONENTS = OPPONENTS * _MAX_STATES
 _MAX_TRIES = 10_000
 
 
 class Sampler:
-    """Opponents are indexed by how many places after the viewer they sit, less one."""
+    """All that is worked out once for a view, so that many worlds can be drawn for it.
 
-    size: int
-    needs: Annotated[Array, np.int64, OPPONENTS]
-    played: Annotated[Array, np.int64, OPPONENTS]
-    strides: Annotated[Array, np.int64, OPPONENTS + 1]
-    odds: Annotated[Array, np.float32, (OPPONENTS, DECK_SIZE)]  # Of each card, for a hand.
+    A *state* says how many cards each opponent is still to be given. As one number, it is the sum
+    of those counts, each times the opponent's stride.
+    """
+
+    size: int  # How many cards are unseen.
+    needs: Annotated[Array, np.int64, OPPONENTS]  # How many cards each opponent holds.
+    played: Annotated[Array, np.int64, OPPONENTS]  # The set of cards that each has played.
+    strides: Annotated[Array, np.int64, OPPONENTS + 1]  # After the last, the number of states.
+    odds: Annotated[Array, np.float32, (OPPONENTS, DECK_SIZE)]
     stock_odds: Annotated[Array, np.float32, DECK_SIZE]
-    ways: Annotated[Array, np.float32, (_MAX_UNSEEN + 1, _MAX_NEEDS)]
-    cards: Annotated[Array, np.int8, _MAX_UNSEEN]
-    weighted: bool
+    # By n and a state: the total weight of the ways to give out the first n cards in that state.
+    ways: Annotated[Array, np.float32, (_MAX_UNSEEN + 1, _MAX_STATES)]
+    cards: Annotated[Array, np.int8, _MAX_UNSEEN]  # The unseen cards, lowest first.
+    weighted: bool  # Whether worlds are drawn by `ways`, and not by a shuffle.
 
 
 SAMPLER = record_type(Sampler)
@@ -65,138 +77,183 @@ SAMPLER = record_type(Sampler)
 
 @compiled
 def prepare_sampler(view: Deal, sampler: Sampler) -> None:
-    """Make every world that the rules allow equally likely."""
+    """Set a sampler up for a view, so that every world that the rules allow is equally likely."""
     sampler.size = 0
     for card in each(unseen(view, view.viewer)):
         sampler.cards[sampler.size] = card
         sampler.stock_odds[card] = 1.0
         sampler.size += 1
-    replay, lacking = scratch(1, DEAL)[0], scratch(MAX_PLAYERS, np.int64)
-    rewind(view, replay)
-    for other in range(view.players - 1):
-        seat = seat_after(view, view.viewer, other + 1)
-        sampler.needs[other] = hand_size(view, seat)
-        sampler.played[other] = replay.hands[seat]
-        lacking[seat] = NO_CARDS
-    while view.capture == COMPULSORY and is_behind(replay, view):
-        action, matching = recorded_action(replay, view), matching_any(replay.table)
-        is_evidence = replay.player != view.viewer and replay.turn >= view.known_from
-        if is_evidence and replay.phase == PLAY and not matching & only(action):
-            lacking[replay.player] |= matching
-        act(replay, action)
-    for other in range(view.players - 1):
-        lacks = lacking[seat_after(view, view.viewer, other + 1)]
+    start = scratch(1, DEAL)[0]
+    rewind(view, start)
+    for opponent in range(view.players - 1):
+        seat = opponent_seat(view, view.viewer, opponent)
+        sampler.needs[opponent] = hand_size(view, seat)
+        sampler.played[opponent] = start.hands[seat]  # A view knows no more of a starting hand.
         for card in range(DECK_SIZE):
-            sampler.odds[other, card] = 0.0 if lacks & only(card) else 1.0
+            sampler.odds[opponent, card] = 1.0
     sampler.weighted = False
     if view.capture == COMPULSORY:
+        _rule_out_missed_captures(view, start, sampler)
         count_ways(view, sampler)
 
 
 @compiled
-def count_ways(view: Deal, sampler: Sampler) -> None:
-    """Make worlds follow `odds`: ways[n, needs] weighs the ways to fill `needs` from n cards."""
-    opponents, ways, strides = view.players - 1, sampler.ways, sampler.strides
-    sampler.weighted = True
-    strides[0] = 1
-    for other in range(opponents):
-        strides[other + 1] = strides[other] * (sampler.needs[other] + 1)
-    states = strides[opponents]
-    wants = scratch(_ALL_NEEDS, np.float32)  # In place of a branch: 1 or 0.
-    for needs in range(states):
-        ways[0, needs] = needs == 0
-    for other in range(opponents):
-        for block in range(0, states, strides[other + 1]):
-            for needs in range(strides[other + 1]):
-                wants[other * _MAX_NEEDS + block + needs] = needs >= strides[other]
-    for index in range(sampler.size):
-        card, before, after = sampler.cards[index], ways[index], ways[index + 1]
-        odds = sampler.stock_odds[card]
-        for needs in range(states):
-            after[needs] = odds * before[needs]
-        for other in range(opponents):
-            odds, stride = sampler.odds[other, card], strides[other]
-            for needs in range(stride, states):
-                after[needs] += odds * wants[other * _MAX_NEEDS + needs] * before[needs - stride]
+def _rule_out_missed_captures(view: Deal, replay: Deal, sampler: Sampler) -> None:
+    """Give no odds to any card that an opponent would have had to capture with, and did not.
+
+    `replay` comes as the view's start, and is played forward.
+    """
+    lacking = scratch(MAX_PLAYERS, np.int64)
+    for seat in range(MAX_PLAYERS):
+        lacking[seat] = NO_CARDS
+    while is_behind(replay, view):
+        action = recorded_action(replay, view)
+        capturing = matching_any(replay.table)
+        is_real_play = replay.phase == PLAY and replay.turn >= view.known_from
+        if is_real_play and not capturing & only(action):
+            lacking[replay.player] |= capturing
+        act(replay, action)
+    for opponent in range(view.players - 1):
+        for card in each(lacking[opponent_seat(view, view.viewer, opponent)]):
+            sampler.odds[opponent, card] = 0.0
 
 
 @compiled
-def draw_by_odds(view: Deal, sampler: Sampler, dice: Any, cards: np.ndarray) -> bool:
-    """Order the unseen cards as each opponent's hand in turn, and then the stock."""
+def count_ways(view: Deal, sampler: Sampler) -> None:
+    """Fill in a sampler's `ways`, so that from now on its worlds follow its odds."""
     opponents = view.players - 1
-    left, place = scratch(OPPONENTS, np.int64), scratch(MAX_PLAYERS, np.int64)
-    place[0] = 0
-    for other in range(opponents):
-        left[other] = sampler.needs[other]
-        place[other + 1] = place[other] + left[other]
-    stock, needs = place[opponents], sampler.strides[opponents] - 1
-    if sampler.ways[sampler.size, needs] == 0:
+    sampler.weighted = True
+    strides = sampler.strides
+    strides[0] = 1
+    for opponent in range(opponents):
+        strides[opponent + 1] = strides[opponent] * (sampler.needs[opponent] + 1)
+    states = strides[opponents]
+
+    # By opponent and state: 1 if they are still to be given a card, else 0. As a factor in place
+    # of a branch, it lets the innermost loop below work on many states at once.
+    wants_card = scratch(_STATES_OF_ALL_OPPONENTS, np.float32)
+    for opponent in range(opponents):
+        period = strides[opponent + 1]
+        for start in range(0, states, period):
+            for offset in range(period):
+                wants = 1.0 if offset >= strides[opponent] else 0.0
+                wants_card[opponent * _MAX_STATES + start + offset] = wants
+
+    ways = sampler.ways
+    for state in range(states):
+        ways[0, state] = 0.0
+    ways[0, 0] = 1.0  # With no cards, the only way is to give none.
+    for index in range(sampler.size):
+        card = sampler.cards[index]
+        without_card = ways[index]
+        with_card = ways[index + 1]
+        odds = sampler.stock_odds[card]
+        for state in range(states):
+            with_card[state] = odds * without_card[state]
+        for opponent in range(opponents):
+            odds = sampler.odds[opponent, card]
+            stride = strides[opponent]
+            for state in range(stride, states):
+                wanted = wants_card[opponent * _MAX_STATES + state]
+                with_card[state] += odds * wanted * without_card[state - stride]
+
+
+@compiled
+def draw_by_odds(
+    view: Deal, sampler: Sampler, generator: Generator, cards: NDArray[np.int8]
+) -> bool:
+    """Draw an order of the unseen cards: each opponent's hand in turn, and then the stock.
+
+    It returns False if the odds allow no way at all.
+    """
+    opponents = view.players - 1
+    stock = opponents  # As a holder, the stock comes after them.
+    still_needs = scratch(OPPONENTS, np.int64)
+    next_place = scratch(MAX_PLAYERS, np.int64)  # Where in `cards` each holder's next one goes.
+    next_place[0] = 0
+    for opponent in range(opponents):
+        still_needs[opponent] = sampler.needs[opponent]
+        next_place[opponent + 1] = next_place[opponent] + still_needs[opponent]
+    stock_start = next_place[stock]
+    state = sampler.strides[opponents] - 1  # The last state, in which every hand needs all.
+    if sampler.ways[sampler.size, state] == 0:
         return False
+
     for index in range(sampler.size - 1, -1, -1):
-        card, holder = sampler.cards[index], opponents
-        # Only a holder with some way left is ever chosen, whatever the rounding.
-        ticket = fraction(dice) * sampler.ways[index + 1, needs]
-        ticket -= sampler.stock_odds[card] * sampler.ways[index, needs]
-        for other in range(opponents):
-            if ticket >= 0 and left[other] > 0:
-                ways = sampler.ways[index, needs - sampler.strides[other]]
-                if ways * sampler.odds[other, card] > 0:
-                    ticket -= ways * sampler.odds[other, card]
-                    holder = other
-        if holder < opponents:
-            left[holder] -= 1
-            needs -= sampler.strides[holder]
-        cards[place[holder]] = card
-        place[holder] += 1
-    shuffle(dice, cards, stock, sampler.size)
+        card = sampler.cards[index]
+        # The holder is the one whose weight takes the threshold below zero. If rounding leaves
+        # some over, it is the last that has any weight, so that the rest can always be given out.
+        threshold = fraction(generator) * sampler.ways[index + 1, state]
+        holder = stock
+        threshold -= sampler.stock_odds[card] * sampler.ways[index, state]
+        for opponent in range(opponents):
+            if threshold >= 0 and still_needs[opponent] > 0:
+                ways_left = sampler.ways[index, state - sampler.strides[opponent]]
+                weight = ways_left * sampler.odds[opponent, card]
+                if weight > 0:
+                    threshold -= weight
+                    holder = opponent
+        if holder != stock:
+            still_needs[holder] -= 1
+            state -= sampler.strides[holder]
+        cards[next_place[holder]] = card
+        next_place[holder] += 1
+    shuffle(generator, cards, stock_start, sampler.size)
     return True
 
 
 @compiled
-def fill_world(view: Deal, sampler: Sampler, cards: np.ndarray, world: Deal) -> bool:
-    """Give out the unseen cards in this order; say whether no hand would have been redealt."""
+def fill_world(view: Deal, sampler: Sampler, cards: NDArray[np.int8], world: Deal) -> bool:
+    """Make a world by giving out the unseen cards in this order: to the hands, then the stock.
+
+    It returns False if the rules would have dealt one of those hands again.
+    """
     copy_record(view, world)
     world.viewer = NOBODY
-    position, playable = 0, True
-    for other in range(view.players - 1):
+    given = 0
+    is_playable = True
+    for opponent in range(view.players - 1):
         hand = NO_CARDS
-        for _ in range(sampler.needs[other]):
-            hand |= only(cards[position])
-            position += 1
-        world.hands[seat_after(view, view.viewer, other + 1)] = hand
-        playable &= not is_worthless(view, hand | sampler.played[other])
-    first = flips_made(view) - position
-    for index in range(position, sampler.size):
-        world.stock[first + index] = cards[index]
-    return playable
+        for _ in range(sampler.needs[opponent]):
+            hand |= only(cards[given])
+            given += 1
+        world.hands[opponent_seat(view, view.viewer, opponent)] = hand
+        if is_worthless(view, hand | sampler.played[opponent]):
+            is_playable = False
+    top_of_stock = flips_made(view)
+    for index in range(sampler.size - given):
+        world.stock[top_of_stock + index] = cards[given + index]
+    return is_playable
 
 
 @compiled
-def sample_world(view: Deal, sampler: Sampler, dice: Any, world: Deal) -> bool:
-    """Draw a world. It fails only for a view that no real deal could have shown."""
+def sample_world(view: Deal, sampler: Sampler, generator: Generator, world: Deal) -> bool:
+    """Draw a world. It returns False only for a view that no real deal could have shown."""
     cards = scratch(_MAX_UNSEEN, np.int8)
     for _ in range(_MAX_TRIES):
-        if not sampler.weighted:
+        if sampler.weighted:
+            if not draw_by_odds(view, sampler, generator, cards):
+                return False
+        else:
             for index in range(sampler.size):
                 cards[index] = sampler.cards[index]
-            shuffle(dice, cards, 0, sampler.size)
-        elif not draw_by_odds(view, sampler, dice, cards):
-            return False
+            shuffle(generator, cards, 0, sampler.size)
         if fill_world(view, sampler, cards, world):
             return True
     return False
 
 
 @compiled
-def reshuffle_stock(deal: Deal, seat: int, dice: Any) -> None:
+def reshuffle_stock(deal: Deal, seat: int, generator: Generator) -> None:
     """Shuffle the part of the stock that this seat has not seen."""
-    shuffle(dice, deal.stock, flips_made(deal), TURNS - (peeked(deal, seat) != NO_CARD))
+    stop = LAST_TURN if knows_bottom(deal, seat) else TURNS
+    shuffle(generator, deal.stock, flips_made(deal), stop)
 
 
 @compiled
-def discount_cards(view: Deal, sampler: Sampler, cards_of: np.ndarray, odds: float) -> None:
-    """Multiply the odds of each opponent holding a set of cards, and count the ways again."""
-    for other in range(view.players - 1):
-        for card in each(cards_of[other]):
-            sampler.odds[other, card] *= odds
+def discount_cards(view: Deal, sampler: Sampler, cards_of: NDArray[np.int64], odds: float) -> None:
+    """Multiply each opponent's odds of holding their set in `cards_of`, and count ways again."""
+    for opponent in range(view.players - 1):
+        for card in each(cards_of[opponent]):
+            sampler.odds[opponent, card] *= odds
     count_ways(view, sampler)

@@ -1,13 +1,13 @@
 """Loops for `Games`: many deals, with no rewards and no dealing again."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import count, scratch
-from redpoint_env.core.hidden.knowledge import conceal, unseen
+from redpoint_env.compiler.records import Key
+from redpoint_env.core.hidden.knowledge import conceal, opponent_seat, unseen
 from redpoint_env.core.hidden.worlds import (
     SAMPLER,
     Sampler,
@@ -15,88 +15,97 @@ from redpoint_env.core.hidden.worlds import (
     prepare_sampler,
     sample_world,
 )
-from redpoint_env.core.policies.signature import WORKSPACE
-from redpoint_env.core.rules.cards import DECK_SIZE, Cards, is_single, only, points_of
-from redpoint_env.core.rules.generator import branch
+from redpoint_env.core.rules.cards import Cards, contains, is_single, points_of
+from redpoint_env.core.rules.generator import GENERATOR, branch
 from redpoint_env.core.rules.settlement import score
-from redpoint_env.core.rules.state import DEAL, OVER, Deal, seat_after
+from redpoint_env.core.rules.state import DEAL, OVER, Deal, Deals
 from redpoint_env.core.rules.turn import act, legal_cards
 
 NO_ROW = -1
 
 
 @compiled
-def first_refused(deals: np.ndarray, cards: np.ndarray) -> int:
+def first_refused(deals: Deals, cards: np.ndarray) -> int:
     """The first unfinished row whose card is not legal, or NO_ROW."""
     for row in range(len(deals)):
-        is_legal = 0 <= cards[row] < DECK_SIZE and legal_cards(deals[row]) & only(cards[row])
-        if not is_legal and deals[row].phase != OVER:
+        deal = deals[row]
+        if deal.phase != OVER and not contains(legal_cards(deal), cards[row]):
             return row
     return NO_ROW
 
 
 @compiled
-def act_in_rows(deals: np.ndarray, rows: np.ndarray, cards: np.ndarray) -> int:
+def act_in_rows(deals: Deals, rows: np.ndarray, cards: np.ndarray) -> int:
     """Take a legal card in each of these rows that is unfinished; count those with a choice."""
     choices = 0
     for index in range(len(rows)):
         deal = deals[rows[index]]
         if deal.phase != OVER:
-            choices += not is_single(legal_cards(deal))
+            if not is_single(legal_cards(deal)):
+                choices += 1
             act(deal, cards[index])
     return choices
 
 
 @compiled
-def list_points(deals: np.ndarray, points: np.ndarray) -> None:
+def list_points(deals: Deals, points: np.ndarray) -> None:
+    """Write the points in each pile, by row and seat."""
     for row in range(len(deals)):
-        for seat in range(deals[row].players):
-            points[row, seat] = points_of(deals[row].piles[seat], deals[row].black_aces)
+        deal = deals[row]
+        for seat in range(deal.players):
+            points[row, seat] = points_of(deal.piles[seat], deal.black_aces)
 
 
 @compiled
-def list_scores(deals: np.ndarray, scores: np.ndarray) -> None:
+def list_scores(deals: Deals, scores: np.ndarray) -> None:
+    """Write the scores, by row and seat. Those of an unfinished deal are NaN."""
     for row in range(len(deals)):
-        for seat in range(deals[row].players):
-            scores[row, seat] = score(deals[row], seat) if deals[row].phase == OVER else np.nan
+        deal = deals[row]
+        for seat in range(deal.players):
+            scores[row, seat] = score(deal, seat) if deal.phase == OVER else np.nan
 
 
 @compiled
-def _multiply(odds: np.ndarray, given: np.ndarray, cards: Cards) -> None:
-    """A holder's number of cards is fixed, so its odds may be scaled to keep products in range."""
+def _multiply_odds(odds: NDArray[np.float32], factors: np.ndarray, cards: Cards) -> None:
+    """Multiply one holder's odds of these cards by factors that are first scaled to a mean of 1.
+
+    That keeps products in range, and changes no chance, as a holder's number of cards is fixed.
+    """
     mean = 0.0
     for card in each(cards):
-        mean += given[card] / count(cards)
+        mean += factors[card] / count(cards)
     for card in each(cards):
-        odds[card] *= given[card] / mean if mean else 0.0
+        scaled = factors[card] / mean if mean != 0 else 0.0
+        odds[card] *= scaled
 
 
 @compiled
-def _weigh(view: Deal, odds: np.ndarray, sampler: Sampler) -> None:
+def _apply_odds(view: Deal, odds: np.ndarray, sampler: Sampler) -> None:
     """Make a sampler follow these odds too, which have a row for each seat and then the stock."""
     hidden = unseen(view, view.viewer)
-    for other in range(view.players - 1):
-        _multiply(sampler.odds[other], odds[seat_after(view, view.viewer, other + 1)], hidden)
-    _multiply(sampler.stock_odds, odds[view.players], hidden)
+    for opponent in range(view.players - 1):
+        seat = opponent_seat(view, view.viewer, opponent)
+        _multiply_odds(sampler.odds[opponent], odds[seat], hidden)
+    _multiply_odds(sampler.stock_odds, odds[view.players], hidden)
     count_ways(view, sampler)
 
 
 @compiled
-def sample_rows(
-    deals: np.ndarray, odds: np.ndarray, key: Any, size: int, worlds: np.ndarray
-) -> int:
+def sample_rows(deals: Deals, odds: np.ndarray, rng_key: Key, size: int, worlds: Deals) -> int:
     """Draw `size` worlds for each deal's mover, by `odds` if that has rows.
 
     It returns the first row that no world fits, or NO_ROW.
     """
-    view, sampler, dice = scratch(1, DEAL)[0], scratch(1, SAMPLER)[0], scratch(1, WORKSPACE)[0]
+    view = scratch(1, DEAL)[0]
+    sampler = scratch(1, SAMPLER)[0]
+    generator = scratch(1, GENERATOR)[0]
     for row in range(len(deals)):
         conceal(deals[row], deals[row].player, view)
         prepare_sampler(view, sampler)
-        if len(odds) and view.phase != OVER:
-            _weigh(view, odds[row], sampler)
+        if len(odds) > 0 and view.phase != OVER:
+            _apply_odds(view, odds[row], sampler)
         for number in range(row * size, (row + 1) * size):
-            dice.rng = branch(key, number)
-            if not sample_world(view, sampler, dice, worlds[number]):
+            generator.rng = branch(rng_key, number)
+            if not sample_world(view, sampler, generator, worlds[number]):
                 return row
     return NO_ROW

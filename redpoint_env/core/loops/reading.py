@@ -1,21 +1,32 @@
-"""Loops for reading opponents: how well holdings explain their choices, and worlds of holdings."""
+"""Loops for reading opponents: how well holdings explain their choices, and worlds of holdings.
 
-from typing import Annotated, Any
+`seats/reading/` drives these, in this order:
+
+1. `list_choices` finds the positions in which an opponent had to choose.
+2. `draw_holdings` proposes what they may hold now, and `start_trials` begins a `Trial` of each.
+3. An agent is asked what it would have chosen with each holding. `try_by_policy` asks a compiled
+   one. Python asks any other itself, between `pose_rows` and `note_answers`.
+4. `pick_together` draws a holding for every opponent, and `deal_rows` makes worlds of those.
+
+An argument `views` is an array of one view.
+"""
+
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import copy_record, count, scratch
-from redpoint_env.compiler.records import Array, record_type
+from redpoint_env.compiler.records import Array, Key, Records, record_type
 from redpoint_env.core.hidden.holdings import (
     Holding,
     deal_holdings,
     draw_holding,
     hand_in,
     holding_of,
-    knows_bottom,
-    pose,
+    position_with,
     prepare_holdings,
 )
 from redpoint_env.core.hidden.knowledge import is_behind, recorded_action, rewind, unseen
@@ -25,22 +36,22 @@ from redpoint_env.core.policies.values import best_valued, stay_stoppable
 from redpoint_env.core.rules.cards import (
     ALL_CARDS,
     DECK_SIZE,
-    NO_CARD,
     NO_CARDS,
     Card,
     Cards,
     only,
 )
 from redpoint_env.core.rules.dealing import is_worthless
-from redpoint_env.core.rules.generator import fraction
+from redpoint_env.core.rules.generator import GENERATOR, Generator, fraction
 from redpoint_env.core.rules.state import (
     DEAL,
-    LAST_TURN,
     PLAY,
     Deal,
+    Deals,
     first_real_moment,
     hand_size,
     moment,
+    peeked,
     seats_after,
 )
 from redpoint_env.core.rules.turn import act, legal_cards
@@ -51,29 +62,30 @@ _NEGLIGIBLE = 1e-100  # A lower likelihood counts as 0, so that no weight underf
 class Evidence:
     """One choice that an opponent made, and what an agent has done in their place.
 
-    Each hidden card has a contest with the card that was chosen, over the hands that held it.
+    The two arrays are by hidden card, and add up over the trials in which that card was a legal
+    alternative. If the agent mostly prefers it to the chosen card, the opponent hardly held it.
     """
 
-    chosen: int
-    asked: int
+    chosen: Card
+    asked: int  # How many times the agent was asked about this choice.
     ruled_out: int  # How many of those times the agent could not have chosen it.
-    for_chosen: Annotated[Array, np.float64, DECK_SIZE]  # The chances of the chosen card, added up.
-    for_hidden: Annotated[Array, np.float64, DECK_SIZE]  # Those of the hidden card itself.
+    for_chosen: Annotated[Array, np.float64, DECK_SIZE]  # The agent's chances of the chosen card.
+    for_hidden: Annotated[Array, np.float64, DECK_SIZE]  # Its chances of the hidden card itself.
 
 
 class Noise:
     """How an agent strays from its best card."""
 
-    epsilon: float
-    temperature: float
+    epsilon: float  # The chance that it plays any legal card.
+    temperature: float  # Above 0, it draws its card by the softmax of its values over this.
 
 
 class Trial:
     """A holding, and how well it explains an opponent's choices."""
 
     holding: Holding
-    likelihood: float  # The agent's chance of the choices that are explained.
-    unexplained: int  # Asking stops at a choice that the agent could not have made.
+    likelihood: float  # The agent's chance of making all the choices that are explained so far.
+    unexplained: int  # How many choices are left. Asking stops at one that rules it out.
     is_ruled_out: bool
 
 
@@ -83,7 +95,7 @@ TRIAL = record_type(Trial)
 
 
 @compiled
-def list_choices(views: np.ndarray, seat: int, choices: np.ndarray, evidence: np.ndarray) -> int:
+def list_choices(views: Deals, seat: int, choices: Deals, evidence: Records) -> int:
     """Write the position before each real choice of a seat, and count them.
 
     The seat's hand in each holds only the cards that it has played since.
@@ -95,7 +107,8 @@ def list_choices(views: np.ndarray, seat: int, choices: np.ndarray, evidence: np
     while is_behind(replay, view):
         action = recorded_action(replay, view)
         is_real = replay.player == seat and moment(replay) >= first_real_moment(view)
-        if is_real and (replay.phase != PLAY or hand_size(replay, seat) > 1):
+        is_last_card = replay.phase == PLAY and hand_size(replay, seat) <= 1
+        if is_real and not is_last_card:
             copy_record(replay, choices[found])
             evidence[found].chosen = action
             found += 1
@@ -104,29 +117,29 @@ def list_choices(views: np.ndarray, seat: int, choices: np.ndarray, evidence: np
 
 
 @compiled
-def allowed_cards(views: np.ndarray, seat: int) -> Cards:
+def allowed_cards(views: Deals, seat: int) -> Cards:
     """The unseen cards that the rules let a seat hold, given its play."""
     view = views[0]
     sampler = scratch(1, SAMPLER)[0]
     prepare_sampler(view, sampler)
-    other = seats_after(view, view.viewer, seat) - 1
+    opponent = seats_after(view, view.viewer, seat) - 1
     cards = NO_CARDS
     for card in each(unseen(view, view.viewer)):
-        if sampler.odds[other, card] > 0:
+        if sampler.odds[opponent, card] > 0:
             cards |= only(card)
     return cards
 
 
 @compiled
-def true_holding(deals: np.ndarray, seat: int) -> Holding:
+def true_holding(deals: Deals, seat: int) -> Holding:
+    """What a seat really holds in a whole deal."""
     deal = deals[0]
-    bottom = deal.stock[LAST_TURN] if knows_bottom(deal, seat) else NO_CARD
-    return holding_of(deal.hands[seat], bottom)
+    return holding_of(deal.hands[seat], peeked(deal, seat))
 
 
 @compiled
 def draw_holdings(
-    views: np.ndarray, seat: int, odds: np.ndarray, key: Any, holdings: np.ndarray
+    views: Deals, seat: int, odds: np.ndarray, rng_key: Key, holdings: np.ndarray
 ) -> float:
     """Draw holdings by the product of their hands' odds, and return the sum of all such products.
 
@@ -134,13 +147,13 @@ def draw_holdings(
     """
     view = views[0]
     sampler = scratch(1, SAMPLER)[0]
-    dice = scratch(1, WORKSPACE)[0]
-    dice.rng = key
+    generator = scratch(1, GENERATOR)[0]
+    generator.rng = rng_key
     prepare_sampler(view, sampler)
     total = prepare_holdings(view, seat, odds, sampler)
     if total > 0:
         for index in range(len(holdings)):
-            holdings[index] = draw_holding(view, seat, sampler, dice)
+            holdings[index] = draw_holding(view, seat, sampler, generator)
     return total
 
 
@@ -163,7 +176,7 @@ def add_to_cards(holdings: np.ndarray, weights: np.ndarray, totals: np.ndarray) 
 
 @compiled
 def start_trials(
-    views: np.ndarray, seat: int, choices: int, holdings: np.ndarray, trials: np.ndarray
+    views: Deals, seat: int, choices: int, holdings: np.ndarray, trials: Records
 ) -> None:
     """Begin a trial of each holding. One is ruled out if its deal would have been dealt again."""
     start = scratch(1, DEAL)[0]
@@ -177,97 +190,106 @@ def start_trials(
 
 
 @compiled
-def _note_answer(
-    position: Deal, best: Card, values: np.ndarray, noise: Noise, seen: Evidence, trial: Trial
+def _write_chances(
+    legal: Cards, best: Card, values: np.ndarray, noise: Noise, chances: NDArray[np.float64]
 ) -> None:
-    """Take in an agent's best card, and its values if it has a temperature, at one choice."""
-    legal = legal_cards(position)
-    chances = scratch(DECK_SIZE, np.float64)
+    """Write an agent's chance of playing each legal card. Only a temperature needs `values`."""
     total = 0.0
     for card in each(legal):
         if card == best:
             chances[card] = 1.0
-        elif noise.temperature:
+        elif noise.temperature > 0:
             chances[card] = np.exp((values[card] - values[best]) / noise.temperature)
         else:
             chances[card] = 0.0
         total += chances[card]
     for card in each(legal):
         chances[card] = (1 - noise.epsilon) * chances[card] / total + noise.epsilon / count(legal)
-    chance = chances[seen.chosen] if legal & only(seen.chosen) else 0.0
+
+
+@compiled
+def _record_answer(
+    position: Deal, best: Card, values: np.ndarray, noise: Noise, evidence: Evidence, trial: Trial
+) -> None:
+    """Update a trial, and the evidence on one choice, by what an agent answered there."""
+    legal = legal_cards(position)
+    chances = scratch(DECK_SIZE, np.float64)
+    _write_chances(legal, best, values, noise, chances)
+    chance_of_chosen = chances[evidence.chosen] if legal & only(evidence.chosen) else 0.0
     for card in each(legal & hand_in(trial.holding)):
-        seen.for_chosen[card] += chance
-        seen.for_hidden[card] += chances[card]
-    seen.asked += 1
-    if trial.likelihood * chance > _NEGLIGIBLE:
-        trial.likelihood *= chance
+        evidence.for_chosen[card] += chance_of_chosen
+        evidence.for_hidden[card] += chances[card]
+    evidence.asked += 1
+    if trial.likelihood * chance_of_chosen > _NEGLIGIBLE:
+        trial.likelihood *= chance_of_chosen
         trial.unexplained -= 1
     else:
         trial.is_ruled_out = True
-        seen.ruled_out += 1
+        evidence.ruled_out += 1
 
 
 @compiled
 def try_by_policy(
-    policies: np.ndarray,
-    noises: np.ndarray,
-    choices: np.ndarray,
-    evidence: np.ndarray,
+    policies: Records,
+    noises: Records,
+    choices: Deals,
+    evidence: Records,
     order: np.ndarray,
-    trials: np.ndarray,
+    trials: Records,
 ) -> None:
-    """Ask a policy about the choices in this order, for each trial until it is ruled out."""
+    """Ask `policies[0]` about the choices in this order, for each trial until it is ruled out."""
     position = scratch(1, DEAL)[0]
     workspace = scratch(1, WORKSPACE)[0]
     noise = noises[0]
     for index in range(len(trials)):
         trial = trials[index]
         stay_stoppable(trial.holding)
-        for number in order:
+        for step in range(len(order)):
             if trial.is_ruled_out:
                 break
-            pose(choices[number], trial.holding, position)
+            number = order[step]
+            position_with(choices[number], trial.holding, position)
             workspace.rng = 0
             workspace.explain = noise.temperature > 0
             best = consult(policies[0], position, workspace)
-            if noise.temperature:
+            if noise.temperature > 0:  # It may have drawn another card than its best.
                 best = best_valued(legal_cards(position), workspace)
-            _note_answer(position, best, workspace.values, noise, evidence[number], trial)
+            _record_answer(position, best, workspace.values, noise, evidence[number], trial)
 
 
 @compiled
-def pose_rows(choices: np.ndarray, trials: np.ndarray, positions: np.ndarray) -> None:
-    """Write the first of these choices once for each trial, for Python to ask an agent."""
+def pose_rows(choices: Deals, trials: Records, positions: Deals) -> None:
+    """Write the position of `choices[0]` with each trial's holding, for Python to ask an agent."""
     for row in range(len(trials)):
-        pose(choices[0], trials[row].holding, positions[row])
+        position_with(choices[0], trials[row].holding, positions[row])
 
 
 @compiled
 def note_answers(
-    positions: np.ndarray,
+    positions: Deals,
     rows: np.ndarray,
     cards: np.ndarray,
     values: np.ndarray,
-    noises: np.ndarray,
-    evidence: np.ndarray,
-    trials: np.ndarray,
+    noises: Records,
+    evidence: Records,
+    trials: Records,
 ) -> None:
-    """Take in what Python's agent answered in these rows, at the first choice of `evidence`."""
+    """Update the trials in these rows, and `evidence[0]`, by what Python's agent answered."""
     for index in range(len(rows)):
         row = rows[index]
-        _note_answer(
+        _record_answer(
             positions[row], cards[index], values[index], noises[0], evidence[0], trials[row]
         )
 
 
 @compiled(inline=True)
-def _pick(totals: np.ndarray, start: int, stop: int, dice: Any) -> int:
-    """Draw a place in range(start, stop), by weights whose running totals there end at 1."""
-    ticket = fraction(dice)
+def _draw_place(totals: np.ndarray, start: int, stop: int, generator: Generator) -> int:
+    """Draw a place in range(start, stop), by bisecting running totals of weights that end at 1."""
+    uniform = fraction(generator)
     last = stop - 1
     while start < last:
         middle = (start + last) // 2
-        if totals[middle] > ticket:
+        if totals[middle] > uniform:
             last = middle
         else:
             start = middle + 1
@@ -279,51 +301,53 @@ def pick_together(
     holdings: np.ndarray,
     totals: np.ndarray,
     starts: np.ndarray,
-    key: Any,
+    rng_key: Key,
     tries: int,
     picks: np.ndarray,
 ) -> int:
     """Fill rows of `picks` with a holding's place for each opponent, such that none share a card.
 
-    Each opponent's holdings begin at their place in `starts`. It returns how many rows it filled.
+    Each opponent's holdings begin at their place in `starts`, and `totals` has the running totals
+    of their weights. A try draws one for each opponent, and is rejected if two share a card. It
+    returns how many rows it filled.
     """
-    dice = scratch(1, WORKSPACE)[0]
-    dice.rng = key
+    generator = scratch(1, GENERATOR)[0]
+    generator.rng = rng_key
     opponents = len(starts) - 1
     found = 0
     for _ in range(tries):
         if found == len(picks):
             break
-        stay_stoppable(dice.rng)
+        stay_stoppable(generator.rng)
         taken = NO_CARDS
-        for other in range(opponents):
-            place = _pick(totals, starts[other], starts[other + 1], dice)
+        for opponent in range(opponents):
+            place = _draw_place(totals, starts[opponent], starts[opponent + 1], generator)
             if holdings[place] & taken:
                 break
             taken |= holdings[place] & ALL_CARDS
-            picks[found, other] = place
-            if other == opponents - 1:
+            picks[found, opponent] = place
+            if opponent == opponents - 1:
                 found += 1
     return found
 
 
 @compiled
-def deal_rows(views: np.ndarray, holdings: np.ndarray, key: Any, worlds: np.ndarray) -> None:
+def deal_rows(views: Deals, holdings: np.ndarray, rng_key: Key, worlds: Deals) -> None:
     """Make a world of each row of holdings."""
-    dice = scratch(1, WORKSPACE)[0]
-    dice.rng = key
+    generator = scratch(1, GENERATOR)[0]
+    generator.rng = rng_key
     for row in range(len(worlds)):
-        deal_holdings(views[0], holdings[row], dice, worlds[row])
+        deal_holdings(views[0], holdings[row], generator, worlds[row])
 
 
 @compiled
-def deal_evenly(views: np.ndarray, key: Any, worlds: np.ndarray) -> bool:
-    """Draw worlds that take no move as evidence. It fails only for a view that cannot arise."""
+def deal_evenly(views: Deals, rng_key: Key, worlds: Deals) -> bool:
+    """Draw worlds that take no move as evidence. It returns False if the view cannot arise."""
     sampler = scratch(1, SAMPLER)[0]
-    dice = scratch(1, WORKSPACE)[0]
-    dice.rng = key
+    generator = scratch(1, GENERATOR)[0]
+    generator.rng = rng_key
     prepare_sampler(views[0], sampler)
-    for row in range(len(worlds)):  # noqa: SIM110
-        if not sample_world(views[0], sampler, dice, worlds[row]):
+    for row in range(len(worlds)):
+        if not sample_world(views[0], sampler, generator, worlds[row]):
             return False
     return True

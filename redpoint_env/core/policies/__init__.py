@@ -1,1 +1,1 @@
-"""Compiled agents: their signature, `random` and `greedy`, and playing a deal on by one."""
+"""Compiled agents: their signature, `random` and `greedy`, line-ups, and playing a deal out."""

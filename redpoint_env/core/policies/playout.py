@@ -1,7 +1,6 @@
-"""The one loop that plays a deal on."""
+"""The one compiled loop that plays a deal out, and greedy play by it."""
 
 from collections.abc import Callable
-from typing import Any
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import copy_record, scratch
@@ -15,17 +14,18 @@ from redpoint_env.core.rules.turn import act
 def play_out_by(choose: Callable[..., Card]) -> Callable[..., None]:
     """Make `play_out(deal, *context)`, which takes `choose(deal, *context)` at each decision.
 
-    It stops at the end of the deal, or where the choice is NO_CARD.
+    It stops at the end of the deal, or where the choice is NO_CARD. Each `choose` gets a loop of
+    its own, into which it can be inlined.
     """
 
-    def play_out(deal: Deal, *context: Any) -> None:
+    def play_out(deal: Deal, *context: object) -> None:
         while deal.phase != OVER:
             card = choose(deal, *context)
             if card == NO_CARD:
                 return
             act(deal, card)
 
-    # Machine code is linked by name.
+    # Machine code is linked by name, so each loop needs its own.
     play_out.__qualname__ = f"play_out_by.{choose.__module__}.{choose.__name__}"
     return compiled(play_out)
 

@@ -1,10 +1,14 @@
-"""From points in the piles to scores."""
+"""From points in the piles to scores.
+
+A seat's score is its points less the base, which is the mean of all seats' points, plus what two
+bonuses move between the seats. So the scores add up to zero.
+"""
 
 from redpoint_env.compiler import compiled
 from redpoint_env.core.rules.cards import DECK_POINTS, NO_CARDS, SCORING_CARDS, points_of
 from redpoint_env.core.rules.state import NOBODY, Deal
 
-_ROUNDING = 1e-9  # Scores may hold thirds. Two that are this close are equal.
+ROUNDING = 1e-9  # Scores may hold thirds. Two that are this close are equal.
 
 
 @compiled(inline=True)
@@ -19,9 +23,12 @@ def points_over_base(deal: Deal, seat: int) -> float:
 
 @compiled(inline=True)
 def double_red_five_transfer(deal: Deal, seat: int) -> int:
+    """What a seat wins or loses by the double red five, whose owner is paid by each other seat."""
     if deal.five_owner == NOBODY:
         return 0
-    return deal.red_five_payment * (deal.players - 1 if deal.five_owner == seat else -1)
+    if deal.five_owner == seat:
+        return deal.red_five_payment * (deal.players - 1)
+    return -deal.red_five_payment
 
 
 @compiled(inline=True)
@@ -31,12 +38,19 @@ def has_no_points(deal: Deal, seat: int) -> bool:
 
 @compiled
 def no_points_transfer(deal: Deal, seat: int) -> float:
+    """What a seat wins or loses by the bonus that each seat pays to any seat without points.
+
+    One payment is the base.
+    """
     if not deal.no_points_bonus:
         return 0.0
-    payments = deal.players if has_no_points(deal, seat) else 0
+    net_payments = 0
     for other in range(deal.players):
-        payments -= has_no_points(deal, other)
-    return payments * DECK_POINTS[deal.black_aces] / deal.players
+        if has_no_points(deal, other):
+            net_payments -= 1
+    if has_no_points(deal, seat):
+        net_payments += deal.players  # Its own is among them, and cancels the one counted above.
+    return net_payments * DECK_POINTS[deal.black_aces] / deal.players
 
 
 @compiled
@@ -49,25 +63,32 @@ def score_so_far(deal: Deal, seat: int) -> float:
 def score(deal: Deal, seat: int) -> float:
     """A seat's settlement in a finished deal."""
     total = score_so_far(deal, seat) + no_points_transfer(deal, seat)
-    return total if abs(total) > _ROUNDING else 0.0
+    return total if abs(total) > ROUNDING else 0.0
 
 
 @compiled
 def win_share(deal: Deal, seat: int) -> float:
-    """One for the highest score, shared between those who tie for it."""
-    own, tied = score(deal, seat), 0
+    """A seat's share of first place: 1 for the highest score, divided between those who tie."""
+    own_score = score(deal, seat)
+    winners = 0
     for other in range(deal.players):
-        if score(deal, other) > own + _ROUNDING:
+        other_score = score(deal, other)
+        if other_score > own_score + ROUNDING:
             return 0.0
-        tied += score(deal, other) > own - _ROUNDING
-    return 1 / tied
+        if other_score > own_score - ROUNDING:
+            winners += 1
+    return 1 / winners
 
 
 @compiled
 def rank_share(deal: Deal, seat: int) -> float:
-    """Evenly from 1 for the highest score to -1 for the lowest, with ties averaged."""
-    own, lead = score(deal, seat), 0
+    """A seat's place, evenly from 1 for the highest score to -1 for the lowest. Ties average."""
+    own_score = score(deal, seat)
+    net_seats_beaten = 0
     for other in range(deal.players):
-        gap = own - score(deal, other)
-        lead += int(gap > _ROUNDING) - int(gap < -_ROUNDING)
-    return lead / (deal.players - 1)
+        margin = own_score - score(deal, other)
+        if margin > ROUNDING:
+            net_seats_beaten += 1
+        elif margin < -ROUNDING:
+            net_seats_beaten -= 1
+    return net_seats_beaten / (deal.players - 1)

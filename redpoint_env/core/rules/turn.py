@@ -25,26 +25,31 @@ from redpoint_env.core.rules.state import (
     TOGETHER,
     TURNS,
     Deal,
+    flip_move,
+    play_move,
     seat_after,
 )
 
 
 @compiled(inline=True)
 def legal_cards(deal: Deal) -> Cards:
-    """What the player to move may name."""
+    """The actions of the player to move: cards to play, or targets for the pending card."""
     if deal.phase == PLAY or deal.phase == OVER:
         hand = deal.hands[deal.player]
         if deal.capture == COMPULSORY and deal.turn >= deal.known_from:
-            return hand & matching_any(deal.table) or hand
+            capturing = hand & matching_any(deal.table)
+            if capturing != NO_CARDS:
+                return capturing
         return hand
     targets = deal.table & MATCHES[deal.pending]
     if deal.phase == PLAY_TARGET and deal.capture == OPTIONAL:
-        return targets | only(deal.pending)
+        return targets | only(deal.pending)  # Naming the card itself declines the capture.
     return targets
 
 
 @compiled(inline=True)
 def legal_for(deal: Deal, seat: int) -> Cards:
+    """A seat's actions. It has none unless it is to move."""
     return legal_cards(deal) if seat == deal.player else NO_CARDS
 
 
@@ -56,6 +61,7 @@ def haul(deal: Deal, card: Card, target: Card) -> Cards:
 
 @compiled(inline=True)
 def earns_double_red_five(deal: Deal, pile: Cards, taken: Cards) -> bool:
+    """Whether a capture that adds these cards to a pile earns the bonus for both red fives."""
     if deal.double_red_five == TOGETHER:
         return taken & RED_FIVES == RED_FIVES
     if deal.double_red_five == IN_PILE:
@@ -92,24 +98,27 @@ def forced_target(deal: Deal, card: Card, may_decline: bool) -> Card:
 @compiled(inline=True)
 def act(deal: Deal, action: Card) -> None:
     """Take a legal action, and play on to the next decision."""
-    card, target = deal.pending, action
+    card = deal.pending
+    target = action
     if deal.phase == PLAY:
         card = action
         deal.hands[deal.player] ^= only(card)
         deal.plays[deal.turn] = card
-        target = forced_target(deal, card, deal.capture == OPTIONAL)
+        target = forced_target(deal, card, may_decline=deal.capture == OPTIONAL)
         if target == NO_CARD:
-            deal.pending, deal.phase = card, PLAY_TARGET
+            deal.pending = card
+            deal.phase = PLAY_TARGET
             return
     if deal.phase != FLIP_TARGET:
-        resolve(deal, card, target, 2 * deal.turn)
+        resolve(deal, card, target, play_move(deal.turn))
         card = deal.stock[deal.turn]
         deal.flipped |= only(card)
-        target = forced_target(deal, card, False)
+        target = forced_target(deal, card, may_decline=False)
         if target == NO_CARD:
-            deal.pending, deal.phase = card, FLIP_TARGET
+            deal.pending = card
+            deal.phase = FLIP_TARGET
             return
-    resolve(deal, card, target, 2 * deal.turn + 1)
+    resolve(deal, card, target, flip_move(deal.turn))
     deal.pending = NO_CARD
     deal.player = seat_after(deal, deal.player, 1)
     deal.turn += 1

@@ -97,12 +97,12 @@ def plain_columns(game, referee, action):
     return columns
 
 
-def passed_up(plays, seat, reading):
+def passed_up(plays, seat, assumption):
     """The cards that a seat would rather have played, and how many of them it played later."""
     cards, surprises = set(), 0
     for _, card, appeals in (play for play in plays if play[0] == seat):
         surprises += card in cards
-        if reading == "greedy":
+        if assumption == "greedy":
             rank = {c: (appealing, -NUMBER[c]) for c, appealing in appeals.items()}
         else:
             rank = {c: max(appealing - 1, 0) for c, appealing in appeals.items()}
@@ -120,23 +120,23 @@ def inferred_columns(referee, plays, action):
     points, ranks = (np.array([table[c] for c in unseen]) for table in (worth, RANK))
     gains = np.array([max(appeal(referee, c) - 1, 0) for c in unseen])
     gains = gains * ~np.isin(ranks, list(ranks_of(card).values()))
-    for reading, odds in (("sensible", 0.2), ("greedy", 0.004)):
+    for assumption, odds in (("sensible", 0.2), ("greedy", 0.004)):
         chances = np.tile(sizes, (len(unseen), 1))
         for place, holder in enumerate(HOLDERS[:3]):
-            cards, surprises = passed_up(plays, (*seats, None, None)[place], reading)
+            cards, surprises = passed_up(plays, (*seats, None, None)[place], assumption)
             chances[[c in cards for c in unseen], place] *= odds
-            columns[f"{reading}_{holder}_surprises"] = surprises
+            columns[f"{assumption}_{holder}_surprises"] = surprises
         for fitting in range(6):
             chances *= sizes / (chances.sum(axis=0) + 1e-12) if fitting else 1
             chances /= chances.sum(axis=1, keepdims=True)
         for holder, chance in zip(HOLDERS, chances.T, strict=True):
             share = 1 / 3 if holder == "stock" else 1
             for side, rank in ranks_of(card).items():
-                name = f"{side}_{reading}_{holder}_expected"
+                name = f"{side}_{assumption}_{holder}_expected"
                 columns[name] = 100 * share * chance @ (ranks == rank)
                 columns[f"{name}_points"] = 2 * share * chance @ (points * (ranks == rank))
             if holder != "stock":
-                columns[f"{reading}_{holder}_other_gain"] = 2 * chance @ gains
+                columns[f"{assumption}_{holder}_other_gain"] = 2 * chance @ gains
     return columns
 
 
@@ -206,10 +206,8 @@ def test_the_menu_is_in_greedys_order_and_every_column_is_what_the_reference_wor
         menu = sorted(referee.legal_actions(), key=liking, reverse=True)
         assert [card.name for card in game.view().menu] == menu
         assert menu[0] == reference.greedy(referee)
-        observation, rows = (
-            game.view().observation(encoding="menu"),
-            [menu_row(referee, a) for a in menu],
-        )
+        observation = game.view().observation(encoding="menu")
+        rows = [menu_row(referee, action) for action in menu]
         expected = [row[name] for row in rows for name in layout.columns("menu")]
         expected += [0] * (layout.slices["menu"].stop - len(expected))
         expected += map(menu_situation(game, referee, rows).get, layout.columns("situation"))
@@ -232,10 +230,8 @@ def test_the_menus_extras_are_those_of_the_cards_scaled_and_in_the_menus_order()
     cards, menu = Layout(**extras), Layout(encoding="menu", planes=True, **extras)
     for game, _, _ in positions(EACH_RULE[0]):
         view = game.view()
-        raw, seen = (
-            view.observation(**extras),
-            view.observation(encoding="menu", planes=True, **extras),
-        )
+        raw = view.observation(**extras)
+        seen = view.observation(encoding="menu", planes=True, **extras)
         assert menu.space().contains(seen)
         for name, scale in {"taken": 1, "turn": 24, "history": 52}.items():
             assert menu.part(seen, name) * scale == pytest.approx(cards.part(raw, name))

@@ -41,22 +41,8 @@ def reshuffled(game, seat, rng):
     if rules.peek and game.order_of(seat) == rules.players - 1:
         known.add(deck[-1])
     places = [place for place, card in enumerate(deck) if card not in known]
-    for swaps in (
-        60,
-        60,
-        10,
-        10,
-        3,
-        3,
-        3,
-        1,
-        1,
-        1,
-        1,
-        1,
-        1,
-        0,
-    ):  # Few decks fit compulsory capture.
+    # Few decks fit compulsory capture, so each failure is followed by a gentler try.
+    for swaps in (60, 60, 10, 10, 3, 3, 3, 1, 1, 1, 1, 1, 1, 0):
         other = deck.copy()
         for _ in range(swaps if places else 0):
             first, second = rng.choice(places), rng.choice(places)

@@ -27,7 +27,6 @@ from redpoint_env.core.rules.cards import (
     POINTS,
     SUITS,
     Card,
-    only,
     points_of,
 )
 from redpoint_env.core.rules.state import PLAY, Deal, swept
@@ -77,8 +76,8 @@ def _target_suits(deal: Deal, card: Card) -> int:
 @compiled(inline=True)
 def _is_irregular(deal: Deal, card: Card) -> bool:
     """Whether a card may gain more than it and its target are worth: by a bonus, or a sweep."""
-    is_special = (FIVES | swept(deal)) & only(card) != NO_CARDS
-    return is_special and _target_suits(deal, card) != NO_CARDS
+    special_targets = deal.table & (FIVES | swept(deal))
+    return special_targets & MATCHES[card] != NO_CARDS
 
 
 @compiled

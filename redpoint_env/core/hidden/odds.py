@@ -66,20 +66,18 @@ def _chance_of_playable_hands(deal: Deal) -> float:
 
 
 @compiled
-def _weight_of_full_table(deal: Deal, table: Cards, known: NDArray[np.float64]) -> float:
-    """The chance that a deal with this opening table, and no hands yet, turns out playable.
+def _chance_with_table(deal: Deal, table: Cards, known: NDArray[np.float64]) -> float:
+    """The chance of playable hands, for a deal that has none yet, with this opening table.
 
-    The hands' chance depends only on how many of the table's cards score. `known` caches it so.
+    It depends only on how many of the table's cards score, so `known` caches it by that number.
     """
-    trial = scratch(1, DEAL)[0]
-    copy_record(deal, trial)
-    trial.table = table
     scoring = count(table & SCORING_CARDS[deal.black_aces])
     if known[scoring] == _NOT_YET_KNOWN:
-        known[scoring] = _chance_of_playable_hands(trial)
-    for seat in range(MAX_PLAYERS):
-        trial.hands[seat] = ALL_CARDS  # So that only the table can be at fault.
-    return known[scoring] if redeal_reason(trial) == PLAYABLE else 0.0
+        with_table = scratch(1, DEAL)[0]
+        copy_record(deal, with_table)
+        with_table.table = table
+        known[scoring] = _chance_of_playable_hands(with_table)
+    return known[scoring]
 
 
 @compiled
@@ -88,19 +86,23 @@ def _weight_of_tables(deal: Deal) -> float:
     known = scratch(_SCORING_COUNTS, np.float64)
     for scoring in range(_SCORING_COUNTS):
         known[scoring] = _NOT_YET_KNOWN
+    trial = scratch(1, DEAL)[0]
+    copy_record(deal, trial)
+    for seat in range(MAX_PLAYERS):
+        trial.hands[seat] = ALL_CARDS  # So that only its table can be a reason to redeal.
 
     # A depth-first search adds cards in rising order, so it meets each table once. At each depth,
     # the lowest of the candidates is the card that is being tried.
     candidates = scratch(OPENING_TABLE, np.int64)
     candidates[0] = ALL_CARDS & ~deal.table
     depth = 0
-    table = deal.table
     total = 0.0
     while True:
-        if count(table) == OPENING_TABLE:
-            total += _weight_of_full_table(deal, table, known)
+        if count(trial.table) == OPENING_TABLE:
+            if redeal_reason(trial) == PLAYABLE:
+                total += _chance_with_table(deal, trial.table, known)
         elif candidates[depth] != NO_CARDS:
-            table |= only(lowest(candidates[depth]))
+            trial.table |= only(lowest(candidates[depth]))
             candidates[depth + 1] = without_lowest(candidates[depth])
             depth += 1
             continue
@@ -108,7 +110,7 @@ def _weight_of_tables(deal: Deal) -> float:
         if depth == 0:
             return total
         depth -= 1
-        table ^= only(lowest(candidates[depth]))
+        trial.table ^= only(lowest(candidates[depth]))
         candidates[depth] = without_lowest(candidates[depth])
 
 

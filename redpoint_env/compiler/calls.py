@@ -1,4 +1,7 @@
-"""Calls that Numba does not offer: unchecked from Python, by address, and back into Python."""
+"""Calls that Numba does not offer: unchecked from Python, by address, and back into Python.
+
+The two `build_` functions emit LLVM's instructions for intrinsics, as `intrinsics.py` describes.
+"""
 
 from collections.abc import Callable
 from functools import cache

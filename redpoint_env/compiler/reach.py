@@ -1,7 +1,7 @@
 """Which compiled functions have run. Only code with bounds checks keeps this record.
 
-A check guards nothing in a function that no test runs, so CI fails if there is one. Each function
-has a flag in this module, which its machine code sets as it starts.
+A check guards nothing in a function that no test runs, so `tests/reach.py` fails CI if there is
+one. Each function has a flag in this module, which its machine code sets as it starts.
 """
 
 import ctypes

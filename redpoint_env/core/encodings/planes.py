@@ -108,6 +108,5 @@ def write_state(deal: Deal, seat: int, out: NDArray[np.int8]) -> None:
         write_plane(deal.hands[other], out, STATE_HANDS + places * DECK_SIZE)
     write_plane(NO_CARDS, out, STATE_STOCK)
     flips = flips_made(deal)
-    for turn in range(TURNS):  # Over all turns, so that there is no branch to mispredict.
-        place_in_stock = turn - flips + 1
-        out[STATE_STOCK + deal.stock[turn]] = max(place_in_stock, 0)
+    for turn in range(flips, TURNS):
+        out[STATE_STOCK + deal.stock[turn]] = turn - flips + 1

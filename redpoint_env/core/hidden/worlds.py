@@ -129,15 +129,14 @@ def count_ways(view: Deal, sampler: Sampler) -> None:
         strides[opponent + 1] = strides[opponent] * (sampler.needs[opponent] + 1)
     states = strides[opponents]
 
-    # By opponent and state: 1 if they are still to be given a card, else 0. As a factor in place
-    # of a branch, it lets the innermost loop below work on many states at once.
-    wants_card = scratch(_STATES_OF_ALL_OPPONENTS, np.float32)
+    # By opponent and state: whether they are still to be given a card. Looking that up spares the
+    # innermost loop below a division.
+    wants_card = scratch(_STATES_OF_ALL_OPPONENTS, np.bool_)
     for opponent in range(opponents):
         period = strides[opponent + 1]
         for start in range(0, states, period):
             for offset in range(period):
-                wants = 1.0 if offset >= strides[opponent] else 0.0
-                wants_card[opponent * _MAX_STATES + start + offset] = wants
+                wants_card[opponent * _MAX_STATES + start + offset] = offset >= strides[opponent]
 
     ways = sampler.ways
     for state in range(states):
@@ -154,8 +153,8 @@ def count_ways(view: Deal, sampler: Sampler) -> None:
             odds = sampler.odds[opponent, card]
             stride = strides[opponent]
             for state in range(stride, states):
-                wanted = wants_card[opponent * _MAX_STATES + state]
-                with_card[state] += odds * wanted * without_card[state - stride]
+                if wants_card[opponent * _MAX_STATES + state]:
+                    with_card[state] += odds * without_card[state - stride]
 
 
 @compiled

@@ -185,3 +185,20 @@ def test_a_record_that_is_compared_has_no_padding_whatever_its_fields():
 
     odd = record_type(Odd, compared=True)
     assert odd.itemsize == sum(odd[name].itemsize for name in odd.names) == 16
+
+
+def test_the_stock_compiler_does_not_take_a_workspace_for_a_bare_generator(tmp_path):
+    """It warns of an experimental feature if one record's fields begin with all of another's."""
+    code = """
+import warnings
+import numpy as np
+from numba.core.errors import NumbaWarning
+from redpoint_env.compiler import compiled
+from redpoint_env.core.policies.signature import WORKSPACE
+from redpoint_env.core.rules.generator import GENERATOR, below
+warnings.simplefilter("always", NumbaWarning)
+draw = compiled(lambda generators, workspaces: below(generators[0], 9) + below(workspaces[0], 9))
+draw(np.zeros(1, GENERATOR), np.zeros(1, WORKSPACE))
+"""
+    settings = {"REDPOINT_COMPILER": "stock", "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert "Warning" not in python(code, tmp_path, "stderr", **settings)

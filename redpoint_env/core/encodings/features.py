@@ -268,11 +268,11 @@ def write_features(deal: Deal, out: NDArray[np.int8]) -> int:
     """Write a row for each legal card, lowest first, into a flat array; return how many."""
     beliefs = scratch(1, BELIEFS)[0]
     infer(deal, deal.player, beliefs)
-    return write_believed(deal, beliefs, out)
+    return write_features_given(deal, beliefs, out)
 
 
 @compiled
-def write_believed(deal: Deal, beliefs: Beliefs, out: NDArray[np.int8]) -> int:
+def write_features_given(deal: Deal, beliefs: Beliefs, out: NDArray[np.int8]) -> int:
     """As `write_features`, given the mover's beliefs."""
     # A row's threats leave out its own two ranks. So all are added up once, and each row subtracts.
     capturing = matching_any(deal.table)

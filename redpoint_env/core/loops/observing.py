@@ -9,7 +9,7 @@ import numpy as np
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import scratch, write_plane
 from redpoint_env.compiler.records import Records
-from redpoint_env.core.encodings.features import WIDTH, write_believed
+from redpoint_env.core.encodings.features import WIDTH, write_features_given
 from redpoint_env.core.encodings.menu import list_menu, write_menu
 from redpoint_env.core.encodings.planes import write_basic, write_history, write_state
 from redpoint_env.core.hidden.beliefs import BELIEFS, infer, infer_incrementally
@@ -90,7 +90,7 @@ def add_features(
                 infer_incrementally(deal, deal.player, summaries[row], beliefs)
             else:
                 infer(deal, deal.player, beliefs)
-            cards_written = write_believed(deal, beliefs, features)
+            cards_written = write_features_given(deal, beliefs, features)
         unused = features[cards_written * WIDTH :]
         for index in range(len(unused)):
             unused[index] = 0

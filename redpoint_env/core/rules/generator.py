@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from redpoint_env.compiler import compiled
 from redpoint_env.compiler.intrinsics import count
-from redpoint_env.compiler.records import Key, record_type
+from redpoint_env.compiler.records import Key
 from redpoint_env.core.rules.cards import Card, Cards, nth
 
 Keys = NDArray[np.uint64]
@@ -26,7 +26,9 @@ class Generator(Protocol):
     rng: Key
 
 
-GENERATOR = record_type(Generator)  # The record that has nothing else.
+# A record that is only a generator. Without a second field, Numba's stock compiler would take any
+# record that starts with `rng` for a subtype of it, and warn of an experimental feature.
+GENERATOR = np.dtype([("rng", np.uint64), ("unused", np.int8)], align=True)
 
 # Numba makes a float of a sum of signed and unsigned words, so all of these are unsigned.
 _STEP = np.uint64(0x9E3779B97F4A7C15)

@@ -54,7 +54,7 @@ def keep_in_cache(dispatcher: Any, function: FunctionType) -> None:
     """
     try:
         numba_cache = caching.FunctionCache(function)
-        del numba_cache._cache_file  # noqa: SLF001 (It fails if Numba has renamed this.)
+        del numba_cache._cache_file
         store = Store(CacheFiles(numba_cache.cache_path, function))
     except (RuntimeError, OSError, AttributeError) as error:  # Most often, nowhere is writable.
         if "NUMBA_CACHE_LOCATOR_CLASSES" in str(error):  # The user's own setting is at fault.
@@ -62,6 +62,6 @@ def keep_in_cache(dispatcher: Any, function: FunctionType) -> None:
         if os.path.exists(function.__code__.co_filename):  # One typed at a prompt is never cached.
             Store.is_failing = True
         return
-    numba_cache._cache_file = store  # noqa: SLF001
-    dispatcher._cache = numba_cache  # noqa: SLF001
+    numba_cache._cache_file = store
+    dispatcher._cache = numba_cache
     dispatcher.store = store

@@ -91,7 +91,8 @@ class Endgame:
     ) -> TabularPolicy:
         """An agent's play in `game`, as `pyspiel.exploitability` takes it.
 
-        An agent that ever answers one position in two ways is asked `draws` times about each.
+        An agent that searches, has noise, or ever answers one position in two ways is asked `draws`
+        times about each.
         """
         player = honest_player(agent)
         tree = self._tree
@@ -99,7 +100,7 @@ class Endgame:
         draws = whole_number("draws", draws, 1)
         counts = count_choices(player, views, range(min(_FIRST_DRAWS, draws)), seed)
         always_repeats = (counts.max(axis=1) == _FIRST_DRAWS).all()
-        if not always_repeats:
+        if player.is_known_to_use_chance or not always_repeats:
             counts += count_choices(player, views, range(_FIRST_DRAWS, draws), seed)
         policy = {}
         for view, by_card in zip(views, counts.tolist(), strict=True):

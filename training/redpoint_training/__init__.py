@@ -3,7 +3,7 @@
 Names are imported on first use, so that scoring a bot does not wait for torch.
 """
 
-# ruff: noqa: F401 (`__all__` is made from the homes)
+# ruff: noqa: F401 (`__all__` is made from _HOMES)
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         payoffs,
         tournament,
     )
+    from redpoint_training.benchmarking import Task, benchmark, load_benchmark
     from redpoint_training.learning.config import TrainConfig
     from redpoint_training.learning.curves import learning_curves
     from redpoint_training.learning.exploit import exploit
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
 
+# The module that each public name is imported from.
 _HOMES = {
     "ArenaCallback": "learning.stable_baselines.callback",
     "CardNetwork": "networks",
@@ -45,8 +47,10 @@ _HOMES = {
     "RankPolicy": "sb3",
     "RedPointVecEnv": "learning.stable_baselines.vec_env",
     "SelfPlayPPO": "learning.stable_baselines.self_play",
+    "Task": "benchmarking",
     "TrainConfig": "learning.config",
     "analyze": "analysis",
+    "benchmark": "benchmarking",
     "compare": "arena",
     "evaluate": "arena",
     "evaluate_table": "arena",
@@ -54,6 +58,7 @@ _HOMES = {
     "exploitability": "analysis",
     "generate": "learning.generation",
     "learning_curves": "learning.curves",
+    "load_benchmark": "benchmarking",
     "payoffs": "arena",
     "play": "table.terminal",
     "replay": "table.page",

@@ -120,6 +120,11 @@ class Player(ABC):
         """What all the players of one agent have in common, whatever they are called."""
         return self.source or id(self.agent)
 
+    @property
+    def is_known_to_use_chance(self) -> bool:
+        """Whether it draws worlds for a search, or has an epsilon or a temperature."""
+        return self.searches or self.noise() != Noise()
+
     def check_rules(self, rules: Rules) -> None:
         """Let the agent refuse, or warn about, the rules that it is to play."""
         if hasattr(self.agent, "check_rules"):

@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from redpoint_env import AgentLike
-from redpoint_env.seats.players import Noise, Player, as_player
+from redpoint_env.seats.players import as_player
 from redpoint_env.seats.running import running
 from redpoint_env.util.checks import unknown_name, whole_number
 from redpoint_env.util.extras import require
@@ -93,7 +93,7 @@ def exploitability(
     seed = whole_number("seed", seed)
     chosen = _chosen_endgames(endgames)
     player = as_player(agent)
-    uses_chance = _is_known_to_use_chance(player)
+    uses_chance = player.is_known_to_use_chance
     gains = {}
     with progress_bar("solving", len(chosen), progress, unit=" endgames") as bar:
         for endgame in chosen:
@@ -107,11 +107,6 @@ def exploitability(
             gains[endgame.name] = max(gain, 0.0)  # Rounding can leave it just below 0.
             bar.update()
     return Exploitability(player.name, gains, draws if uses_chance else None, seed)
-
-
-def _is_known_to_use_chance(player: Player) -> bool:
-    """Whether it draws worlds for a search, or has an epsilon or a temperature."""
-    return player.searches or player.noise() != Noise()
 
 
 def _chosen_endgames(endgames: "Sequence[Endgame | str] | None") -> "list[Endgame]":

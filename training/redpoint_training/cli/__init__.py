@@ -8,14 +8,14 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from redpoint_env import __version__
-from redpoint_env.game.cards import SUIT_LETTERS, SUIT_SYMBOLS
+from redpoint_env.game.spellings import SUIT_LETTERS, SUIT_SYMBOLS
 from redpoint_env.util.text import printable
 
 COMMANDS = {
     "train": "train an agent, and score it",
+    "benchmark": "score a learning method on three fixed tasks",
     "eval": "score an agent against opponents, on duplicate deals",
     "compare": "the paired difference between two agents, rule sets or groups of runs",
     "tournament": "a cross table and ranking of several agents",
@@ -26,7 +26,10 @@ COMMANDS = {
     "review": "rate a player's moves in recorded games, and list the mistakes",
     "replay": "step through a recorded deal in a web page",
 }
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+# Exit statuses. The last two are those that a shell gives for SIGINT and SIGPIPE.
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 _IN_ASCII = str.maketrans(SUIT_SYMBOLS + "×", SUIT_LETTERS + "x") | {ord("±"): "+/-"}
 
 
@@ -39,22 +42,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="redpoint")
-    parser = argparse.ArgumentParser(prog="redpoint", description="Pick Red Points (撿紅點).")
-    parser.add_argument("--version", action="version", version=f"redpoint-env {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if argv[:1] == [name]:  # Only the chosen command pays for its imports.
-            module = importlib.import_module(f"{__name__}.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
+    args = _parser_for(argv).parse_args(argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
+        # Python flushes stdout again as it exits, which would print the error after all.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except (ValueError, TypeError, OSError, ImportError) as error:
@@ -66,8 +61,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status or 0
 
 
-def _spell_out(error: Any) -> tuple[bytes, int]:
+def _parser_for(argv: list[str]) -> argparse.ArgumentParser:
+    """A parser that lists every command, and knows the options of the one that `argv` names."""
+    parser = argparse.ArgumentParser(prog="redpoint", description="Pick Red Points (撿紅點).")
+    parser.add_argument("--version", action="version", version=f"redpoint-env {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if argv[:1] == [name]:  # Only the chosen command pays for its imports.
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _spell_out(error: UnicodeError) -> tuple[bytes, int]:
     """What stands for the characters that a terminal cannot encode, such as suits in Big5."""
+    assert isinstance(error, UnicodeEncodeError)
     text = error.object[error.start : error.end].translate(_IN_ASCII)
     return text.encode("ascii", "backslashreplace"), error.end
 
@@ -77,5 +87,5 @@ def _tell(kind: str, message: object) -> None:
     print(f"redpoint: {kind}: " + "\n".join(lines), file=sys.stderr)
 
 
-def _show_warning(message: object, *_: Any, **__: Any) -> None:
+def _show_warning(message: object, *_: object, **__: object) -> None:
     _tell("warning", message)

@@ -43,6 +43,15 @@ def add_quiet(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_running(parser: argparse.ArgumentParser, about_ray: str) -> None:
+    """Add the options of a long job: its cores, a cluster, and how it reports."""
+    about_workers = "default: one for each core, up to OMP_NUM_THREADS"
+    parser.add_argument("--workers", type=int, metavar="N", help=about_workers)
+    parser.add_argument("--ray", metavar="ADDRESS", help=about_ray)
+    add_quiet(parser)
+    add_json(parser)
+
+
 def keywords_from(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     """These options, as keyword arguments for a library function.
 
@@ -57,6 +66,11 @@ def whole(text: str) -> int | float:
     if text.lstrip("-").isdecimal():
         return int(text)  # A float would lose the last digits of a long one.
     return int_if_whole(float(text))
+
+
+def underscored(word: str) -> str:
+    """Parse a choice such as `self_play`, which may be typed with a hyphen."""
+    return word.replace("-", "_")
 
 
 def mix_of(words: list[str]) -> str | dict[str, float]:

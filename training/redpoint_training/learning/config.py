@@ -5,7 +5,7 @@
 import inspect
 import os
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Annotated, Any, Literal
 
@@ -21,7 +21,7 @@ from redpoint_env.game.encodings import CARDS, ENCODERS, MENU
 from redpoint_env.game.rewards import REWARDS
 from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.agents import name_of
-from redpoint_env.seats.lineup import BETWEEN_SEATS, is_listed
+from redpoint_env.seats.lineup import BETWEEN_SEATS
 from redpoint_env.util.checks import is_whole, shown, unknown_name
 from redpoint_env.util.files import StrPath, as_path, decode
 from redpoint_env.util.formats import Format
@@ -37,7 +37,6 @@ def _name_first_expert(settings: dict[str, Any]) -> dict[str, Any]:
 
 CONFIG = Format("configuration", (_name_first_expert,))
 EXPERT_ITERATION, PPO, SELF_PLAY = METHODS = ("expert_iteration", "ppo", "self_play")
-SELF = "self"  # The opponent that stands for the learner's recent snapshots.
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 
@@ -218,21 +217,6 @@ def _plain(value: Any) -> Any:
 
 def _plain_key(lineup: Any) -> str:
     return BETWEEN_SEATS.join(map(_plain, lineup)) if isinstance(lineup, tuple) else _plain(lineup)
-
-
-def with_names(agents: Any, change: Callable[[Any], Any]) -> Any:
-    """An agent, a line-up or a mix, with each name or path changed, but for SELF."""
-    if isinstance(agents, Mapping):
-        mix: dict[Any, Any] = {}
-        for lineup, weight in agents.items():
-            key = with_names(lineup, change)
-            mix[key] = mix[key] + weight if key in mix else weight
-        return mix
-    if isinstance(agents, str) and BETWEEN_SEATS in agents and not os.path.exists(agents):
-        agents = agents.split(BETWEEN_SEATS)
-    if is_listed(agents):
-        return tuple(with_names(each, change) for each in agents)
-    return change(agents) if isinstance(agents, str | os.PathLike) and agents != SELF else agents
 
 
 def make_config(settings: Mapping[str, Any]) -> TrainConfig:

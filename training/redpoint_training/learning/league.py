@@ -6,7 +6,7 @@ from redpoint_env import Agent, AgentLike, Rules
 from redpoint_env.seats.baselines import Greedy
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import Player, as_player
-from redpoint_training.learning.config import SELF
+from redpoint_training.learning.agent_settings import SELF
 
 # The weight with which each line-up is drawn. A line-up has an agent for each of the other seats.
 Mix = dict[tuple[Agent, ...], float]

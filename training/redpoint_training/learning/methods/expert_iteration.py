@@ -52,12 +52,12 @@ class ExpertIteration(Learner):
         seeds = (branch(round_.seed, n) for n in itertools.islice(itertools.count(), count))
         rng, errors = np.random.default_rng(round_.seed), []
         for examples in self._workers.map(partial(make_examples, lesson), seeds):
-            self.memory = (
-                [*self.memory, examples._asdict()][-_REMEMBERED:] if config.replays else []
+            self.replay_buffer = (
+                [*self.replay_buffer, examples._asdict()][-_REMEMBERED:] if config.replays else []
             )
             errors += self._learn(examples, round_, is_new=True)
-            for again in rng.integers(len(self.memory) or 1, size=config.replays):
-                self._learn(Examples(**self.memory[again]), round_, is_new=False)
+            for again in rng.integers(len(self.replay_buffer) or 1, size=config.replays):
+                self._learn(Examples(**self.replay_buffer[again]), round_, is_new=False)
             if quota is None and round_.share_done == 1:
                 break
         return {"label_error": float(np.sqrt(np.mean(errors))) * _POINTS_A_UNIT}

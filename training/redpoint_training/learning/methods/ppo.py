@@ -106,7 +106,7 @@ class PpoLearner(Learner):
         whole_rollout = _ROLLOUT_STEPS * env.num_envs
         # PPO itself draws from NumPy's global generator, whoever its opponents are.
         with seeded(round_.seed), running(players_in(round_.opponents), round_.seed):
-            while steps_wanted := round_.wanted(whole_rollout):
+            while steps_wanted := round_.steps_wanted(whole_rollout):
                 steps_per_row = math.ceil(steps_wanted / env.num_envs)
                 learn_once(self.model, steps_per_row, round_.learning_rate)
                 round_.count(steps_per_row * env.num_envs)

@@ -49,7 +49,7 @@ class SelfPlay(Learner):
     def train(self, round_: Round) -> dict[str, float]:
         rng, figures = np.random.default_rng(round_.seed), []
         with running(players_in(round_.opponents), round_.seed):
-            while turns := round_.wanted(self._config.batch_size):
+            while turns := round_.steps_wanted(self._config.batch_size):
                 seeds = rng.integers(1 << 63, size=max(turns // SHARE, 1)).tolist()
                 figures += self._update(turns // len(seeds), seeds, round_)
         return dict(zip(("entropy", "value_error"), np.mean(figures, axis=0), strict=True))

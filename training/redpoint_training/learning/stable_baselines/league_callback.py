@@ -15,7 +15,7 @@ from redpoint_env.game.rules import as_rules
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import real_number, shown, whole_number
 from redpoint_env.util.files import StrPath, as_path
-from redpoint_training.learning.config import SELF
+from redpoint_training.learning.agent_settings import SELF
 from redpoint_training.learning.league import League, Mix
 from redpoint_training.learning.stable_baselines.frozen_copies import frozen_copy, load_frozen_copy
 from redpoint_training.learning.stable_baselines.ownership import check_own_model, run_of

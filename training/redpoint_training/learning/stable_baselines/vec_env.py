@@ -57,7 +57,7 @@ class RedPointVecEnv(VecEnv):
         self.render_mode = None
         super().__init__(num_envs, self.batch.space, spaces.Discrete(self.layout.actions))
         self._reward_scale = np.float32(reward_scale)
-        self._actions: np.ndarray | None = None
+        self._actions = np.empty(0, np.int64)  # Those of `step_async`.
         self._episode_lengths = np.zeros(num_envs, np.int64)
         self._started = time.monotonic()
 

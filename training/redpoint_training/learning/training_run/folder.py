@@ -2,16 +2,12 @@
 
 import contextlib
 import json
-import platform
 import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
-from importlib import metadata
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
-import filelock
 import msgspec
 
 from redpoint_agents.names import BEST_POLICY, file_of, renamed
@@ -21,17 +17,18 @@ from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.training_run.history import Checkpoint, best_of, picture_of
 from redpoint_training.results.entries import Entry, drop_contents
+from redpoint_training.results.folders import check_empty, library_versions, locked, remove_drafts
 from redpoint_training.results.reports import RESULTS
 
-_LOCK, _AGENTS = ".lock", "agents.json"
-_DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
-_LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+_AGENTS_FILE = "agents.json"
+_VERSIONS_FILE = "versions.json"
 
 
 def _number_expert(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Version 1 did not say which `expert` it had."""
+    """Migrate version 1, which did not say that its `expert` was the first one."""
     for entry in entries:
-        if renamed(entry["spec"], "expert", "") != entry["spec"]:
+        is_expert = renamed(entry["spec"], "expert", "") != entry["spec"]
+        if is_expert:
             entry["contents"] = "expert 1"
     return entries
 
@@ -40,6 +37,8 @@ AGENTS = Format("a run's agents", (_number_expert, drop_contents))
 
 
 class RunFolder:
+    """The files of one training run."""
+
     def __init__(self, path: StrPath) -> None:
         self.path = as_path(path)
         self.config = self.path / "config.toml"
@@ -49,38 +48,28 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
 
     def check_unused(self) -> None:
+        """Refuse a folder in which a new run would overwrite anything."""
         if self.config.exists():
             advice = "resume it, or choose another folder"
             raise FileExistsError(f"{self.path} already holds a run: {advice}")
-        if self.path.exists() and not self.path.is_dir():
-            raise FileExistsError(f"{self.path} is a file; a run needs a new or empty folder")
-        if self.path.exists() and not all(map(_is_debris, self.path.iterdir())):
-            raise FileExistsError(f"{self.path} is not empty; a run needs a new or empty folder")
+        check_empty(self.path, "a run")
 
     @contextlib.contextmanager
     def claimed(self, config: TrainConfig, is_new: bool) -> Iterator[None]:
-        """Hold the folder against other processes; on most disks the lock dies with this one."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
-        except filelock.Timeout:
-            advice = f"if none is, a killed run has left its lock: delete {self.path / _LOCK}"
-            raise FileExistsError(f"another process is training in {self.path}; {advice}") from None
-        with lock:
+        """Hold the folder against other processes, and make it ready for training."""
+        with locked(self.path, "training"):
             if is_new:
-                self.check_unused()
+                self.check_unused()  # Another process may have begun a run since it was checked.
                 write_atomically(self.config, config.to_toml())
-            if not (self.path / "versions.json").exists():
-                versions = {name: metadata.version(name) for name in _LIBRARIES}
-                self.write_json("versions.json", {"python": platform.python_version(), **versions})
+            if not (self.path / _VERSIONS_FILE).exists():
+                self.write_json(_VERSIONS_FILE, library_versions())
             self.checkpoints.mkdir(exist_ok=True)
-            for draft in (*self.path.glob(_DRAFTS), *self.checkpoints.glob(_DRAFTS)):
-                draft.unlink()
+            remove_drafts(self.checkpoints)
             yield
 
     def agents(self) -> list[Entry]:
         """The opponents that the run had when it last began, if it noted them."""
-        path = self.path / _AGENTS
+        path = self.path / _AGENTS_FILE
         if not path.exists():
             return []
         try:
@@ -92,16 +81,23 @@ class RunFolder:
             raise ValueError(f"{path} cannot be used ({error}); {advice}") from None
 
     def keep_agents(self, agents: list[Entry]) -> None:
-        """Note the run's opponents, and refuse any of the user's that has changed since a round."""
-        if self.state.exists() and (earlier := self.agents()):
+        """Store the run's opponents, unless one of the user's has changed since the last round."""
+        earlier = self.agents() if self.state.exists() else []
+        if earlier:
             for old, new in zip_longest(_distinct(earlier), _distinct(agents)):
-                if old and new and not new.differs_from(old):
-                    continue
-                news = f"the agent {(new or old).name!r} has changed since {self.path} was started"
-                if not (old and new and new.resolved and file_of(new.resolved) is None):
-                    raise ValueError(f"{news}; put it back, or start a new run from this one")
-                warnings.warn(f"{news}; the run goes on with this release's", stacklevel=3)
-        self.write_json(_AGENTS, {"agents": list(map(asdict, agents))}, AGENTS)
+                self._check_same_agent(old, new)
+        self.write_json(_AGENTS_FILE, {"agents": list(map(asdict, agents))}, AGENTS)
+
+    def _check_same_agent(self, old: Entry | None, new: Entry | None) -> None:
+        """Refuse a changed agent. A built-in bot changes with a release, so that only warns."""
+        if old is not None and new is not None and not new.differs_from(old):
+            return
+        either = new or old
+        assert either is not None
+        news = f"the agent {either.name!r} has changed since {self.path} was started"
+        if old is None or new is None or not _is_built_in(new):
+            raise ValueError(f"{news}; put it back, or start a new run from this one")
+        warnings.warn(f"{news}; the run goes on with this release's", stacklevel=4)
 
     def write_json(self, name: str, content: dict[str, Any], kind: Format = RESULTS) -> None:
         text = json.dumps({"format_version": kind.version, **content}, indent=2, ensure_ascii=False)
@@ -119,10 +115,10 @@ class RunFolder:
 
 
 def _distinct(entries: list[Entry]) -> list[Entry]:
-    """One agent may be both an opponent and the one that a run is scored against."""
-    return list({(each.meaning.options, each.fingerprint): each for each in entries}.values())
+    """Each agent once. One may be both an opponent and the one that a run is scored against."""
+    by_identity = {(entry.meaning.options, entry.fingerprint): entry for entry in entries}
+    return list(by_identity.values())
 
 
-def _is_debris(path: Path) -> bool:
-    """What a run leaves if it is killed before it has written its configuration."""
-    return path.name in (_LOCK, ".DS_Store") or path.match(_DRAFTS)
+def _is_built_in(entry: Entry) -> bool:
+    return entry.resolved is not None and file_of(entry.resolved) is None

@@ -25,7 +25,7 @@ def save_state(path: Path, learner: Learner, league: League, history: list[Check
         values |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
     tensors = {name: value.cpu().contiguous().numpy() for name, value in values.items()}
     pool = [snapshot.tensors for snapshot in league.pool]
-    for folder, entries in (("pool", pool), ("memory", learner.memory)):
+    for folder, entries in (("pool", pool), ("memory", learner.replay_buffer)):
         for index, entry in enumerate(entries):
             tensors |= {f"{folder}/{index}/{name}": value for name, value in entry.items()}
     save_tensors(path, tensors, STATE, history=list(map(asdict, history)))
@@ -40,7 +40,7 @@ def load_state(path: Path, learner: Learner, league: League) -> list[Checkpoint]
     try:
         learner.module.load_state_dict(_in_torch(_under(tensors, "module")))
         learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
-        learner.memory = _numbered(tensors, "memory")
+        learner.replay_buffer = _numbered(tensors, "memory")
         if (latest := learner.weights()) is not None:
             league.pool = [replace(latest, tensors=each) for each in _numbered(tensors, "pool")]
         return [Checkpoint(**checkpoint) for checkpoint in description["history"]]

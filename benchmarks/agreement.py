@@ -1,6 +1,10 @@
-"""Check the compiled core against the plain reference, move by move, under every house rule."""
+"""Check the compiled core against the plain reference, move by move, under every house rule.
+
+It gives the count of deals in docs/rules.md. The tests make the same check on fewer deals.
+"""
 
 import argparse
+import math
 import sys
 from collections import Counter
 from pathlib import Path
@@ -23,12 +27,16 @@ def main() -> None:
         parser.error("--deals must be at least 1, and --seed at least 0")
     if not __debug__:
         parser.error("the checks are assertions, which python -O turns off")
-    rng, met = np.random.default_rng(options.seed), Counter[str]()
+
+    rng = np.random.default_rng(options.seed)
+    deals_each = math.ceil(options.deals / len(EVERY_RULES))
+    cases_met = Counter[str]()
     for rules in tqdm(EVERY_RULES, unit="rule set", disable=None):
-        met += compare(rules, -(-options.deals // len(EVERY_RULES)), rng)
+        cases_met += compare(rules, deals_each, rng)
+
     print(f"The core and the reference agree under all {len(EVERY_RULES)} sets of rules:")
-    for name, count in met.items():
-        print(f"{count:>12,} {name}")
+    for case, count in cases_met.items():
+        print(f"{count:>12,} {case}")
 
 
 if __name__ == "__main__":

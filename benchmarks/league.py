@@ -1,4 +1,4 @@
-"""What a league is worth beside meeting `random` alone: the figures in docs/trainers.md.
+"""What a league is worth, beside meeting only `random`: the table in docs/trainers.md.
 
 Both learners take the same steps, and neither meets a bot that it is scored against. The reward is
 the dense one, since the luck-cancelled reward looks ahead with `greedy`. Models are kept under
@@ -6,28 +6,26 @@ the dense one, since the luck-cancelled reward looks ahead with `greedy`. Models
 """
 
 import argparse
-import sys
-import time
 from pathlib import Path
 
 import torch
+from measuring import FRESH_SEED, NETWORK, figure, print_heading, print_row, processor_seconds
 from sb3_contrib import MaskablePPO
 
-from redpoint_training import LeagueCallback, RedPointVecEnv, compare
-from redpoint_training.results.statistics import estimate_of
+from redpoint_training import Group, LeagueCallback, RedPointVecEnv, compare
 
-SEEDS = (0, 1, 2)
-FRESH_SEED = 2026  # No run or setting was chosen on these deals.
-RIVALS = ("greedy", "counter", "expert:worlds=0")
-SNAPSHOTS = 20
+RIVALS = ("greedy", "counter", NETWORK)
+FROZEN_COPIES = 20  # In a whole run of the league.
 
 
-def learner(seed: int) -> MaskablePPO:
+def new_model(seed: int) -> MaskablePPO:
+    """A learner that faces `random`, until a league takes that one's place."""
+    env = RedPointVecEnv(
+        2048, "random", encoding="menu", reward="dense", reward_scale=1 / 20, skip_forced=True
+    )
     return MaskablePPO(
         "MlpPolicy",
-        RedPointVecEnv(
-            2048, "random", encoding="menu", reward="dense", reward_scale=1 / 20, skip_forced=True
-        ),
+        env,
         n_steps=6,
         batch_size=512,
         n_epochs=1,
@@ -40,36 +38,37 @@ def learner(seed: int) -> MaskablePPO:
     )
 
 
-def trained(name: str, seed: int, args: argparse.Namespace) -> Path:
-    path = args.out / f"{name}-{args.steps}-{seed}.zip"
+def trained(opponent: str, seed: int, steps: int, folder: Path) -> Path:
+    """The file of a model that learned against "league" or "random". It is trained if need be."""
+    path = folder / f"{opponent}-{steps}-{seed}.zip"
     if not path.exists():
-        callback = LeagueCallback(args.steps // SNAPSHOTS) if name == "league" else None
-        began = time.process_time()
-        learner(seed).learn(args.steps, callback).save(path)
-        print(f"{path.name} took {time.process_time() - began:.0f} s of CPU time", flush=True)
+        model = new_model(seed)
+        callback = LeagueCallback(steps // FROZEN_COPIES) if opponent == "league" else None
+        seconds = processor_seconds(lambda: model.learn(steps, callback))
+        model.save(path)
+        print(f"{path.name} took {seconds:.0f} s of processor time", flush=True)
     return path
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/league"))
+    parser.add_argument("--seeds", type=int, default=3, help="runs of each learner")
     parser.add_argument("--steps", type=int, default=1_500_000)
     parser.add_argument("--deals", type=int, default=10_000)
-    args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # It changes no result.
 
-    league = [trained("league", seed, args) for seed in SEEDS]
-    alone = [trained("random", seed, args) for seed in SEEDS]
-    arena = {"deals": args.deals, "seed": FRESH_SEED, "workers": 1, "progress": False}
-    print("| against three | league | `random` alone | difference |\n|---|---|---|---|")
+    seeds = range(options.seeds)
+    league = Group([trained("league", seed, options.steps, options.out) for seed in seeds])
+    alone = Group([trained("random", seed, options.steps, options.out) for seed in seeds])
+    print_heading("against three", "league", "`random` alone", "difference")
     for rival in RIVALS:
-        gap = compare(league, alone, rival, **arena)
-        figures = [str(estimate_of(each)) for each in (*gap.sides, gap)]
-        for run in (*gap.a, *gap.b):
-            print(f"{run!r}", file=sys.stderr)
-        print(f"| `{rival}` | {' | '.join(figures).replace('-', '−')} |", flush=True)
+        gap = compare(league, alone, rival, options.deals, FRESH_SEED, workers=1, progress=False)
+        league_score, alone_score = gap.sides
+        print_row(f"`{rival}`", figure(league_score), figure(alone_score), figure(gap))
 
 
 if __name__ == "__main__":

@@ -1,51 +1,54 @@
-"""How well Stable-Baselines3's stock networks learn: the figures in trainers.md and recipes.md.
+"""How well Stable-Baselines3's algorithms learn this game: the figures in docs/trainers.md.
 
-Models and their learning curves are kept under --out, so the script goes on where it stopped.
+Models are kept under --out, so the script goes on where it stopped.
 """
 
 import argparse
-import re
 import time
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import gymnasium
 import numpy as np
-import pandas as pd
 import torch
+from pettingzoo import AECEnv
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 
-import redpoint_agents
 from redpoint_env import BatchEnv, redpoint_v1
-from redpoint_training import (
-    Group,
-    Muon,
-    RankPolicy,
-    RedPointVecEnv,
-    SelfPlayPPO,
-    compare,
-    evaluate,
-    generate,
-)
-from redpoint_training.results.statistics import estimate_of
+from redpoint_training import Group, Muon, RankPolicy, RedPointVecEnv, SelfPlayPPO, evaluate
 
-SEEDS = (0, 1, 2)
-FRESH_SEED = 2026  # No run or setting was chosen on these deals.
-STEPS, TUNED_STEPS = 200_000, 5_000_000
+FRESH_SEED = 2026  # No run or setting was chosen on this seed's deals.
+USUAL_STEPS = 200_000
+TICTACTOE = "tictactoe"
 
 
-def stock(algorithm, version, seed, **arguments):
-    return algorithm("MlpPolicy", gymnasium.make(f"RedPoint-v{version}", **arguments), seed=seed)
+class Learner(NamedTuple):
+    """A row of the table: its title, a function from a seed to a new model, and its steps."""
+
+    title: str
+    new_model: Callable[[int], BaseAlgorithm]
+    steps: int = USUAL_STEPS
 
 
-def four_seats(seed, **arguments):
-    return SelfPlayPPO("MlpPolicy", redpoint_v1.env(**arguments), seed=seed)
+def one_seat(
+    algorithm: type[BaseAlgorithm], seed: int, name: str = "RedPoint-v1", reward: str = "final"
+) -> BaseAlgorithm:
+    """An algorithm with its default settings, in one seat against `greedy`."""
+    return algorithm("MlpPolicy", gymnasium.make(name, reward=reward), seed=seed)
 
 
-def tuned(seed):
-    """The settings of docs/trainers.md."""
+def four_seats(seed: int, reward: str = "final") -> SelfPlayPPO:
+    """`SelfPlayPPO` with its default settings."""
+    return SelfPlayPPO("MlpPolicy", redpoint_v1.env(reward=reward), seed=seed)
+
+
+def tuned(seed: int) -> MaskablePPO:
+    """MaskablePPO with the settings under "One seat" in docs/trainers.md."""
     env = RedPointVecEnv(
         512, encoding="menu", reward="luck_cancelled", reward_scale=1 / 20, skip_forced=True
     )
@@ -64,8 +67,8 @@ def tuned(seed):
     )
 
 
-def raw_cards(seed):
-    """The baseline for version 0 in docs/trainers.md."""
+def raw_cards(seed: int) -> SelfPlayPPO:
+    """`SelfPlayPPO` on version 0, with `RankPolicy` and its settings in docs/trainers.md."""
     return SelfPlayPPO(
         RankPolicy,
         BatchEnv(512, reward="dense"),
@@ -82,72 +85,70 @@ def raw_cards(seed):
     )
 
 
-RUNS = {
-    "four": ("SelfPlayPPO", four_seats, STEPS),
-    "four-luck": (
-        'SelfPlayPPO, `reward="luck_cancelled"`',
-        partial(four_seats, reward="luck_cancelled"),
-        STEPS,
+LEARNERS = {
+    "self-play": Learner("SelfPlayPPO", four_seats),
+    "self-play-luck": Learner(
+        'SelfPlayPPO, `reward="luck_cancelled"`', partial(four_seats, reward="luck_cancelled")
     ),
-    "raw": ("SelfPlayPPO with `RankPolicy`, on `v0`", raw_cards, 1_000_000),
-    "v1": ("MaskablePPO", partial(stock, MaskablePPO, 1), STEPS),
-    "luck": (
+    "raw-cards": Learner("SelfPlayPPO with `RankPolicy`, on `v0`", raw_cards, 1_000_000),
+    "masked": Learner("MaskablePPO", partial(one_seat, MaskablePPO)),
+    "masked-luck": Learner(
         'MaskablePPO, `reward="luck_cancelled"`',
-        partial(stock, MaskablePPO, 1, reward="luck_cancelled"),
-        STEPS,
+        partial(one_seat, MaskablePPO, reward="luck_cancelled"),
     ),
-    "tuned": ("MaskablePPO, with the settings above", tuned, TUNED_STEPS),
-    "ppo": ("PPO, without masks", partial(stock, PPO, 1), STEPS),
-    "a2c": ("A2C, without masks", partial(stock, A2C, 1), STEPS),
-    "dqn": ("DQN, without masks", partial(stock, DQN, 1), STEPS),
-    "v0": ("MaskablePPO on `RedPoint-v0`", partial(stock, MaskablePPO, 0), STEPS),
+    "tuned": Learner("MaskablePPO, tuned", tuned, 5_000_000),
+    "ppo": Learner("PPO, without masks", partial(one_seat, PPO)),
+    "a2c": Learner("A2C, without masks", partial(one_seat, A2C)),
+    "dqn": Learner("DQN, without masks", partial(one_seat, DQN)),
+    "masked-v0": Learner(
+        "MaskablePPO on `RedPoint-v0`", partial(one_seat, MaskablePPO, name="RedPoint-v0")
+    ),
 }
 
 
-def trained(name: str, seed: int, folder: Path) -> tuple[Path, float]:
-    """A model's file and its CPU seconds of training. Its learning curve goes beside it."""
-    path, log = folder / f"{name}-{seed}.zip", folder / f"{name}-{seed}.csv"
-    if not log.exists():
-        _, make, steps = RUNS[name]
-        model, seconds, curve = make(seed), 0.0, []
-        parts = 10 if steps == STEPS else 1  # A learning rate that falls needs a single call.
-        for part in range(1, parts + 1):
-            ahead = part * steps // parts - model.num_timesteps
-            seconds += cpu_seconds(partial(model.learn, ahead, reset_num_timesteps=False))
-            result = evaluate(model, deals=2000, stream="validation", workers=1, progress=False)
-            curve.append((model.num_timesteps, seconds, result.mean, result.ci95))
-        model.save(path)
-        pd.DataFrame(curve, columns=["steps", "seconds", "mean", "ci95"]).to_csv(log, index=False)
-    return path, pd.read_csv(log).seconds.iloc[-1]
+def trained(name: str, seed: int, steps: int, folder: Path) -> Path:
+    """The file of one run of a learner. It is trained if the folder lacks it."""
+    path = folder / f"{name}-{steps}-{seed}.zip"
+    if not path.exists():
+        began = time.process_time()
+        LEARNERS[name].new_model(seed).learn(steps).save(path)
+        print(f"{path.name} took {time.process_time() - began:.0f} s of processor time", flush=True)
+    return path
 
 
-def cpu_seconds(work) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
+def strength_row(name: str, options: argparse.Namespace) -> str:
+    """A learner's row of the table: its strength over all seeds, and then with each."""
+    learner = LEARNERS[name]
+    steps = learner.steps if options.steps is None else options.steps
+    paths = [trained(name, seed, steps, options.out) for seed in range(options.seeds)]
+    result = evaluate(Group(paths), deals=options.deals, seed=FRESH_SEED, workers=1, progress=False)
+    each_seed = ", ".join(f"{run.mean:+.2f}" for run in result.runs)
+    figures = f"{result.mean:+.2f} ± {result.ci95:.2f} | {each_seed}".replace("-", "−")
+    return f"| {learner.title} | {steps:,} | {figures} |"
 
 
-def strength(name: str, args: argparse.Namespace) -> str:
-    paths, seconds = zip(*(trained(name, seed, args.out) for seed in SEEDS), strict=True)
-    result = compare(paths, "greedy", deals=args.deals, seed=FRESH_SEED, workers=1, progress=False)
-    seeds = ", ".join(f"{each.mean:+.2f}" for each in result.a)
-    figures = f"{RUNS[name][2]:,} | {np.mean(seconds):.0f} s | {seeds} | {estimate_of(result)}"
-    return f"| {RUNS[name][0]} | {figures.replace('-', '−')} |"
+def loses_to_random(model: SelfPlayPPO, env: AECEnv, side: str, rng: np.random.Generator) -> bool:
+    """Play a game with the model's best moves on one side, and random moves on the other."""
+    has_lost = False
+    env.reset()
+    for agent in env.agent_iter():
+        observation, reward, is_over, _, _ = env.last()
+        if is_over:
+            action = None
+            if agent == side:
+                has_lost = reward < 0
+        elif agent == side:
+            action, _ = model.predict(observation, deterministic=True)
+        else:
+            action = rng.choice(observation["action_mask"].nonzero()[0])
+        env.step(action)
+    return has_lost
 
 
-def time_a_step(args: argparse.Namespace) -> str:
-    """The two take turns, a rollout and its update at a time, after one to warm up."""
-    models = four_seats(0), stock(MaskablePPO, 1, 0)
-    work = [partial(model.learn, 2048, reset_num_timesteps=False) for model in models]
-    ours, theirs = np.sum([list(map(cpu_seconds, work)) for _ in range(7)][1:], axis=0)
-    return f"A step of SelfPlayPPO takes {ours / theirs:.2f} times as long as one of MaskablePPO."
+def tictactoe_losses(seed: int, steps: int = USUAL_STEPS, games: int = 2000) -> float:
+    """Train `SelfPlayPPO` on tic-tac-toe, and return the share of games that it loses to random."""
+    from pettingzoo.classic import tictactoe_v3  # It needs pygame, which nothing else here does.
 
-
-def tictactoe_losses(seed: int, steps: int = 200_000, games: int = 2000) -> float:
-    """The model's best move against uniformly random ones, moving first in half of the games."""
-    from pettingzoo.classic import tictactoe_v3
-
-    env, chance, lost = tictactoe_v3.env(), np.random.default_rng(seed), 0
     model = SelfPlayPPO(
         "MlpPolicy",
         [tictactoe_v3.env() for _ in range(32)],
@@ -159,86 +160,38 @@ def tictactoe_losses(seed: int, steps: int = 200_000, games: int = 2000) -> floa
         policy_kwargs={"activation_fn": torch.nn.ReLU},
         seed=seed,
     ).learn(steps)
-    for game in range(games):
-        env.reset()
-        for agent in env.agent_iter():
-            seen, reward, is_over, _, _ = env.last()
-            is_model = agent == env.possible_agents[game % 2]
-            if is_over:
-                action, lost = None, lost + (is_model and reward < 0)
-            elif is_model:
-                action, _ = model.predict(seen, deterministic=True)
-            else:
-                action = chance.choice(seen["action_mask"].nonzero()[0])
-            env.step(action)
-    return lost / games
+    env = tictactoe_v3.env()
+    rng = np.random.default_rng(seed)
+    sides = [env.possible_agents[game % 2] for game in range(games)]
+    return float(np.mean([loses_to_random(model, env, side, rng) for side in sides]))
 
 
-def tictactoe(args: argparse.Namespace) -> str:
-    losses = ", ".join(f"{tictactoe_losses(seed):.1%}" for seed in SEEDS)
+def tictactoe_line(options: argparse.Namespace) -> str:
+    steps = USUAL_STEPS if options.steps is None else options.steps
+    shares = [tictactoe_losses(seed, steps, options.games) for seed in range(options.seeds)]
+    losses = ", ".join(f"{share:.2%}" for share in shares)
     return f"Against random moves in tictactoe_v3, SelfPlayPPO loses {losses} of its games."
 
 
-def recipe(name: str, **known):
-    """A class or a function as docs/recipes.md has it, given the names of earlier blocks."""
-    page = (Path(__file__).parents[1] / "docs/recipes.md").read_text("utf-8")
-    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    (block,) = (each for each in blocks if re.search(rf"^(class|def) {name}\b", each, re.MULTILINE))
-    exec(re.match(rf".*?(class|def) {name}\b.*?(?=\n\n\n|\Z)", block, re.DOTALL)[0], known)
-    return known[name]
-
-
-def cloning(args: argparse.Namespace) -> str:
-    """The recipe's policy before PPO and after it."""
-    cloned = recipe("cloned", torch=torch, nn=torch.nn, generate=generate)
-    before, after = (
-        [args.out / f"{when}-{seed}.pt" for seed in SEEDS] for when in ("cloned", "cloned-ppo")
-    )
-    for seed, first, last in zip(SEEDS, before, after, strict=True):
-        if not last.exists():
-            model = cloned(seed)
-            model.policy.save(first)
-            model.learn(1_000_000).policy.save(last)
-    arena = {"deals": args.deals, "seed": FRESH_SEED, "workers": 1, "progress": False}
-    results = {
-        "expert:worlds=0": evaluate("expert:worlds=0", **arena),
-        "its clone": evaluate(Group(before), **arena),
-        "after PPO": evaluate(Group(after), **arena),
-        "the gain": compare(after, before, **arena),
-    }
-    return "; ".join(f"{name} {estimate_of(result)}" for name, result in results.items())
-
-
-def search(args: argparse.Namespace) -> str:
-    """The recipe over the first stock learner."""
-    network = redpoint_agents.make(trained("four", SEEDS[0], args.out)[0])
-    searching = recipe("Search")(network)
-    return str(
-        compare(
-            searching, network, deals=args.search_deals, seed=FRESH_SEED, workers=1, progress=False
-        )
-    )
-
-
-MEASURES = {name: partial(strength, name) for name in RUNS}
-MEASURES |= {"time": time_a_step, "tictactoe": tictactoe, "search": search, "cloning": cloning}
-
-
 def main() -> None:
+    everything = [*LEARNERS, TICTACTOE]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--only", nargs="+", choices=everything, default=everything)
     parser.add_argument("--out", type=Path, default=Path("runs/learners"))
-    parser.add_argument("--deals", type=int, default=20_000)
-    parser.add_argument("--search-deals", type=int, default=500)
-    args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
+    parser.add_argument("--seeds", type=int, default=3, help="runs of each learner")
+    parser.add_argument("--steps", type=int, help="in place of each learner's own")
+    parser.add_argument("--deals", type=int, default=20_000, help="to score each run on")
+    parser.add_argument("--games", type=int, default=2000, help="the same for tic-tac-toe")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # It changes no result.
     warnings.simplefilter("ignore")  # Of version 0, and of learners that have no masks.
 
-    print("| learner | steps | CPU time | each seed | mean |\n|---|---|---|---|---|")
-    for name in args.only:
-        print(MEASURES[name](args), flush=True)
+    rows = [strength_row(name, options) for name in options.only if name != TICTACTOE]
+    print("| learner | steps | strength | each seed |", "|---|---|---|---|", *rows, sep="\n")
+    if TICTACTOE in options.only:
+        print(tictactoe_line(options))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import argparse
 import copy
-import time
 
 import numpy as np
 import pyspiel
@@ -12,66 +11,110 @@ from open_spiel.python.algorithms import mcts
 from open_spiel.python.algorithms.ismcts import ISMCTSBot
 from open_spiel.python.pytorch.policy_gradient import PolicyGradient
 
+from redpoint_env import Agent
 from redpoint_env.openspiel import ENDGAMES, as_agent
 from redpoint_training import evaluate
 
 GAME = pyspiel.load_game("python_redpoint")
-SOLVED = 0.01
+FRESH_SEED = 2026  # No setting was chosen on this seed's deals.
+LEARNER_SEAT = 0
+TYPICAL_SCORE = 30  # Dividing by it brings the rewards to a size that suits the learner.
+EXPLORATION = 40  # The constant of the tree search's upper confidence bound, in points.
 
 
-def ismcts(simulations: int = 30):
+def ismcts(simulations: int = 30) -> Agent:
+    """OpenSpiel's information-set Monte Carlo tree search, with random rollouts."""
     rng = np.random.RandomState(0)
-    evaluator = mcts.RandomRolloutEvaluator(1, rng)
-    return as_agent(ISMCTSBot(GAME, evaluator, 40, simulations, random_state=rng), "ISMCTS")
+    evaluator = mcts.RandomRolloutEvaluator(n_rollouts=1, random_state=rng)
+    bot = ISMCTSBot(GAME, evaluator, EXPLORATION, simulations, random_state=rng)
+    return as_agent(bot, "ISMCTS")
 
 
-def policy_gradient(episodes: int = 20_000):
-    """A2C in seat 0, against random play. The tensor is relative, so it then plays any seat."""
+def policy_gradient(episodes: int = 20_000) -> Agent:
+    """OpenSpiel's actor-critic, trained in one seat against random play."""
     torch.manual_seed(0)
     np.random.seed(0)
     env = rl_environment.Environment(GAME)
     env.seed(0)
-    size = GAME.information_state_tensor_size()
-    options = {"pi_learning_rate": 0.002, "critic_learning_rate": 0.001, "optimizer_str": "adam"}
-    learner = PolicyGradient(0, size, 52, batch_size=64, num_critic_before_pi=1, **options)
+    learner = PolicyGradient(
+        LEARNER_SEAT,
+        GAME.information_state_tensor_size(),
+        GAME.num_distinct_actions(),
+        batch_size=64,
+        num_critic_before_pi=1,
+        pi_learning_rate=0.002,
+        critic_learning_rate=0.001,
+        optimizer_str="adam",
+    )
     for _ in range(episodes):
-        step = env.reset()
-        while not step.last():
-            state = env.get_state
-            while state.current_player() not in (0, pyspiel.PlayerId.TERMINAL):
-                state.apply_action(np.random.choice(state.legal_actions()))  # Flips are even too.
-            step = env.get_time_step()
-            if not step.last():
-                step = env.step([learner.step(step).action])
-        learner.step(step._replace(rewards=[reward / 30 for reward in step.rewards]))
-    seats = {seat: copy.copy(learner) for seat in range(4)}
-    for seat, each in seats.items():
-        each.player_id = seat
-    return as_agent(rl_agent_policy.JointRLAgentPolicy(GAME, seats, False), "policy gradient")
+        _learn_from_a_game(learner, env)
+
+    # A seat's tensor is relative to that seat, so the same networks can play in all of them.
+    learners = {}
+    for seat in range(GAME.num_players()):
+        learners[seat] = copy.copy(learner)
+        learners[seat].player_id = seat
+    policy = rl_agent_policy.JointRLAgentPolicy(GAME, learners, use_observation=False)
+    return as_agent(policy, "policy gradient")
 
 
-def solve() -> None:
-    for name, endgame in ENDGAMES.items():
-        began = time.process_time()
-        solver, iterations = pyspiel.CFRPlusSolver(endgame.game), 0
-        while (left := pyspiel.exploitability(endgame.game, solver.average_policy())) >= SOLVED:
-            for _ in range(10):
-                solver.evaluate_and_update_policy()
-            iterations += 10
-        seconds, sets = time.process_time() - began, len(endgame.policy_of("greedy"))
-        print(f"{name}: {sets:,} sets; {left:.4f} after {iterations} iterations, {seconds:.0f} s")
+def _learn_from_a_game(learner: PolicyGradient, env: rl_environment.Environment) -> None:
+    env.reset()
+    step = _play_until_the_learner_moves(env)
+    while not step.last():
+        env.step([learner.step(step).action])
+        step = _play_until_the_learner_moves(env)
+    rewards = [reward / TYPICAL_SCORE for reward in step.rewards]
+    learner.step(step._replace(rewards=rewards))
+
+
+def _play_until_the_learner_moves(env: rl_environment.Environment) -> rl_environment.TimeStep:
+    """Play the other seats at random. That suits chance too, whose flips are all as likely."""
+    state = env.get_state
+    while not state.is_terminal() and state.current_player() != LEARNER_SEAT:
+        state.apply_action(np.random.choice(state.legal_actions()))
+    return env.get_time_step()
+
+
+def print_solved(name: str, iterations: int) -> None:
+    """Run CFR+ on an endgame, and print how exploitable its policy still is."""
+    game = ENDGAMES[name].game
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(iterations):
+        solver.evaluate_and_update_policy()
+    left = pyspiel.exploitability(game, solver.average_policy())
+    print(f"{name}: exploitability {left:.4f} after {iterations} iterations of CFR+", flush=True)
+
+
+def print_strength(agent: Agent, deals: int) -> None:
+    print(repr(evaluate(agent, "random", deals, FRESH_SEED)), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["cfr", "ismcts", "learner"])
-    only = parser.parse_args().only
+    algorithms = parser.add_subparsers(dest="algorithm", required=True)
+
+    for_cfr = algorithms.add_parser("cfr", help="solve the endgames")
+    for_cfr.add_argument("--endgames", nargs="+", choices=ENDGAMES, default=list(ENDGAMES))
+    for_cfr.add_argument("--iterations", type=int, default=30)
+
+    for_search = algorithms.add_parser("ismcts", help="score the tree search against random")
+    for_search.add_argument("--simulations", type=int, default=30)
+    for_search.add_argument("--deals", type=int, default=60)
+
+    for_learner = algorithms.add_parser("policy_gradient", help="train and score the actor-critic")
+    for_learner.add_argument("--episodes", type=int, default=20_000)
+    for_learner.add_argument("--deals", type=int, default=500)
+
+    options = parser.parse_args()
     torch.set_num_threads(1)
-    if only in (None, "cfr"):
-        solve()
-    for name, make, deals in (("ismcts", ismcts, 60), ("learner", policy_gradient, 500)):
-        if only in (None, name):
-            print(repr(evaluate(make(), "random", deals, seed=2026)), flush=True)
+    if options.algorithm == "cfr":
+        for name in options.endgames:
+            print_solved(name, options.iterations)
+    elif options.algorithm == "ismcts":
+        print_strength(ismcts(options.simulations), options.deals)
+    else:
+        print_strength(policy_gradient(options.episodes), options.deals)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,20 @@
-"""A search written on `Games` in plain NumPy, beside the compiled `pimc`. See docs/speed.md."""
+"""A search on `Games` in plain NumPy, beside the compiled `pimc`: the figure in docs/speed.md."""
 
 import argparse
-import time
-from collections.abc import Callable
 
 import numpy as np
+from measuring import FRESH_SEED, figure, processor_seconds
 
 from redpoint_agents import make
-from redpoint_env import BatchEnv, Card, Games, View
+from redpoint_env import Agent, Card, Games, View
 from redpoint_training import compare
 
 WORLDS = 512
+PIMC = f"pimc:worlds={WORLDS}"
 
 
-class OnePly:
-    """Tries each card in the same worlds, with `greedy` playing on."""
+class NumpySearch:
+    """Tries each card in the same worlds, with `greedy` playing on, as `pimc` does."""
 
     remembers = False
 
@@ -29,58 +29,47 @@ class OnePly:
         tried = worlds[np.tile(np.arange(WORLDS), len(cards))]
         tried.step(np.repeat(cards, WORLDS))
         scores = tried.play_out("greedy", seed=0)[:, view.seat]
-        return cards[scores.reshape(len(cards), WORLDS).mean(axis=1).argmax()]
+        mean_scores = scores.reshape(len(cards), WORLDS).mean(axis=1)
+        return cards[mean_scores.argmax()]
 
 
-def ratio(*works: Callable[[], object], turns: int = 7) -> float:
-    """The first's processor time over the second's. They take turns, and the fastest counts."""
-
-    def seconds(work: Callable[[], object]) -> float:
-        began = time.process_time()
-        work()
-        return time.process_time() - began
-
-    first, second = np.min([[seconds(work) for work in works] for _ in range(turns)], axis=0)
-    return first / second
-
-
-def search_time() -> float:
-    games, views, bot, pimc = Games.dealt(10, seed=0), [], OnePly(), make(f"pimc:worlds={WORLDS}")
+def choices_in(deals: int) -> list[View]:
+    """Every position with more than one legal card, in some games that `greedy` plays."""
+    games = Games.dealt(deals, seed=0)
+    views = []
     while not games.is_over.all():
         views += [game.view() for game in games if len(game.legal_actions()) > 1]
         games.step(games.menu()[:, 0])
-    bot.reset(np.random.default_rng(0))
-    return ratio(*(lambda each=each: list(map(each.act, views)) for each in (bot, pimc)))
+    return views
 
 
-def step_time(rows: int = 16_384, steps: int = 20) -> float:
-    batch, script = BatchEnv(rows, seed=0, threads=1), []
-    step = batch.reset()
-    for _ in range(steps):
-        batch.step(actions := batch.random_actions())
-        script.append(actions)
+def seconds_to_choose(agent: Agent, views: list[View]) -> float:
+    return processor_seconds(lambda: [agent.act(view) for view in views])
 
-    def on_games() -> None:
-        games = Games.dealt(rows, seed=0)
-        for cards in script:
-            games.step(cards)
 
-    def on_batch() -> None:
-        batch.reset(seed=0, out=step)
-        for cards in script:
-            batch.step(cards, out=step)
-
-    return ratio(on_games, on_batch)
+def time_over_pimcs(views: list[View], repeats: int) -> float:
+    """The search's processor time over `pimc`'s. They take turns, and each one's best counts."""
+    search = NumpySearch()
+    search.reset(np.random.default_rng(0))
+    pimc = make(PIMC)
+    search_seconds = []
+    pimc_seconds = []
+    for _ in range(repeats):
+        search_seconds.append(seconds_to_choose(search, views))
+        pimc_seconds.append(seconds_to_choose(pimc, views))
+    return min(search_seconds) / min(pimc_seconds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=2000, help="0 measures only the times")
-    deals = parser.parse_args().deals
-    print(f"Games.step takes {step_time():.2f} times as long as BatchEnv.step")
-    print(f"the search takes {search_time():.2f} times as long as pimc")
-    if deals:
-        print(compare(OnePly(), f"pimc:worlds={WORLDS}", deals=deals))
+    parser.add_argument("--timed-deals", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=5, help="of the timing")
+    parser.add_argument("--deals", type=int, default=200, help="to compare their strengths on")
+    options = parser.parse_args()
+    ratio = time_over_pimcs(choices_in(options.timed_deals), options.repeats)
+    print(f"the search takes {ratio:.2f} times as long as pimc", flush=True)
+    lead = compare(NumpySearch(), PIMC, deals=options.deals, seed=FRESH_SEED)
+    print(f"it is {figure(lead)} points a game ahead of pimc, over {lead.deals:,} deals")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Measure this package beside PettingZoo, OpenSpiel, RLCard and Pgx, for docs/speed.md.
 
-It wants an idle machine, and `pip install -r benchmarks/requirements.txt`.
+It wants an idle machine, and `pip install -r benchmarks/requirements.txt` for the peers.
 
 - A step is one decision: make the observation and the mask, draw a random legal action, and take
   it. Dealing and resets cost time and count as no step. With opponents, only the learner's
   decisions count. The luck-cancelled row plays `counter`'s cards.
-- The rows take turns, 30 of 0.05 s each, in processes of their own, and a row's fastest counts.
+- Each row has a process of its own. The rows take turns to be timed for 0.05 s, 30 times over,
+  and a row's fastest timing counts.
 - Batches of 1,024 to 65,536 are tried, and the fastest counts, for Pgx too. `BatchEnv` uses `out=`.
   Pgx runs `jit(vmap(step))` with `auto_reset` and the random choice compiled in, with and without
   `lax.scan`.
@@ -21,115 +22,142 @@ import argparse
 import importlib.util
 import multiprocessing
 import os
+import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
-import speed_ours as ours
-import speed_peers as peers
-import startup
-from speed_loops import Clock, Loops, Speed, prepare, take_turn
-from speed_report import Results, markdown, rates, write_docs
+import loky
+from speed_loops import Clock, Speed, prepare, time_prepared
+from speed_ours import bytes_a_deal, share_of_ppo
+from speed_report import Costs, rates_table, summary, write_docs
+from speed_rows import OURS, ROWS
 
-from redpoint_env.util.threads import available_cores
-
-# Keyed as in speed_report.ROWS: what to time, and on how many cores.
-LOOPS: dict[str, tuple[Callable[[], Loops], int]] = {
-    "aec": (ours.aec, 1),
-    "aec_menu": (partial(ours.aec, "menu"), 1),
-    "one_seat": (ours.one_seat, 1),
-    "one_seat_menu": (partial(ours.one_seat, 1), 1),
-    "hearts_in_place": (partial(peers.open_spiel, in_place=True), 1),
-    "hearts_list": (partial(peers.open_spiel, in_place=False), 1),
-    "zoo_leduc": (partial(peers.pettingzoo, "rlcard_envs.leduc_holdem"), 1),
-    "zoo_tictactoe": (partial(peers.pettingzoo, "tictactoe.tictactoe"), 1),
-    "rlcard_leduc": (partial(peers.rlcard, "leduc-holdem"), 1),
-    "rlcard_gin": (partial(peers.rlcard, "gin-rummy"), 1),
-    "batch": (ours.batch, 1),
-    "batch_two": (partial(ours.batch, threads=2), 2),
-    "write_only": (ours.write_only, 1),
-    "batch_fresh": (partial(ours.batch, reuse=False), 1),
-    "batch_features": (partial(ours.batch, features=True), 1),
-    "batch_menu": (partial(ours.batch, encoding="menu"), 1),
-    "batch_state": (partial(ours.batch, state=True), 1),
-    "batch_luck": (partial(ours.as_counter_plays, reward="luck_cancelled"), 1),
-    "batch_learner": (partial(ours.batch, encoding="menu", opponents="greedy"), 1),
-    "advice": (partial(ours.advice, "counter"), 1),
-    "pgx": (peers.pgx, 1),
-    "pgx_two": (peers.pgx, 2),
-    "playouts": (ours.playouts, 1),
-    "hearts_playouts": (peers.open_spiel_playouts, 1),
-}
-WINDOW_SECONDS = 0.05
-PEERS = ("pyspiel", "rlcard", "pgx", "pygame")
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+PEER_MODULES = ("pyspiel", "rlcard", "pgx", "pygame")
+SECONDS_A_TIMING = 0.05
 
 
-def _pin(cores: int) -> None:
+class Effort(NamedTuple):
+    """How much is measured.
+
+    Attributes:
+        timings: How often each row is timed.
+        deals: The size of the batch whose memory is measured.
+        ppo_steps: The length of the PPO run.
+        starts: How often Python is started with a full compile cache.
+    """
+
+    timings: int
+    deals: int
+    ppo_steps: int
+    starts: int
+
+
+FULL = Effort(timings=30, deals=1_000_000, ppo_steps=300_000, starts=5)
+SHORT = Effort(timings=2, deals=200_000, ppo_steps=40_000, starts=1)
+
+
+def _set_up_process(cores: int) -> None:
     os.environ |= {"JAX_PLATFORMS": "cpu", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
 
-def _process(name: str, cores: int) -> ProcessPoolExecutor:
-    """A process of its own, held to the first cores."""
+def new_process(name: str, cores: int) -> ProcessPoolExecutor:
+    """A fresh process to run calls in, which may use only so many cores."""
     print(f"starting {name}", file=sys.stderr)
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores,))
+    context = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, context, initializer=_set_up_process, initargs=(cores,))
 
 
-def alone(name: str, cores: int, function: Callable[..., Any], *arguments: Any) -> Any:
-    with _process(name, cores) as process:
-        return process.submit(function, *arguments).result()
+def in_new_process(measure: Callable[..., float], *arguments: object) -> float:
+    """Call a function in a fresh process with two cores."""
+    with new_process(measure.__name__, cores=2) as process:
+        return process.submit(measure, *arguments).result()
 
 
-def time_in_turn(turns: int, clock: Clock) -> dict[str, Speed]:
-    """Each row's fastest window. Rows take turns, so a slow spell of the machine favours none."""
-    most_cores = available_cores() if clock is time.perf_counter else 1
+def time_rows(names: Sequence[str], timings: int, clock: Clock) -> dict[str, Speed]:
+    """Each row's fastest timing. Rows take turns, so a slow spell of the machine favours none."""
+    speeds: dict[str, list[Speed]] = {name: [] for name in names}
     with ExitStack() as stack:
         processes = {}
-        for name, (loops, cores) in LOOPS.items():
-            if cores <= most_cores:
-                processes[name] = stack.enter_context(_process(name, cores))
-                processes[name].submit(prepare, loops).result()
-        windows: dict[str, list[Speed]] = {name: [] for name in processes}
-        for _ in range(turns):
+        for name in names:
+            row = ROWS[name]
+            processes[name] = stack.enter_context(new_process(name, row.cores))
+            processes[name].submit(prepare, row.make_loops).result()
+        for _ in range(timings):
             for name, process in processes.items():
-                windows[name] += process.submit(take_turn, WINDOW_SECONDS, clock).result()
-    size = max(windows["batch"]).batch
-    windows["write_only"] = [speed for speed in windows["write_only"] if speed.batch == size]
-    return {name: max(speeds) for name, speeds in windows.items()}
+                speeds[name] += process.submit(time_prepared, SECONDS_A_TIMING, clock).result()
+    if "batch" in speeds and "write_only" in speeds:
+        # Filling the arrays is set beside the fastest batch step, so it must have that one's size.
+        size = max(speeds["batch"]).batch
+        speeds["write_only"] = [speed for speed in speeds["write_only"] if speed.batch == size]
+    return {name: max(speeds[name]) for name in names}
 
 
-def measure(short: bool, clock: Clock) -> Results:
-    speeds = time_in_turn(2 if short else 30, clock)
-    deals = 200_000 if short else 1_000_000
-    memory = [alone("memory", 2, ours.bytes_a_deal, deals, vs) for vs in (None, "greedy")]
-    ppo = alone("MaskablePPO", 2, ours.share_of_ppo, 2 if short else 15, clock)
-    clock = clock if clock is time.perf_counter else startup.children_cpu_time
-    start = alone("start-up", 2, startup.measure, 1 if short else 5, clock)
-    return Results(speeds, ppo, deals, *memory, start)
+def measure_costs(effort: Effort, clock: Clock) -> Costs:
+    """Measure memory, the environment's share of a PPO run, and the time to start."""
+    from startup import time_from_an_empty_cache  # The rows' processes need not import it.
+
+    def start_seconds(command: str) -> list[float]:
+        runs = time_from_an_empty_cache(command, runs=1 + effort.starts)
+        return [run.processor if clock is time.process_time else run.wall for run in runs]
+
+    cold_reset, *warm_resets = start_seconds("reset")
+    imports = start_seconds("imports")
+    return Costs(
+        ppo_share=in_new_process(share_of_ppo, effort.ppo_steps, clock),
+        deals=effort.deals,
+        bytes_a_deal=in_new_process(bytes_a_deal, effort.deals, None),
+        bytes_with_opponents=in_new_process(bytes_a_deal, effort.deals, "greedy"),
+        cold_start=cold_reset,
+        warm_start=statistics.median(warm_resets) - statistics.median(imports),
+    )
 
 
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--short", action="store_true", help="rough figures, from two turns")
+    parser.add_argument("--short", action="store_true", help="rough figures, from two timings")
     parser.add_argument(
-        "--cpu-time", action="store_true", help="for a busy machine; leaves out two threads"
+        "--cpu-time", action="store_true", help="for a busy machine; leaves out rows on two cores"
     )
-    parser.add_argument("--write", action="store_true", help="update docs/speed.md and its plot")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--write", action="store_true", help="update docs/speed.md and its plot")
+    scope.add_argument("--ours", action="store_true", help="time only our rows, which need no peer")
+    scope.add_argument("--only", nargs="+", choices=ROWS, metavar="ROW", help="time only these")
     options = parser.parse_args()
-    if missing := [name for name in PEERS if importlib.util.find_spec(name) is None]:
+    if options.ours:
+        options.only = [name for name, row in ROWS.items() if row.library == OURS]
+    missing = [name for name in PEER_MODULES if importlib.util.find_spec(name) is None]
+    if missing and not options.only:
         parser.error(f"no {', '.join(missing)}; run pip install -r benchmarks/requirements.txt")
-    results = measure(options.short, time.process_time if options.cpu_time else time.perf_counter)
-    text = markdown(results, " ".join(["python benchmarks/speed.py", *sys.argv[1:]]))
-    print(rates(results.speeds), text, sep="\n\n")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    effort = SHORT if options.short else FULL
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    # Processor time adds up over threads, so it cannot show what a second core gains.
+    cores = 1 if options.cpu_time else loky.cpu_count()
+    names = [name for name in options.only or ROWS if ROWS[name].cores <= cores]
+
+    speeds = time_rows(names, effort.timings, clock)
+    print(rates_table(speeds), flush=True)
+    if options.only:
+        return
+    command = " ".join(["python benchmarks/speed.py", *sys.argv[1:]])
+    text = summary(speeds, measure_costs(effort, clock), command)
+    print(f"\n{text}")
     if options.write:
-        write_docs(results, text)
+        write_docs(speeds, text, DOCS)
 
 
 if __name__ == "__main__":

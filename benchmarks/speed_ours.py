@@ -1,158 +1,170 @@
-"""This package's loops, its share of a PPO run, and its memory."""
+"""For the speed benchmark: this package's loops, its share of a PPO run, and its memory."""
 
+import tempfile
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from unittest import mock
 
 import gymnasium
-import numpy as np
 from speed_loops import BATCH_SIZES, Clock, Loop, Loops, aec_loop, pick
 
-from redpoint_env import BatchEnv, Rules, Timestep, redpoint_v0
-from redpoint_env.compiler import compiled
-from redpoint_env.core.policies.playout import play_out_by
-from redpoint_env.core.rules.dealing import start_deal
-from redpoint_env.core.rules.generator import any_of
-from redpoint_env.core.rules.settlement import score
-from redpoint_env.core.rules.state import NOBODY
-from redpoint_env.core.rules.turn import legal_cards
-from redpoint_env.game.rules import blank_deals
+import redpoint_training
+from redpoint_env import BatchEnv, Games, Timestep, redpoint_v0
 
+_STEPS_TO_SPREAD_OUT = 60  # After these, a batch's rows are at all turns, as in a long run.
 _SCRIPTED_STEPS = 120
+_PLAYOUTS_AT_ONCE = 10_000
+_WHAT_PPO_CALLS = ("reset", "step", "env_method", "has_attr")
 
 
-def aec(encoding: str = "cards") -> Loops:
+def aec(encoding: str) -> Loops:
+    """The PettingZoo environment."""
     yield aec_loop(redpoint_v0.env(encoding=encoding))
 
 
-def one_seat(version: int = 0) -> Loops:
-    env = gymnasium.make(f"RedPoint-v{version}", opponents="greedy")
+def one_seat(name: str) -> Loops:
+    """A Gymnasium environment, against `greedy`."""
+    env = gymnasium.make(name, opponents="greedy")
 
     def run() -> int:
-        info, terminated, decisions = env.reset()[1], False, 0
+        _, info = env.reset()
+        decisions = 0
+        terminated = False
         while not terminated:
             _, _, terminated, _, info = env.step(pick(info["action_mask"].nonzero()[0]))
             decisions += 1
         return decisions
 
-    yield Loop(run, env.reset(seed=0)[0])
+    observation, _ = env.reset(seed=0)
+    yield Loop(run, observation)
 
 
-def batch(threads: int = 1, reuse: bool = True, **arguments: Any) -> Loops:
-    def loop(size: int) -> Loop:
-        env = BatchEnv(size, seed=0, threads=threads, **arguments)
-        first = env.reset()
-
-        def run() -> int:
-            return len(env.step(env.random_actions(), out=first if reuse else None).player)
-
-        for _ in range(60):  # Until the rows are out of step, as they are in a long run.
-            run()
-        return Loop(run, first.observation[0], size)
-
-    return map(loop, BATCH_SIZES[:2] if "features" in arguments else BATCH_SIZES)
+def batch(
+    sizes: Sequence[int] = BATCH_SIZES,
+    threads: int = 1,
+    reuses_arrays: bool = True,
+    **arguments: object,
+) -> Loops:
+    """A `BatchEnv` of each size, made with these arguments."""
+    for size in sizes:
+        yield _batch_loop(BatchEnv(size, seed=0, threads=threads, **arguments), reuses_arrays)
 
 
-def as_counter_plays(**arguments: Any) -> Loops:
-    """Steps with `counter`'s cards, which are worked out beforehand."""
-    env, script = BatchEnv(BATCH_SIZES[0], seed=0, threads=1, **arguments), []
-    step = env.reset()
-    for _ in range(_SCRIPTED_STEPS):
-        script.append(env.actions_of("counter"))
-        env.step(script[-1])
+def _batch_loop(env: BatchEnv, reuses_arrays: bool) -> Loop:
+    timestep = env.reset()
+    out = timestep if reuses_arrays else None
 
     def run() -> int:
-        env.reset(seed=0, out=step)
-        return sum(len(env.step(actions, out=step).player) for actions in script)
+        env.step(env.random_actions(), out=out)
+        return env.num_envs
 
-    yield Loop(run, step.observation[0], env.num_envs)
+    for _ in range(_STEPS_TO_SPREAD_OUT):
+        run()
+    return Loop(run, timestep.observation[0], env.num_envs)
+
+
+def luck_cancelled() -> Loops:
+    """A batch with the luck-cancelled reward, whose cost depends on the cards that are played.
+
+    So it plays sensible ones: `counter`'s, which are worked out beforehand.
+    """
+    env = BatchEnv(BATCH_SIZES[0], seed=0, threads=1, reward="luck_cancelled")
+    timestep = env.reset()
+    script = []
+    for _ in range(_SCRIPTED_STEPS):
+        actions = env.actions_of("counter")
+        script.append(actions)
+        env.step(actions)
+
+    def run() -> int:
+        env.reset(seed=0, out=timestep)
+        for actions in script:
+            env.step(actions, out=timestep)
+        return len(script) * env.num_envs
+
+    yield Loop(run, timestep.observation[0], env.num_envs)
 
 
 def advice(agent: str) -> Loops:
+    """Asking an agent for its card in every row of a batch."""
     env = BatchEnv(BATCH_SIZES[1], seed=0, threads=1)
     env.reset()
     for _ in range(_SCRIPTED_STEPS):
         env.step(env.random_actions())
-    yield Loop(lambda: len(env.actions_of(agent)), None, env.num_envs)
+    yield Loop(lambda: len(env.actions_of(agent)), batch=env.num_envs)
 
 
 def write_only() -> Loops:
-    """No game at all: fill the arrays that a step writes."""
+    """No game at all: only fill the arrays that a step writes. No step can be quicker."""
 
-    def run(step: Timestep) -> int:
-        for array in (*step, step.scores):
+    def fill(timestep: Timestep) -> int:
+        for array in (*timestep, timestep.scores):
             array.fill(1)
-        return len(step.player)
+        return len(timestep.player)
 
     for size in BATCH_SIZES:
-        step = BatchEnv(size).reset()
-        yield Loop(partial(run, step), step.observation[0], size)
-
-
-@compiled(inline=True)
-def _any_legal(deal: Any) -> int:
-    return any_of(deal, legal_cards(deal))
-
-
-_finish_randomly = play_out_by(_any_legal)
-
-
-@compiled
-def _play_out(deals: np.ndarray, scores: np.ndarray) -> int:
-    deal = deals[0]
-    for game in range(len(scores)):
-        start_deal(deal, NOBODY)
-        _finish_randomly(deal)
-        for seat in range(deal.players):
-            scores[game, seat] = score(deal, seat)
-    return len(scores)
+        timestep = BatchEnv(size).reset()
+        yield Loop(partial(fill, timestep), timestep.observation[0], size)
 
 
 def playouts() -> Loops:
-    deals, scores = blank_deals(Rules()), np.empty((10_000, 4))
-    yield Loop(lambda: _play_out(deals, scores))
+    """Whole games: dealt, played by the `random` bot, and scored."""
+
+    def run() -> int:
+        games = Games.dealt(_PLAYOUTS_AT_ONCE, seed=0)
+        return len(games.play_out("random", seed=0))
+
+    yield Loop(run, batch=_PLAYOUTS_AT_ONCE)
 
 
-def share_of_ppo(seconds: float, clock: Clock) -> float:
-    """The part of `learn` spent in the VecEnv, with the settings of `train --method ppo`."""
-    import torch
+def share_of_ppo(steps: int, clock: Clock) -> float:
+    """The share of its learning time that `train(method="ppo")` spends in the environment."""
+    calls: list[tuple[float, float]] = []  # When each call of the environment began and ended.
 
-    from redpoint_training.learning.methods.ppo import make_model
-
-    torch.set_num_threads(1)  # As in training. Its idle threads would spin on the VecEnv's cores.
-    model, inside = make_model(), 0.0
-
-    def timed(method: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*args: Any, **kwargs: Any) -> Any:
-            nonlocal inside
-            start = clock()
-            result = method(*args, **kwargs)
-            inside += clock() - start
+    def timed(method: Callable[..., object]) -> Callable[..., object]:
+        def call(*arguments: object, **keywords: object) -> object:
+            began = clock()
+            result = method(*arguments, **keywords)
+            calls.append((began, clock()))
             return result
 
         return call
 
-    model.learn(1)
-    for name in ("reset", "step", "env_method", "has_attr"):
-        setattr(model.env, name, timed(getattr(model.env, name)))
-    start = clock()
-    while clock() - start < seconds:
-        model.learn(1, reset_num_timesteps=False)
-    return inside / (clock() - start)
+    _train_by_ppo(steps=1)  # So that compiling is not timed.
+    env_class = redpoint_training.RedPointVecEnv
+    with ExitStack() as patches:
+        for name in _WHAT_PPO_CALLS:
+            timed_method = timed(getattr(env_class, name))
+            patches.enter_context(mock.patch.object(env_class, name, timed_method))
+        _train_by_ppo(steps)
+    first_began, _ = calls[0]
+    _, last_ended = calls[-1]
+    return sum(ended - began for began, ended in calls) / (last_ended - first_began)
+
+
+def _train_by_ppo(steps: int) -> None:
+    scoring = {"rounds": 1, "validation_deals": 2, "eval_deals": 2}
+    with tempfile.TemporaryDirectory() as folder:
+        redpoint_training.train(folder, scoring, method="ppo", steps=steps, progress=False)
 
 
 def bytes_a_deal(deals: int, opponents: str | None) -> float:
-    """The peak while a batch plays to the end of a deal, less the outputs and the actions."""
+    """A batch's peak memory for each row, up to the end of a deal, less the caller's arrays."""
 
     def play(size: int) -> int:
+        """Play until a deal ends, and return the bytes of the timestep and the actions."""
         env = BatchEnv(size, seed=0, opponents=opponents)
-        step = env.reset()
-        while not step.terminated.any():
-            env.step(env.random_actions(), out=step)
-        return sum(array.nbytes for array in (*step, *vars(step).values(), env.random_actions()))
+        timestep = env.reset()
+        while not timestep.terminated.any():
+            env.step(env.random_actions(), out=timestep)
+        arrays = [*timestep, timestep.scores, timestep.opponents, env.random_actions()]
+        return sum(array.nbytes for array in arrays if array is not None)
 
-    play(2)
+    play(2)  # So that loading the code is not counted.
     tracemalloc.start()
-    callers = play(deals)
-    return (tracemalloc.get_traced_memory()[1] - callers) / deals
+    callers_bytes = play(deals)
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return (peak_bytes - callers_bytes) / deals

@@ -1,44 +1,41 @@
-"""Seconds from starting Python to the first reset, with a cold and a warm compile cache."""
+"""How long a new Python takes to its first result, with an empty compile cache and with a full one.
 
-import os
-import statistics
-import subprocess
-import sys
+It gives the compile times in docs/speed.md.
+"""
+
+import argparse
 import tempfile
-import time
-from collections.abc import Callable
-from typing import NamedTuple
 
-_LIBRARIES = "import numba, pettingzoo"
-_FIRST_RESET = "from redpoint_env import redpoint_v0; redpoint_v0.env().reset(seed=0)"
+from measuring import Times, print_heading, print_row, time_python
 
-
-class Startup(NamedTuple):
-    libraries: float
-    warm: float
-    cold: float
-
-
-def children_cpu_time() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+# The arguments that Python is run with.
+COMMANDS = {
+    "imports": ["-c", "import numba, pettingzoo"],
+    "reset": ["-c", "from redpoint_env import redpoint_v0; redpoint_v0.env().reset(seed=0)"],
+    "eval": ["-m", "redpoint_training", "eval", "greedy", "--vs", "random", "--quiet"],
+    "expert": [
+        "-c",
+        "from redpoint_agents import make; from redpoint_env import Game;"
+        "make('expert').act(Game(seed=0).view())",
+    ],
+}
 
 
-def measure(repeats: int = 5, clock: Callable[[], float] = time.perf_counter) -> Startup:
-    def seconds(code: str) -> float:
-        start, environment = clock(), os.environ | {"NUMBA_CACHE_DIR": cache}
-        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
-        return clock() - start
-
+def time_from_an_empty_cache(name: str, runs: int) -> list[Times]:
+    """Run a command several times. The first run compiles, and the others find the cache full."""
     with tempfile.TemporaryDirectory() as cache:
-        cold = seconds(_FIRST_RESET)
-        pairs = [(seconds(_LIBRARIES), seconds(_FIRST_RESET)) for _ in range(repeats)]
-    libraries, warm = map(statistics.median, zip(*pairs, strict=True))
-    return Startup(libraries, warm, cold)
+        return [time_python(COMMANDS[name], {"NUMBA_CACHE_DIR": cache}) for _ in range(runs)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=COMMANDS, default=list(COMMANDS))
+    options = parser.parse_args()
+    print_heading("command", "processor time with an empty cache", "with a full one")
+    for name in options.only:
+        empty, full = time_from_an_empty_cache(name, runs=2)
+        print_row(name, f"{empty.processor:.1f} s", f"{full.processor:.1f} s")
 
 
 if __name__ == "__main__":
-    libraries, warm, cold = measure()
-    print(f"importing numba and pettingzoo alone {libraries:6.2f} s")
-    print(f"first reset, warm cache              {warm:6.2f} s")
-    print(f"first reset, cold cache              {cold:6.2f} s")
+    main()

@@ -1,79 +1,86 @@
-"""How strong `redpoint train` gets, and how soon: the tables and the plot in docs/training.md.
+"""How strong `redpoint train` gets, and how soon: the figures in docs/training.md and speed.md.
 
-Each row is a run in a folder under --out. Finished runs are kept, so the script goes on where it
-stopped. Runs take one core and are timed in CPU seconds, which other work does not disturb.
-The plot also needs the stock learner's logs, from `python benchmarks/learners.py --only four`.
+Each row is one whole `redpoint train` command, given by its flags. To measure rows of your own:
+
+    python benchmarks/training.py "--method self_play --seed 1" "--method ppo --steps 1e6"
+
+Runs are kept under --out with their times, so the script goes on where it stopped.
 """
 
 import argparse
+import json
+import re
+import shlex
+import shutil
 import tempfile
-import time
 from pathlib import Path
-from unittest import mock
 
-from redpoint_training import evaluate, learning_curves, train
-from redpoint_training.learning.training_run import rounds
-from redpoint_training.results.statistics import estimate_of
+from measuring import FRESH_SEED, Times, figure, print_heading, print_row, time_redpoint
 
-FRESH_SEED = 2026  # No checkpoint was chosen on these deals.
-PPO, SELF_PLAY = {"method": "ppo"}, {"method": "self_play"}
-LONG = {"steps": 25e6, "width": 128, "batch_size": 4096, "learning_rate": 0.02, "entropy": 0.2}
-RUNS = {
-    **{f"default-{seed}": {"seed": seed} for seed in range(3)},
-    **{f"self-play-{seed}": SELF_PLAY | {"seed": seed} for seed in range(3)},
-    "self-play-16-shares": SELF_PLAY | {"batch_size": 8192},
-    "self-play-long": SELF_PLAY | LONG | {"rounds": 20},
-    **{f"ppo-{seed}": PPO | {"seed": seed} for seed in range(3)},
-    "ppo-flat-final": PPO | {"network": "flat", "reward": "final"},
-    "ppo-flat": PPO | {"network": "flat"},
-    "ppo-final": PPO | {"reward": "final"},
-    "ppo-dense": PPO | {"reward": "dense"},
-    "ppo-adam": PPO | {"optimizer": "adam", "learning_rate": 0.003},
-}
-QUIET = {"workers": 1, "progress": False}
+from redpoint_training import evaluate
+
+ROWS = (
+    "--method expert_iteration",
+    "--method self_play",
+    "--method self_play --batch-size 8192",
+    "--method self_play --steps 25e6 --width 128 --batch-size 4096 --learning-rate 0.02"
+    " --entropy 0.2 --rounds 20",
+    "--method ppo",
+    "--method ppo --optimizer adam --learning-rate 0.003",
+    "--method ppo --reward dense",
+    "--method ppo --reward final",
+    "--method ppo --network flat",
+)
+# These follow a row's own flags, and so override them, for a run that only compiles its code.
+WARM_UP = ("--steps", "2000", "--rounds", "2", "--validation-deals", "2", "--eval-deals", "2")
 
 
-def measure(name: str, args: argparse.Namespace) -> str:
-    settings = RUNS[name] | {"eval_deals": 2, "validation_deals": 2000}
-    with tempfile.TemporaryDirectory() as scratch:  # So that compiling is not timed.
-        train(scratch, settings, steps=2, rounds=2, validation_deals=2, **QUIET)
-    folder = args.out / name
-    with mock.patch.object(rounds, "monotonic", time.process_time):
-        run = train(folder, settings, resume=folder.exists(), **QUIET)
-    last, rivals = run.history[-1], ["greedy", "expert:worlds=0"][: 1 + (name == "self-play-long")]
-    results = (evaluate(run, vs, args.deals, FRESH_SEED, **QUIET) for vs in rivals)
-    strength = " | ".join(str(estimate_of(result)).replace("-", "−") for result in results)
-    return f"| {name} | {last.steps:,} | {last.seconds:,.0f} s | {strength} |"
+def train_and_time(flags: str, folder: Path, options: argparse.Namespace) -> Times:
+    """Train a row in a folder, unless it is there already, and return how long that took."""
+    times_file = folder / "times.json"
+    if times_file.exists():
+        return Times(**json.loads(times_file.read_text("utf-8")))
+    if folder.exists():  # A run that was stopped starts again, since its time is lost.
+        shutil.rmtree(folder)
+    command = ["train", *shlex.split(flags), "--workers", str(options.workers)]
+    if options.warm_up:
+        with tempfile.TemporaryDirectory() as spare_folder:
+            time_redpoint(*command, *WARM_UP, "--out", spare_folder)
+    times = time_redpoint(*command, "--out", str(folder))
+    times_file.write_text(json.dumps(times._asdict()), "utf-8")
+    return times
 
 
-def plot(args: argparse.Namespace) -> str:
-    methods = {
-        "expert iteration": args.out.glob("default-0"),
-        "self-play from nothing": args.out.glob("self-play-?"),
-        "the same, larger and longer": args.out.glob("self-play-long"),
-        "SelfPlayPPO, stock network": args.learners.glob("four-?.csv"),
-    }
-    figure = learning_curves(
-        {name: sorted(runs) for name, runs in methods.items()}, "seconds"
-    ).plot()
-    figure.axes[0].set_title("Strength against three greedy bots", loc="left")
-    figure.axes[0].set_xlabel("seconds of training, on one core")
-    figure.savefig(args.out / "learning.png")
-    return f"\nThe plot is {args.out / 'learning.png'}."
+def print_run(flags: str, options: argparse.Namespace) -> None:
+    """Print a row of the table."""
+    name = "-".join(["run", *re.findall(r"[\w.]+", flags), f"workers-{options.workers}"])
+    folder = options.out / name
+    times = train_and_time(flags, folder, options)
+    arena = {"deals": options.deals, "seed": FRESH_SEED, "workers": options.workers}
+    strengths = [figure(evaluate(folder, vs, progress=False, **arena)) for vs in options.vs]
+    print_row(f"`{flags}`", f"{times.wall:,.0f} s", f"{times.processor:,.0f} s", *strengths)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*RUNS, "plot"], default=[*RUNS, "plot"])
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("rows", nargs="*", default=ROWS, help="each row's flags, in quotes")
     parser.add_argument("--out", type=Path, default=Path("runs/training"))
-    parser.add_argument("--learners", type=Path, default=Path("runs/learners"))
-    parser.add_argument("--deals", type=int, default=30_000)
-    args = parser.parse_args()
-
-    print("| run | decisions | CPU time | against greedy | against expert's network |")
-    print("|---|---|---|---|---|")
-    for name in args.only:
-        print(plot(args) if name == "plot" else measure(name, args), flush=True)
+    parser.add_argument("--workers", type=int, default=1, help="cores for each run")
+    parser.add_argument("--vs", nargs="+", default=["greedy"], help="whom to score it against")
+    parser.add_argument("--deals", type=int, default=30_000, help="to score it on")
+    parser.add_argument(
+        "--no-warm-up",
+        dest="warm_up",
+        action="store_false",
+        help="skip the short run that keeps compiling out of the times",
+    )
+    options = parser.parse_args()
+    against = [f"against `{opponent}`" for opponent in options.vs]
+    print_heading("flags", "wall-clock time", "processor time", *against)
+    for flags in options.rows:
+        print_run(flags, options)
 
 
 if __name__ == "__main__":

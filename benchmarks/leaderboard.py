@@ -52,7 +52,7 @@ def times(options: argparse.Namespace) -> None:
     print_heading("agent", "time a decision")
     for agent, decisions in TIMED_DECISIONS.items():
         seconds = seconds_a_decision(agent, math.ceil(options.share * decisions))
-        print_row(f"`{agent}`", f"{seconds * 1e6:,.1f} µs")
+        print_row(f"`{agent}`", f"{seconds * 1e6:,.2f} µs")
 
 
 def expert(options: argparse.Namespace) -> None:

@@ -26,8 +26,8 @@ def print_reading_speed(deals: int, folder: Path) -> None:
 def print_generation_time(decisions: int, folder: Path) -> None:
     """Time the making of a data set on disk, with the values of `expert`'s network."""
     generate(NETWORK, 100, values=True)  # So that loading the code is not timed.
-    options = {"values": True, "out": folder / "data", "workers": 1}
-    seconds = processor_seconds(lambda: generate(NETWORK, decisions, **options))
+    settings = {"values": True, "out": folder / "data", "workers": 1, "progress": False}
+    seconds = processor_seconds(lambda: generate(NETWORK, decisions, **settings))
     print(f"generated {decisions:,} decisions with values in {seconds:.1f} s")
 
 

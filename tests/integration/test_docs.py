@@ -20,16 +20,29 @@ from redpoint_training import cli
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
-LINK = re.compile(r"\]\(([^)\s]+)|\b(?:src|srcset|href)=\"([^\"]+)\"|^\[[^\]]+\]: (\S+)", re.M)
+LINK = re.compile(
+    r"""
+    \]\(([^)\s]+)                        # [text](address)
+    | \b(?:src|srcset|href)="([^"]+)"    # An attribute in HTML.
+    | ^\[[^\]]+\]:[ ](\S+)               # [name]: address
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 REPOSITORY_FILE = re.compile(r"(\./)?(\.ci|benchmarks|examples|scripts|tests)/[\w./-]*")
+# What may stand before a command's name: a variable's setting, or the `do` of a loop.
+COMMAND_PREFIX = re.compile(r"[A-Z_]+=|do$")
 
 
 def blocks(page, language):
-    """Each fenced block in a language, with the number of lines before it."""
+    """Each fenced block in a language, as the number of lines before it and its text."""
     text = page.read_text("utf-8")
     for block in FENCE.finditer(text):
         if block[1] == language:
             yield text.count("\n", 0, block.start(2)), textwrap.dedent(block[2])
+
+
+def is_shell_operator(word):
+    return set(word) <= set("&|;<>")
 
 
 def commands(page):
@@ -38,12 +51,13 @@ def commands(page):
         for line in block.replace("\\\n", " ").splitlines():
             words = shlex.shlex(line, posix=True, punctuation_chars=True)
             words.whitespace_split = True
-            for between, command in itertools.groupby(words, lambda w: set(w) <= set("&|;<>")):
-                if not between:
-                    yield list(itertools.dropwhile(re.compile(r"[A-Z_]+=|do$").match, command))
+            for is_operator, command in itertools.groupby(words, is_shell_operator):
+                if not is_operator:
+                    yield list(itertools.dropwhile(COMMAND_PREFIX.match, command))
 
 
 def redpoint_lines(page):
+    """The arguments of each `redpoint` command, counting the one that the quickstart runs."""
     for words in filter(None, commands(page)):
         if Path(words[0]).name == "redpoint":
             yield words[1:]
@@ -52,15 +66,18 @@ def redpoint_lines(page):
 
 
 def prose(page):
+    """A page without its fenced blocks."""
     return FENCE.sub("", page.read_text("utf-8"))
 
 
 def anchors(page):
+    """What a link may name after `#`: each heading, spelled as GitHub spells it."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def each_page(having=lambda page: [page]):
+    """Run a test for each page in which `having` finds something."""
     pages = [page for page in PAGES if list(having(page))]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
@@ -68,9 +85,11 @@ def each_page(having=lambda page: [page]):
 @each_page(having=lambda page: blocks(page, "python"))
 def test_the_python_of_a_page_runs_in_order(page, tmp_path):
     source = ""
-    for line, block in blocks(page, "python"):  # A traceback has the page's line numbers.
-        source += "\n" * (line - source.count("\n")) + block
-    source = re.sub(r"\.learn\([\d_]+", ".learn(2048", source)  # Benchmarks train at full length.
+    for lines_before, block in blocks(page, "python"):
+        # Blank lines stand for the prose, so that a traceback has the page's line numbers.
+        source += "\n" * (lines_before - source.count("\n")) + block
+    # Training is cut short here. The benchmarks train at full length.
+    source = re.sub(r"\.learn\([\d_]+", ".learn(2048", source)
     script = tmp_path / f"{page.stem}_page.py"
     script.write_text(source, "utf-8")
     result = subprocess.run(
@@ -107,9 +126,11 @@ def test_the_files_that_a_pages_commands_name_exist(page):
 @each_page()
 def test_the_links_and_pictures_of_a_page_resolve(page):
     broken = []
-    for match in LINK.finditer(re.sub(r"`[^`]*`", "", prose(page))):
+    text_without_code = re.sub(r"`[^`]*`", "", prose(page))
+    for match in LINK.finditer(text_without_code):
         link = match[match.lastindex]
-        if re.match(r"\w+:", link):
+        is_external = re.match(r"\w+:", link)
+        if is_external:
             continue
         path, _, anchor = unquote(link).partition("#")
         target = page.parent / path if path else page
@@ -123,6 +144,9 @@ def test_the_tables_of_columns_are_those_of_the_code():
     script = runpy.run_path(str(ROOT / "scripts/observation_tables.py"))
     page = script["PAGE"].read_text("utf-8")
     assert script["filled"](page) == page
-    assert all(f"`{c.name}`" in page for columns in script["TABLES"].values() for c in columns)
-    words = set(re.findall(r"[a-z\d]+", " ".join(re.findall("`(.*?)`", page))))
-    assert {word for name in FEATURE_NAMES for word in name.split("_")} <= words
+    for columns in script["TABLES"].values():
+        assert all(f"`{column.name}`" in page for column in columns)
+    code_on_the_page = " ".join(re.findall("`(.*?)`", page))
+    words_on_the_page = set(re.findall(r"[a-z\d]+", code_on_the_page))
+    words_in_names = {word for name in FEATURE_NAMES for word in name.split("_")}
+    assert words_in_names <= words_on_the_page

@@ -1,4 +1,4 @@
-// What table/page.py writes ahead of the scripts.
+// What table/web/bundle.py writes ahead of the scripts.
 declare const STYLE: string;
 declare const ART: string;
 declare const LANGUAGES: Record<string, string>;

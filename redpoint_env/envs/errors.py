@@ -5,9 +5,9 @@ import warnings
 
 from numpy.typing import ArrayLike
 
+from redpoint_env.game.arrays import as_array
 from redpoint_env.game.cards import Card
 from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.games import as_array
 from redpoint_env.game.layout import Layout
 from redpoint_env.util.checks import one_of
 

@@ -247,7 +247,7 @@ class RedPointEnv(Recording, gymnasium.Env[np.ndarray, Any]):
 
     def _observation_and_mask(self, game: Game) -> tuple[np.ndarray, NDArray[np.int8]]:
         observation, mask = self._layout.observe_one(game.raw, self._seat)
-        return observation, self._layout.encoder.at_rest(mask)
+        return observation, self._layout.encoder.with_an_action_left(mask)
 
     def _observation_and_info(self, game: Game) -> tuple[np.ndarray, Info]:
         """What the learner is told of a new position. In "human" mode, this also prints it."""

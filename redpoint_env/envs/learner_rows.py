@@ -12,8 +12,8 @@ from redpoint_env.envs.batch import BatchEnv
 from redpoint_env.envs.errors import Exclusive, IllegalActionPolicy
 from redpoint_env.envs.resets import known_options
 from redpoint_env.envs.timestep import Timestep
+from redpoint_env.game.arrays import action_array
 from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.games import action_array
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import unknown_name
 from redpoint_env.util.seeding import Seed
@@ -135,7 +135,7 @@ class LearnerRows(BatchEnv):
         each_game = np.arange(len(rows))
         assert self._latest.opponents is not None
         info = {
-            "action_mask": self._layout.encoder.at_rest(masks),
+            "action_mask": self._layout.encoder.with_an_action_left(masks),
             "seat": seats,
             "opponents": self._latest.opponents[rows],
             "illegal_actions": self.illegal_actions[rows],

@@ -53,7 +53,7 @@ def _check_start(position: object, rules: Rules, which: str) -> None:
         raise ValueError(f"{which} is a finished deal, with nothing left to play")
 
 
-def take_up(games: Games, starts: Games, first: int) -> None:
+def replace_with_starts(games: Games, starts: Games, first: int) -> None:
     """Replace fresh deals by the starts, in order from number `first` and wrapping around.
 
     This is for deals that pay no rewards, such as the arena's.

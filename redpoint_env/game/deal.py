@@ -207,7 +207,7 @@ class Game(PublicFacts):
         draws = []
         while contenders.bit_count() > 1:
             seats = [seat for seat in range(self._rules.players) if contenders >> seat & 1]
-            contenders = single.draw_round(deal, contenders, drawn)
+            contenders = single.draw_once(deal, contenders, drawn)
             draws.append({seat: DECK[drawn[seat]] for seat in seats})
         return tuple(draws)
 

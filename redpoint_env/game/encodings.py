@@ -61,7 +61,7 @@ class Part(NamedTuple):
     columns: tuple[Column, ...]
 
 
-class Shown(NamedTuple):
+class ObservationBuffers(NamedTuple):
     """The arrays that observing fills, with a row for each deal."""
 
     observations: np.ndarray
@@ -132,7 +132,7 @@ class Encoding:
         """How many slots its menu has; 0 if actions are cards."""
         return 0
 
-    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+    def write(self, deals: np.ndarray, seats: np.ndarray, into: ObservationBuffers) -> None:
         """For one seat of each deal, fill in this encoding's parts and the legal actions."""
         observing.show_cards(deals, seats, into.observations, into.masks, into.legal)
 
@@ -168,7 +168,7 @@ class Encoding:
         """What `info` says of the actions' meaning: for one seat, or else for each row's mover."""
         return {}
 
-    def at_rest(self, masks: np.ndarray) -> np.ndarray:
+    def with_an_action_left(self, masks: np.ndarray) -> np.ndarray:
         """Adjust masks, in place, for a one-seat environment, which shows finished deals too."""
         return masks
 
@@ -190,7 +190,7 @@ class _Menu(Encoding):
     def slots(self, hand_size: int) -> int:
         return hand_size
 
-    def write(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+    def write(self, deals: np.ndarray, seats: np.ndarray, into: ObservationBuffers) -> None:
         observing.show_menus(deals, seats, into.observations, into.masks, into.legal, into.menus)
 
     def masks_in(self, layout: PartFinder, observations: Observations) -> Observations:
@@ -238,7 +238,7 @@ class _Menu(Encoding):
     def legend(self, deals: Deals, seat: int | None = None) -> dict[str, np.ndarray]:
         return {"menu": menus_of(deals) if seat is None else menu_of(deals, seat)}
 
-    def at_rest(self, masks: np.ndarray) -> np.ndarray:
+    def with_an_action_left(self, masks: np.ndarray) -> np.ndarray:
         masks[..., 0] = 1  # A policy that is asked about a finished deal needs some action left.
         return masks
 

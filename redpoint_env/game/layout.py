@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from redpoint_env.core.encodings import features as feature_rows
 from redpoint_env.core.encodings.planes import MOVE_WIDTH
-from redpoint_env.core.hidden.beliefs import NOTES
+from redpoint_env.core.hidden.beliefs import PLAY_SUMMARY
 from redpoint_env.core.loops import observing
 from redpoint_env.core.rules.cards import DECK_SIZE, MAX_PLAYERS, MIN_PLAYERS
 from redpoint_env.core.rules.state import MOVES, TURNS
@@ -27,9 +27,9 @@ from redpoint_env.game.encodings import (
     PLANE_FOR_EACH_SEAT,
     PLANES,
     Encoding,
+    ObservationBuffers,
     Observations,
     Part,
-    Shown,
     whole_numbers,
 )
 from redpoint_env.game.rules import Rules
@@ -39,7 +39,7 @@ FEATURE_NAMES = tuple(column.name for column in feature_rows.COLUMNS)
 FEATURE_SCALES = tuple(column.scale for column in feature_rows.COLUMNS)
 OPTIONS = ("encoding", "history", "features", "planes")  # All of a layout but its `players`.
 _INT8 = np.dtype(np.int8)  # Quicker to allocate with than the scalar type.
-_NO_NOTES = empty(0, NOTES)
+_NO_SUMMARIES = empty(0, PLAY_SUMMARY)
 
 
 class ValueRanges(NamedTuple):
@@ -218,14 +218,20 @@ class Layout:
         masks = empty((rows, self.actions), _INT8)
         legal = empty(rows, np.int64)
         menus = empty((rows, self.slots), _INT8)
-        self.write(deals, np.array(seats, np.int8), Shown(observations, masks, legal, menus))
+        self.write(
+            deals, np.array(seats, np.int8), ObservationBuffers(observations, masks, legal, menus)
+        )
         return observations, masks
 
     def write(
-        self, deals: np.ndarray, seats: np.ndarray, into: Shown, notes: np.ndarray = _NO_NOTES
+        self,
+        deals: np.ndarray,
+        seats: np.ndarray,
+        into: ObservationBuffers,
+        summaries: np.ndarray = _NO_SUMMARIES,
     ) -> None:
-        # As `observe`, into the caller's arrays. `notes` holds what each row's features inferred
-        # from earlier plays; a caller that keeps them from step to step saves that work.
+        # As `observe`, into the caller's arrays. `summaries` holds what each row's features
+        # inferred from earlier plays; a caller that keeps them between steps saves that work.
         self.encoder.write(deals, seats, into)
         if self.is_plain:
             return
@@ -237,9 +243,11 @@ class Layout:
             observing.add_history(deals, seats, observations, self._slices["history"].start)
         if self.features:
             start = self._slices["features"].start
-            observing.add_features(deals, seats, observations, start, notes)
+            observing.add_features(deals, seats, observations, start, summaries)
 
-    def _write_scaled_additions(self, deals: np.ndarray, seats: np.ndarray, into: Shown) -> None:
+    def _write_scaled_additions(
+        self, deals: np.ndarray, seats: np.ndarray, into: ObservationBuffers
+    ) -> None:
         """Write the parts that are added to a menu.
 
         They are the end of a "cards" observation, scaled, with the features in the menu's order.

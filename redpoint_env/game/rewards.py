@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from redpoint_env.core.encodings.rewards import IN_INSTALMENTS, LEDGER
+from redpoint_env.core.encodings.rewards import KINDS_WITH_LEDGERS, LEDGER
 from redpoint_env.util.checks import one_of
 
 # The core knows each by its place in this list.
@@ -19,4 +19,4 @@ def ledgers_for(reward: int, rows: int) -> np.ndarray:
 
     A reward that is paid only at the end needs none, and gets an empty array.
     """
-    return np.zeros(rows if reward in IN_INSTALMENTS else 0, LEDGER)
+    return np.zeros(rows if reward in KINDS_WITH_LEDGERS else 0, LEDGER)

@@ -57,5 +57,5 @@ def unfolded(deals: np.ndarray, reward: int) -> tuple[np.ndarray, np.ndarray]:
     capacity = len(deals) * replaying.MAX_DECISIONS
     positions = np.empty(capacity, DEAL)
     facts = np.empty(capacity, replaying.DECISION)
-    count = replaying.unfold(deals, reward, positions, facts)
+    count = replaying.list_decisions(deals, reward, positions, facts)
     return positions[:count], facts[:count]

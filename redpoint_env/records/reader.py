@@ -67,7 +67,7 @@ def starts_with_a_game(path: StrPath) -> bool:
         return next(records, None) is not None
 
 
-def spare_records(path: StrPath) -> None:
+def refuse_to_overwrite_records(path: StrPath) -> None:
     """Raise if a file that is about to be overwritten holds records."""
     with contextlib.suppress(RecordError, OSError):
         if as_path(path).is_file() and starts_with_a_game(path):

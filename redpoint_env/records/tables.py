@@ -7,7 +7,7 @@ import numpy as np
 from redpoint_env.game.cards import CARD_NAMES, cards_in
 from redpoint_env.game.facts import Settlement
 from redpoint_env.records.decisions import Decisions, decisions_in
-from redpoint_env.records.reader import RecordSource, records_in, spare_records
+from redpoint_env.records.reader import RecordSource, records_in, refuse_to_overwrite_records
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.spreadsheets import save_table
 
@@ -112,5 +112,5 @@ def write_csv(table: "pd.DataFrame", path: StrPath) -> None:
     >>> _ = evaluate("counter", deals=1, record="games.jsonl")
     >>> write_csv(games_table("games.jsonl"), "games.csv")
     """
-    spare_records(path)
+    refuse_to_overwrite_records(path)
     save_table(table, path, always_mark=True)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redpoint_env.core.rules.cards import DECK_SIZE
+from redpoint_env.game.arrays import action_array, as_array
 from redpoint_env.game.cards import Card
 from redpoint_env.game.deal import View
 from redpoint_env.game.encodings import CARDS
-from redpoint_env.game.games import action_array, as_array
 from redpoint_env.game.layout import Layout, layout_for
 from redpoint_env.game.rules import Rules
 from redpoint_env.util.checks import flag, shown

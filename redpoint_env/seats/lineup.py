@@ -120,7 +120,7 @@ def _agent_for_each_seat(entry: object, rules: Rules, seats: int | None) -> Sequ
     return agents
 
 
-def is_listed(agents: object) -> bool:
+def is_agent_list(agents: object) -> bool:
     """Whether this is a list or a tuple of agents, and not an agent that happens to be a tuple."""
     return isinstance(agents, list | tuple) and not hasattr(agents, "act")
 
@@ -135,4 +135,4 @@ def listed(lineup: Any) -> Sequence[Any]:
     """The agents of a line-up, which may be a list, text such as "a | b | c", or a single agent."""
     if isinstance(lineup, str) and BETWEEN_SEATS in lineup and not os.path.exists(lineup):
         return lineup.split(BETWEEN_SEATS)
-    return lineup if is_listed(lineup) else [lineup]
+    return lineup if is_agent_list(lineup) else [lineup]

@@ -20,14 +20,14 @@ from redpoint_env.util.users_code import origin
 
 # Everyone's default opponent. Unlike any other name, it means the baseline even beside a run or a
 # file of that name.
-YARDSTICK = "greedy"
+DEFAULT_OPPONENT = "greedy"
 _PYTHON_FILE = re.compile(r"\.py(:|$)")  # As in "my_bot.py" or "my_bot.py:MyBot".
 
 
 def source_of(name: StrPath) -> str:
     """What a name stands for, as text that means the same in any folder and on any day."""
-    if name == YARDSTICK:
-        return YARDSTICK
+    if name == DEFAULT_OPPONENT:
+        return DEFAULT_OPPONENT
     if name in BASELINES and not _could_be_a_path(name):
         return str(name)
     return resolve(name)

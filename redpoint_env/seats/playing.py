@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from redpoint_env.core.loops.seated import slip_rows
+from redpoint_env.core.loops.seated import apply_epsilon_to_rows
+from redpoint_env.game.arrays import action_array
 from redpoint_env.game.chance import branches
-from redpoint_env.game.games import Games, action_array
+from redpoint_env.game.games import Games
 from redpoint_env.seats.driver import Driver
 from redpoint_env.seats.lineup import Lineup, OpponentsLike
 from redpoint_env.seats.players import as_player
@@ -64,10 +65,10 @@ def _threads_repaid(rows: int) -> int:
     return min(threads, available_cores())
 
 
-def slipped(
+def with_random_moves(
     games: Games, rng_keys: NDArray[np.uint64], epsilon: float, cards: NDArray[np.integer]
 ) -> NDArray[np.int64]:
     """A copy of each row's card, in which a random legal one replaces it with chance `epsilon`."""
     played = cards.astype(np.int64)
-    slip_rows(games.raw, rng_keys, epsilon, played)
+    apply_epsilon_to_rows(games.raw, rng_keys, epsilon, played)
     return played

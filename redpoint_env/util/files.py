@@ -103,7 +103,7 @@ def standard_stream(path: StrPath) -> int | None:
 
 
 @contextlib.contextmanager
-def unless_held() -> Iterator[None]:
+def warn_if_file_in_use() -> Iterator[None]:
     """Turn a refusal to write a file into a warning.
 
     On Windows a viewer may keep a report open, and a run should not stop for that.

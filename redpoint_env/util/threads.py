@@ -38,7 +38,7 @@ def thread_count(threads: int | None, name: str = "threads") -> int:
     return available_cores() if threads is None else whole_number(name, threads, 1)
 
 
-def until(stop: threading.Event, work: Callable[..., Result], *arguments: object) -> Result:
+def run_stoppable(stop: threading.Event, work: Callable[..., Result], *arguments: object) -> Result:
     """Call `work(*arguments)`. Once `stop` is set, the next `check_stop` inside it raises."""
     _this_thread.stop = stop
     try:
@@ -92,7 +92,7 @@ def in_slices(work: Callable[[int, int], object], size: int, threads: int) -> No
     futures = []
     try:
         for start, stop in pairwise(edges[1:]):
-            futures.append(submit(pool, until, cancelled, work, start, stop))
+            futures.append(submit(pool, run_stoppable, cancelled, work, start, stop))
         work(0, edges[1])
         for future in futures:
             future.result()

@@ -30,10 +30,10 @@ from redpoint_env.records.lines import format_line
 from redpoint_training import replay
 from redpoint_training.analysis.costs import judge_game
 from redpoint_training.analysis.judge import Judge
-from redpoint_training.table.host import Host
-from redpoint_training.table.room import DEFAULT_VS, Room
-from redpoint_training.table.server import listen
+from redpoint_training.table.sittings.manager import DEFAULT_VS, SittingManager
+from redpoint_training.table.web.backend import Backend
 from redpoint_training.table.web.replies import deal_review
+from redpoint_training.table.web.server import listen
 from sittings import play_a_deal
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -124,8 +124,8 @@ def serve():
     servers = []
 
     def serve(vs="counter", lang=None, **options):
-        manager = Room(vs, **{"seed": 3, "hints": "counter"} | options)
-        server, address = listen(Host(manager), "127.0.0.1", 0, lang)
+        manager = SittingManager(vs, **{"seed": 3, "hints": "counter"} | options)
+        server, address = listen(Backend(manager), "127.0.0.1", 0, lang)
         servers.append(server)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         return manager, address
@@ -575,9 +575,9 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
         def act(self, view):
             return view.legal_actions[0]
 
-    old = play_a_deal(Room("greedy:epsilon=0.5", rules="players=2"))
-    mine = play_a_deal(Room(Mine()))
-    latest = play_a_deal(play_a_deal(Room("random")))
+    old = play_a_deal(SittingManager("greedy:epsilon=0.5", rules="players=2"))
+    mine = play_a_deal(SittingManager(Mine()))
+    latest = play_a_deal(play_a_deal(SittingManager("random")))
     manager, address = serve()
     page = visit(address)
     page.locator(CHOICE).first.click()
@@ -600,8 +600,8 @@ def test_scores_has_every_sitting_and_asks_before_it_leaves_a_deal(serve, visit,
 
 
 def test_a_replay_has_its_deals_number_keeps_its_side_and_gives_way_to_back(serve, visit):
-    play_a_deal(Room("random"))
-    records = play_a_deal(play_a_deal(Room("greedy"))).finished
+    play_a_deal(SittingManager("random"))
+    records = play_a_deal(play_a_deal(SittingManager("greedy"))).finished
     page = visit(serve()[1])
     click(page, "Scores")
     click(page, "Deal 2")

@@ -32,8 +32,8 @@ if TYPE_CHECKING:
     from redpoint_training.muon import Muon
     from redpoint_training.networks import CardNetwork, RankNetwork
     from redpoint_training.sb3 import CardPolicy, RankPolicy
-    from redpoint_training.table.page import replay
     from redpoint_training.table.terminal import play
+    from redpoint_training.table.web.replay_page import replay
 
 # The module that each public name is imported from.
 _HOMES = {
@@ -61,7 +61,7 @@ _HOMES = {
     "load_benchmark": "benchmarking",
     "payoffs": "arena",
     "play": "table.terminal",
-    "replay": "table.page",
+    "replay": "table.web.replay_page",
     "review": "analysis",
     "seat_advantages": "learning.per_seat",
     "seat_transitions": "learning.per_seat",

@@ -17,10 +17,10 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.extras import require
 from redpoint_env.util.seeding import Seed
-from redpoint_training.table.host import Host
-from redpoint_training.table.room import DEFAULT_LEAD, DEFAULT_VS, Room
+from redpoint_training.table.sittings.manager import DEFAULT_LEAD, DEFAULT_VS, SittingManager
 from redpoint_training.table.sittings.store import RecordOption
 from redpoint_training.table.web import messages
+from redpoint_training.table.web.backend import Backend
 from redpoint_training.table.web.bundle import bundled_script
 from redpoint_training.table.web.replies import JsonObject
 from redpoint_training.table.web.replies.errors import REFUSALS, error_reply
@@ -121,7 +121,7 @@ class Table(_NotebookOutput):
         lead: str = DEFAULT_LEAD,
     ) -> None:
         super().__init__(lang)
-        self._manager = Room(
+        self._manager = SittingManager(
             vs,
             deals=deals,
             rules=rules,
@@ -131,7 +131,7 @@ class Table(_NotebookOutput):
             seed=seed,
             lead=lead,
         )
-        self._backend = Host(self._manager)
+        self._backend = Backend(self._manager)
         self._publish_state(self._backend.state())
 
     @property
@@ -179,14 +179,14 @@ class Replay(_NotebookOutput):
         number = whole_number("game", game, 1)
         self._shelves = Shelves(agent)
         self._shelf = self._shelves.put(games_around(records, number, messages.MOST_DEALS))
-        self._set_boot({"story": self._shelves.replay_data(self._shelf, number)})
+        self._set_boot({"replay": self._shelves.replay_data(self._shelf, number)})
         self.widget.observe(self._on_place_changed, "place")
         self.widget.place = {"game": number, "choice": 0, "side": None}
 
     def _answer(self, message: bytes) -> JsonObject:
         try:
             question = msgspec.json.decode(message, type=messages.Replay)
-            return {"story": self._shelves.replay_data(self._shelf, question.game)}
+            return {"replay": self._shelves.replay_data(self._shelf, question.game)}
         except REFUSALS as error:
             return error_reply(error)
 

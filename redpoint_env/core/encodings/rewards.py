@@ -32,7 +32,7 @@ from redpoint_env.core.rules.state import (
 )
 
 FINAL, DENSE, LUCK_CANCELLED, WIN, RANK = range(5)
-IN_INSTALMENTS = (DENSE, LUCK_CANCELLED)
+KINDS_WITH_LEDGERS = (DENSE, LUCK_CANCELLED)
 
 
 class Ledger:

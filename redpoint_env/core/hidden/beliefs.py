@@ -78,7 +78,7 @@ class PlaySummary:
 
 
 BELIEFS = record_type(Beliefs)
-NOTES = record_type(PlaySummary)
+PLAY_SUMMARY = record_type(PlaySummary)
 
 
 @compiled(inline=True)
@@ -97,7 +97,7 @@ def _summarise_plays(deal: Deal, skipped_seat: int, summary: PlaySummary) -> Non
             for seat in range(MAX_PLAYERS):
                 summary.passed_up[assumption, seat] = NO_CARDS
                 summary.surprises[assumption, seat] = NO_CARDS
-    old_summary = scratch(1, NOTES)[0]
+    old_summary = scratch(1, PLAY_SUMMARY)[0]
     copy_record(summary, old_summary)
     past = scratch(1, DEAL)[0]
     copy_record(deal, past)
@@ -209,7 +209,7 @@ def _form_beliefs(deal: Deal, seat: int, summary: PlaySummary, beliefs: Beliefs)
 @compiled
 def infer(deal: Deal, seat: int, beliefs: Beliefs) -> None:
     """Work out a seat's beliefs, from a deal or from that seat's view of it."""
-    summary = scratch(1, NOTES)[0]
+    summary = scratch(1, PLAY_SUMMARY)[0]
     summary.plays = 0
     _summarise_plays(deal, seat, summary)
     _form_beliefs(deal, seat, summary, beliefs)

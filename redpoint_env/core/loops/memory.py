@@ -107,6 +107,6 @@ def next_positions(
 
 
 @compiled
-def note_shown(memories: Records, slot: int) -> None:
+def mark_shown(memories: Records, slot: int) -> None:
     """Record that the agent has taken in what `next_position` last wrote for it."""
     memories[slot].shown = memories[slot].next

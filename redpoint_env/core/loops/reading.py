@@ -5,7 +5,7 @@
 1. `list_choices` finds the positions in which an opponent had to choose.
 2. `draw_holdings` proposes what they may hold now, and `start_trials` begins a `Trial` of each.
 3. An agent is asked what it would have chosen with each holding. `try_by_policy` asks a compiled
-   one. Python asks any other itself, between `pose_rows` and `note_answers`.
+   one. Python asks any other itself, between `write_trial_positions` and `record_answers`.
 4. `pick_together` draws a holding for every opponent, and `deal_rows` makes worlds of those.
 
 An argument `views` is an array of one view.
@@ -258,14 +258,14 @@ def try_by_policy(
 
 
 @compiled
-def pose_rows(choices: Deals, trials: Records, positions: Deals) -> None:
+def write_trial_positions(choices: Deals, trials: Records, positions: Deals) -> None:
     """Write the position of `choices[0]` with each trial's holding, for Python to ask an agent."""
     for row in range(len(trials)):
         position_with(choices[0], trials[row].holding, positions[row])
 
 
 @compiled
-def note_answers(
+def record_answers(
     positions: Deals,
     rows: np.ndarray,
     cards: np.ndarray,

@@ -81,7 +81,7 @@ def _paid_so_far(position: Deal, deal: Deal, reward: int) -> float:
 
 
 @compiled
-def unfold(deals: Deals, reward: int, positions: Deals, decisions: Records) -> int:
+def list_decisions(deals: Deals, reward: int, positions: Deals, decisions: Records) -> int:
     """Write each decision of finished deals' own players, and its position; return how many."""
     replay = scratch(1, DEAL)[0]
     written = 0

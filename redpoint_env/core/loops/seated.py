@@ -116,7 +116,7 @@ def draw_uniforms(deals: Deals, rng_keys: Keys, uniforms: np.ndarray) -> None:
 
 
 @compiled
-def slip_rows(deals: Deals, rng_keys: Keys, epsilon: float, cards: np.ndarray) -> None:
+def apply_epsilon_to_rows(deals: Deals, rng_keys: Keys, epsilon: float, cards: np.ndarray) -> None:
     """In each unfinished row, replace the card by any legal one, with the chance `epsilon`."""
     for row in range(len(deals)):
         deal = deals[row]

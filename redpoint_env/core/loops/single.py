@@ -41,7 +41,7 @@ def start(deals: Deals, leader: int) -> None:
 
 
 @compiled(atomic=True)
-def draw_round(deals: Deals, contenders: int, drawn: np.ndarray) -> int:
+def draw_once(deals: Deals, contenders: int, drawn: np.ndarray) -> int:
     return dealing.draw_once(deals[0], contenders, drawn)
 
 

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from redpoint_env.core.hidden.beliefs import NOTES
+from redpoint_env.core.hidden.beliefs import PLAY_SUMMARY
 from redpoint_env.core.loops import batch as kernels
 from redpoint_env.core.loops import observing
 from redpoint_env.core.loops.starts import DRAWN, start_from
 from redpoint_env.core.rules.state import DEAL
 from redpoint_env.envs.batching.threads import in_chunks
 from redpoint_env.envs.timestep import Timestep
-from redpoint_env.game.encodings import Shown
+from redpoint_env.game.arrays import action_array
+from redpoint_env.game.encodings import ObservationBuffers
 from redpoint_env.game.facts import IllegalActionError
-from redpoint_env.game.games import Games, action_array
+from redpoint_env.game.games import Games
 from redpoint_env.game.layout import Layout
 from redpoint_env.game.rewards import ledgers_for
 from redpoint_env.game.rules import blank_deals
@@ -59,7 +60,7 @@ class DealRows:
         self.legal = np.zeros(size, np.int64)
         self.menus = np.zeros((size, layout.slots), np.int8)
         caches_features = layout.features and not layout.encoder.is_scaled
-        self.feature_cache = np.zeros(size if caches_features else 0, NOTES)
+        self.feature_cache = np.zeros(size if caches_features else 0, PLAY_SUMMARY)
         self.ended = Games.of(games.rules, np.empty(0, DEAL))
 
     def keep_ended(self) -> None:
@@ -155,7 +156,7 @@ class DealRows:
         deals = self.games.raw[rows]
         movers = np.empty(stop - start, np.int8)
         observing.list_movers(deals, movers)
-        into = Shown(
+        into = ObservationBuffers(
             timestep.observation[rows],
             timestep.action_mask[rows],
             self.legal[rows],

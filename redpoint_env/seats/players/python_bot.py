@@ -28,7 +28,7 @@ _FIRST_BOT_STREAM = 1000
 _NEVER_LEGAL = DECK_SIZE  # Stands for an answer that names no card.
 
 _next_position = Shortcut(memory.next_position)
-_note_shown = Shortcut(memory.note_shown)
+_mark_shown = Shortcut(memory.mark_shown)
 _legal = Shortcut(single.legal)
 
 
@@ -83,7 +83,7 @@ class BotPlayer(Player):
             if not legal_cards & (1 << card):
                 fault = card_refusal(view, answer, f"{self.name} chose badly: ")
                 raise self._agent_error(fault, games, row, definition_of(bot.act))
-            _note_shown.call(self._memories, index)
+            _mark_shown.call(self._memories, index)
             self._in_mid_game.add(index)
             cards.append(card)
         return np.array(cards, np.int64)
@@ -124,7 +124,7 @@ class BotPlayer(Player):
                 missed = Games.of(games.rules, self._position_buffer)
                 position = self._position_for_bot(missed, 0, missed[0].view())
                 self._call_agent(games, row, self._bots[index].act, position)
-            _note_shown.call(self._memories, index)
+            _mark_shown.call(self._memories, index)
 
     def _start_deal(
         self, games: Games, row: int, index: int, rng_key: int, was_undone: bool

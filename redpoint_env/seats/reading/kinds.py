@@ -83,14 +83,14 @@ class Kind:
             rows = np.flatnonzero(~trials["is_ruled_out"])
             if len(rows) == 0:
                 return
-            kernels.pose_rows(choices.raw[number:], trials, positions.raw)
+            kernels.write_trial_positions(choices.raw[number:], trials, positions.raw)
             if self._temperature:
                 values = self.player.values(positions, rng_keys, rows)
                 cards = values.argmax(axis=1)
             else:
                 values = np.zeros((len(rows), DECK_SIZE), np.float32)  # They are not read.
                 cards = self.player.choose(positions, rng_keys, rows).astype(np.int64)
-            kernels.note_answers(
+            kernels.record_answers(
                 positions.raw, rows, cards, values, self._noise, evidence[number:], trials
             )
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from redpoint_training.results.plots import as_text, new_plot, to_png
+from redpoint_training.results.plots import literal_text_options, new_plot, to_png
 
 
 def test_a_plot_shows_itself_without_pyplot():
@@ -16,7 +16,7 @@ def test_a_plot_shows_itself_without_pyplot():
 
 def test_a_name_is_never_mathematics_and_missing_letters_get_one_warning():
     figure = new_plot(2, 1)
-    figure.suptitle("$\\nothing$ \U0010fffd\U0010fffc", **as_text())
+    figure.suptitle("$\\nothing$ \U0010fffd\U0010fffc", **literal_text_options())
     with pytest.warns(UserWarning, match="shows boxes") as caught:
         to_png(figure)
     assert len(caught) == 1

@@ -14,14 +14,14 @@ from redpoint_env import Card, Game
 from redpoint_env.records import read_records
 from redpoint_training import review
 from redpoint_training.analysis.judge import Judge
-from redpoint_training.table.host import Host
-from redpoint_training.table.room import Room
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.web import messages
+from redpoint_training.table.web.backend import Backend
 from redpoint_training.table.web.replies import deal_review
 
 
 def table(*args, **options):
-    return Host(Room(*args, **options))
+    return Backend(SittingManager(*args, **options))
 
 
 def ask(backend, do, **fields):
@@ -260,11 +260,11 @@ def test_a_record_opens_and_agents_can_be_watched_and_each_keeps_its_place(tmp_p
     backend, records = table("greedy", hints="counter"), random_records(2)
     file = base64.b64encode(save(tmp_path / "games.gz", records).read_bytes()).decode()
     opened = ask(backend, "open", file=file)
-    watched = ask(backend, "watch", agents=["random", "counter"], rules={"players": 2})["story"]
+    watched = ask(backend, "watch", agents=["random", "counter"], rules={"players": 2})["replay"]
     assert (opened["notice"], watched["names"]) == (None, ["random", "counter"])
-    second = ask(backend, "replay", shelf=opened["story"]["shelf"], game=2)["story"]
+    second = ask(backend, "replay", shelf=opened["replay"]["shelf"], game=2)["replay"]
     assert tuple(seat["score"] for seat in second["settlement"]) == records[1].scores
-    assert ask(backend, "replay", shelf=watched["shelf"], game=1)["story"] == watched
+    assert ask(backend, "replay", shelf=watched["shelf"], game=1)["replay"] == watched
     (tmp_path / "saved").write_text(ask(backend, "download", shelf=watched["shelf"])["records"])
     (saved,) = read_records(tmp_path / "saved")
     assert saved.scores == tuple(seat["score"] for seat in watched["settlement"])
@@ -275,7 +275,7 @@ def test_a_file_that_is_not_opened_whole_says_so(tmp_path, monkeypatch, most, no
     monkeypatch.setattr(messages, "MOST_DEALS", most)
     content = save(tmp_path / "games", random_records(4)).read_bytes()[:-50]
     reply = ask(table("greedy", hints="greedy"), "open", file=base64.b64encode(content).decode())
-    assert (reply["notice"], len(reply["story"]["games"])) == (notice, min(most, 3))
+    assert (reply["notice"], len(reply["replay"]["games"])) == (notice, min(most, 3))
 
 
 def test_bots_may_be_asked_for_one_choice_at_a_time():
@@ -341,9 +341,9 @@ def test_scores_and_the_download_have_every_sitting_after_a_restart(tmp_path):
     latest, first = ask(backend, "scores")["scores"]
     assert (len(latest["deals"]), latest["way_back"]) == (2, None)
     assert first["way_back"] == ["bringAgain", "CountsMoves"]
-    story = ask(backend, "replay", shelf=latest["id"], game=2)["story"]
-    assert (story["number"], story["games"]) == (2, [1, 2])
-    assert [seat["score"] for seat in story["settlement"]] == latest["deals"][1]["scores"]
+    replay = ask(backend, "replay", shelf=latest["id"], game=2)["replay"]
+    assert (replay["number"], replay["games"]) == (2, [1, 2])
+    assert [seat["score"] for seat in replay["settlement"]] == latest["deals"][1]["scores"]
     (tmp_path / "copy").write_text(ask(backend, "download")["records"])
     assert list(read_records(tmp_path / "copy")) == before.manager.finished
     assert ask(table("greedy", record=tmp_path / "copy"), "scores")["scores"] == [latest, first]

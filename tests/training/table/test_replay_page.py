@@ -25,8 +25,8 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.links, self.text = [], [], path.read_text(encoding="utf-8")
         self.feed(self.text)
-        self.story = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])[
-            "story"
+        self.replay = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])[
+            "replay"
         ]
 
     def handle_starttag(self, tag, attributes):
@@ -59,7 +59,7 @@ def out(tmp_path):
 @pytest.mark.parametrize("rules", ["default", "players=2", "players=3,capture=optional"])
 def test_each_decision_has_the_agents_value_for_each_legal_card_best_first(out, rules):
     record, counter = recorded(rules=rules), redpoint_agents.make("counter")
-    frames = Page(replay(record, out, agent="counter")).story["frames"]
+    frames = Page(replay(record, out, agent="counter")).replay["frames"]
     for step, (game, action) in zip(asking(frames), record.positions(), strict=True):
         values = counter.values(game.view())
         assert dict(step["values"]) == pytest.approx(values, abs=1e-3)
@@ -75,7 +75,7 @@ def test_each_decision_has_the_agents_value_for_each_legal_card_best_first(out, 
 def test_the_command_shows_the_chosen_game_with_the_judges_values(games, out, capsys):
     assert main(["replay", str(games), "--html", str(out), "--game", "3"]) == 0
     assert str(out) in capsys.readouterr().out
-    shown = Page(out).story
+    shown = Page(out).replay
     steps = asking(shown["frames"])
     assert [step["chosen"] for step in steps] == list(recorded(2).actions)
     assert shown["adviser"] == {"name": "expert", "cheats": False, "judge": True}
@@ -99,7 +99,7 @@ def test_moves_that_came_with_a_start_are_marked_and_not_rated(out):
         before, given = len(game.history), len(game.actions)
         while not game.is_over:
             game.step(game.legal_actions()[0])
-        frames = Page(replay(Record.from_game(game), out, agent="greedy")).story["frames"]
+        frames = Page(replay(Record.from_game(game), out, agent="greedy")).replay["frames"]
         rated = ["values" in frame for frame in asking(frames)]
         assert rated == [place >= given for place in range(len(game.actions))]
         done = [frame.get("origin") for frame in frames[1:] if not frame["move"]["waits"]]
@@ -125,18 +125,18 @@ def test_names_add_no_markup(out):
     names = ["</script><img src=x>", "<!--<script>", "$data ${script}", "\ud800\u202e"]
     hostile = Page(replay(recorded(names=names), out, agent="greedy"))
     assert hostile.tags == plain.tags
-    assert hostile.story["names"] == [*names[:3], "\\ud800\\u202e"]
+    assert hostile.replay["names"] == [*names[:3], "\\ud800\\u202e"]
 
 
 def test_the_oracle_is_marked_as_cheating(out):
-    shown = Page(replay(recorded(), out, agent="oracle:lines=8")).story
+    shown = Page(replay(recorded(), out, agent="oracle:lines=8")).replay
     assert shown["adviser"] == {"name": "oracle:lines=8 (cheats)", "cheats": True, "judge": False}
 
 
 def test_a_users_bot_may_name_its_cards_and_leave_some_without_a_value(out):
     bot = Valuer(lambda view: {view.legal_actions[0].name: float("nan"), view.legal_actions[-1]: 2})
     legal = Game(seed=0).legal_actions()
-    values = Page(replay(recorded(), out, agent=bot)).story["frames"][0]["values"]
+    values = Page(replay(recorded(), out, agent=bot)).replay["frames"][0]["values"]
     assert values == [[legal[-1], 2], *([card, None] for card in legal[:-1])]
 
 

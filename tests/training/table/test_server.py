@@ -5,14 +5,16 @@ from urllib.parse import urlsplit
 import pytest
 
 from redpoint_training.cli import main
-from redpoint_training.table.host import Host
-from redpoint_training.table.room import Room
-from redpoint_training.table.server import listen
+from redpoint_training.table.sittings.manager import SittingManager
+from redpoint_training.table.web.backend import Backend
+from redpoint_training.table.web.server import listen
 
 
 @pytest.fixture(scope="module")
 def address():
-    server, address = listen(Host(Room("greedy", record=False)), "127.0.0.1", 0, None, "/once")
+    server, address = listen(
+        Backend(SittingManager("greedy", record=False)), "127.0.0.1", 0, None, "/once"
+    )
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield urlsplit(address)
     server.shutdown()

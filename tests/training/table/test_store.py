@@ -11,9 +11,9 @@ import pytest
 from recorded import random_records, save
 from redpoint_env.records import RecordWriter, read_records
 from redpoint_training.cli.options import opponents_of
-from redpoint_training.table.room import Room
-from redpoint_training.table.server import secret_for
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.sittings.store import Store
+from redpoint_training.table.web.server import secret_for
 from sittings import play_a_deal
 
 VERSION_1 = Path(__file__).parent / "data" / "version_1"  # Release 0.2.0 wrote these.
@@ -23,8 +23,8 @@ def in_a_new_process(path):
     """Each sitting's rules, line-ups, weights, lead, number of deals and totals."""
     script = """if True:
         import json, sys
-        from redpoint_training.table.room import Room
-        sheets = Room("counter", record=sys.argv[1], name="小明").sheets.values()
+        from redpoint_training.table.sittings.manager import SittingManager
+        sheets = SittingManager("counter", record=sys.argv[1], name="小明").sheets.values()
         print(json.dumps([
             [str(s.rules), s.setup.tables, s.setup.weights, s.setup.lead, len(s.deals), s.totals]
             for s in sheets
@@ -38,7 +38,9 @@ def sizes(manager):
 
 
 def test_every_sitting_is_kept_in_one_file_with_the_latest_last(data):
-    manager = play_a_deal(play_a_deal(Room({"greedy": 3, "random": 1}, rules="players=3")))
+    manager = play_a_deal(
+        play_a_deal(SittingManager({"greedy": 3, "random": 1}, rules="players=3"))
+    )
     first = manager.sheet
     manager.new_sitting(["counter"], "players=2", "pass")
     second = play_a_deal(manager).sheet
@@ -54,7 +56,7 @@ def test_every_sitting_is_kept_in_one_file_with_the_latest_last(data):
 
 def test_version_1_opens_whole_and_goes_on(tmp_path):
     path = shutil.copytree(VERSION_1, tmp_path / "old") / "games.jsonl"
-    manager = Room(record=path)  # The person's name is found in the old sitting.
+    manager = SittingManager(record=path)  # The person's name is found in the old sitting.
     assert [deal for each in manager.sheets.values() for deal in each.deals] == [
         *read_records(path)
     ]
@@ -74,20 +76,20 @@ def test_version_1_opens_whole_and_goes_on(tmp_path):
 
 def test_a_sitting_that_version_1_forgot_can_go_on_too(data):
     shutil.copy(VERSION_1 / "games.jsonl", data)
-    manager = Room()
+    manager = SittingManager()
     manager.resume(manager.other_sheets[-1])
     play_a_deal(manager)
-    assert sizes(Room()) == [1, 1, 2, 4]
+    assert sizes(SittingManager()) == [1, 1, 2, 4]
 
 
 def test_version_1_keeps_a_deal_that_its_records_lack_and_none_once_they_are_deleted(data):
     shutil.copy(VERSION_1 / "games.jsonl.sitting", data)
     lines = (VERSION_1 / "games.jsonl").read_bytes().splitlines(keepends=True)
     (data / "games.jsonl").write_bytes(lines[4] + lines[6])
-    assert sizes(Room()) == [3]
+    assert sizes(SittingManager()) == [3]
     (data / "games.jsonl").unlink()
-    play_a_deal(Room("greedy"))
-    assert sizes(Room()) == [1]
+    play_a_deal(SittingManager("greedy"))
+    assert sizes(SittingManager()) == [1]
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"version": 1}', json.dumps({"version": 99})])
@@ -95,7 +97,7 @@ def test_a_damaged_file_of_version_1_costs_no_deal(data, content):
     shutil.copy(VERSION_1 / "games.jsonl", data)
     (data / "games.jsonl.sitting").write_text(content)
     with pytest.warns(UserWarning, match="passed over"):
-        assert sum(sizes(Room())) == 7
+        assert sum(sizes(SittingManager())) == 7
 
 
 @pytest.mark.parametrize(
@@ -106,25 +108,25 @@ def test_a_damaged_file_of_version_1_costs_no_deal(data, content):
     ],
 )
 def test_a_damaged_line_costs_no_other(data, old, new, fault, left):
-    play_a_deal(play_a_deal(play_a_deal(Room("greedy", seed=0))))
+    play_a_deal(play_a_deal(play_a_deal(SittingManager("greedy", seed=0))))
     first, second, third = (data / "games.jsonl").read_text().splitlines(keepends=True)
     (data / "games.jsonl").write_text(first + second.replace(old, new) + third)
     with pytest.warns(UserWarning, match=fault):
-        assert sizes(Room()) == left
+        assert sizes(SittingManager()) == left
 
 
 def test_a_file_that_another_tool_saved_has_the_same_sittings(data):
-    setup = play_a_deal(Room("greedy")).sheet.setup
+    setup = play_a_deal(SittingManager("greedy")).sheet.setup
     fields = json.loads((data / "games.jsonl").read_text(), parse_int=float)
     text = json.dumps(fields, sort_keys=True) + "\r\n"
     (data / "games.jsonl").write_bytes(text.encode("utf-8-sig"))
-    assert Room().sheet_to_offer.setup == setup
+    assert SittingManager().sheet_to_offer.setup == setup
 
 
 def test_games_between_bots_in_the_same_file_are_no_sittings(tmp_path):
     path = save(tmp_path / "games.gz", random_records(3))
-    play_a_deal(Room("greedy", record=path, name="Ann"))
-    assert sizes(Room(record=path)) == [1]
+    play_a_deal(SittingManager("greedy", record=path, name="Ann"))
+    assert sizes(SittingManager(record=path)) == [1]
 
 
 def test_a_mix_too_long_for_a_line_goes_on_with_those_who_played(data):
@@ -135,9 +137,9 @@ def test_a_mix_too_long_for_a_line_goes_on_with_those_who_played(data):
         def act(self, view):
             return view.legal_actions[0]
 
-    (deal,) = play_a_deal(Room({Long(number): 1 for number in range(30)})).finished
+    (deal,) = play_a_deal(SittingManager({Long(number): 1 for number in range(30)})).finished
     assert list(read_records(data / "games.jsonl")) == [deal]
-    assert Room().other_sheets[0].setup.tables == [list(deal.players[1:])]
+    assert SittingManager().other_sheets[0].setup.tables == [list(deal.players[1:])]
 
 
 @pytest.mark.parametrize("kind", ["alone", "line-up", "mix"])
@@ -146,12 +148,12 @@ def test_a_stored_sitting_seats_no_file_until_its_own_options_name_it_again(tmp_
     bot.write_text("class Bot:\n    def act(self, view):\n        return view.legal_actions[0]\n")
     name = f"{bot}:Bot"
     forms = {"alone": name, "line-up": [name, "greedy"], "mix": {name: 0.1, ("greedy", name): 2}}
-    play_a_deal(Room(forms[kind], rules="players=3"))
-    without = Room("greedy")
+    play_a_deal(SittingManager(forms[kind], rules="players=3"))
+    without = SittingManager("greedy")
     key, options = without.other_sheets[0].how_to_resume
     assert (without.sheet_to_offer, key) == (None, "startAgain")
     _, *words, _, rules = shlex.split(options)
-    again = Room(opponents_of(words), rules=rules)
+    again = SittingManager(opponents_of(words), rules=rules)
     assert again.fits_options(again.sheet_to_offer)
 
 
@@ -162,7 +164,7 @@ def test_a_deal_whose_write_fails_is_kept_later_once_and_in_order(data, monkeypa
         writer._file.write(line[:written])
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    manager = play_a_deal(Room("greedy"))
+    manager = play_a_deal(SittingManager("greedy"))
     with monkeypatch.context() as full:
         full.setattr(RecordWriter, "_append", fail)
         play_a_deal(manager)
@@ -176,7 +178,7 @@ def test_a_deal_whose_write_fails_is_kept_later_once_and_in_order(data, monkeypa
 
 def test_the_file_stays_where_it_was_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    manager = Room("greedy", record="mine.jsonl")
+    manager = SittingManager("greedy", record="mine.jsonl")
     (tmp_path / "other").mkdir()
     monkeypatch.chdir(tmp_path / "other")
     assert play_a_deal(manager).finished == list(read_records(tmp_path / "mine.jsonl"))

@@ -12,7 +12,7 @@ from redpoint_env import AgentError, Card, Game, Rules
 from redpoint_env.records import RecordWriter, read_records
 from redpoint_training import play
 from redpoint_training.cli import main
-from redpoint_training.table.room import DEFAULT_VS
+from redpoint_training.table.sittings.manager import DEFAULT_VS
 from redpoint_training.table.words import phrases_of
 
 CARD = re.compile(r"(?:10|[2-9AJQK])[♠♥♦♣]")

@@ -18,7 +18,7 @@ from redpoint_training.analysis import costs
 from redpoint_training.analysis.costs import CostlyMove, Split
 from redpoint_training.analysis.judge import WORLDS, Judge
 from redpoint_training.results import reports
-from redpoint_training.results.moves import described
+from redpoint_training.results.moves import move_in_words
 from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, estimate_of
 
@@ -155,8 +155,8 @@ def _move_row(place: int, move: CostlyMove) -> tuple[str, ...]:
         str(move.game),
         str(move.turn),
         printable(move.player),
-        described(move.view, move.played),
-        described(move.view, move.better),
+        move_in_words(move.view, move.played),
+        move_in_words(move.view, move.better),
         f"{Estimate(move.cost, move.ci95):.2f}",
     )
 

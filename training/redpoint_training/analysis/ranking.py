@@ -11,7 +11,7 @@ from redpoint_env.position import format_position, parse_position
 from redpoint_env.util.checks import shown
 from redpoint_training.analysis.judge import RARE_SWING, Judge, Rollouts, widened
 from redpoint_training.results import reports
-from redpoint_training.results.moves import described
+from redpoint_training.results.moves import move_in_words
 from redpoint_training.results.statistics import ALPHA, Estimate, t_quantile
 
 WORLDS = 10_000
@@ -95,7 +95,7 @@ class Analysis(reports.Result):
             gap = f"{Estimate(rated.gap, rated.gap_ci95):.2f}"
             remark = "may be as good" if rated.gap <= rated.gap_ci95 else ""
         return (
-            described(self.view, rated.card),
+            move_in_words(self.view, rated.card),
             str(self.view.gain(rated.card)),
             str(Estimate(rated.value, rated.ci95)),
             gap,

@@ -10,7 +10,7 @@ from typing import Any
 
 from redpoint_env import AgentLike
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.lineup import OpponentsLike, is_listed
+from redpoint_env.seats.lineup import OpponentsLike, is_agent_list
 from redpoint_env.util.checks import flag
 from redpoint_env.util.seeding import Seed
 from redpoint_training.arena.captions import ORDINALS, deals_text, json_heading, stream_text
@@ -257,7 +257,7 @@ def _match_of(
     side: Any, vs: SideLike, admission: Admission, deals: Deals, control_variate: bool
 ) -> Match:
     """The match of one side as the user gave it, where a plain list is a group of runs."""
-    scored = admission.scored(Group(side) if is_listed(side) else side)
+    scored = admission.scored(Group(side) if is_agent_list(side) else side)
     return Match((scored, admission.opponents(vs)), admission.rules, deals, control_variate)
 
 

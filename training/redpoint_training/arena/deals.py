@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redpoint_env import Game, Games, Rules
-from redpoint_env.envs.starts import take_up
+from redpoint_env.envs.starts import replace_with_starts
 from redpoint_env.game.rules import RulesLike, as_rules, blank_deals
 from redpoint_env.util.checks import shown, whole_number
 from redpoint_env.util.seeding import Seed, stream_key
@@ -49,7 +49,7 @@ class Deals:
         seed = secrets.randbits(32) if seed is None else whole_number("seed", seed)
         return cls(seed, stream, shared)
 
-    def key(self, purpose: str) -> np.uint64:
+    def rng_key(self, purpose: str) -> np.uint64:
         """An RNG key for some other chance in these deals. It tells nothing of the decks."""
         return stream_key(self.seed, f"{self.stream}/{purpose}")
 
@@ -64,7 +64,7 @@ class Deals:
             return Games.of(rules, deals_a if rules == rules_a else deals_b)
         games = Games.of_stream(rules, rng_key, first, count)
         if self.starts is not None:
-            take_up(games, self.starts, first)
+            replace_with_starts(games, self.starts, first)
         return games
 
     def seats(self, rules: Rules, first: int, count: int) -> NDArray[np.integer]:

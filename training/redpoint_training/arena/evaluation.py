@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from redpoint_env import AgentLike, Rules
 from redpoint_env.envs.starts import Position, checked_starts
 from redpoint_env.game.rules import RulesLike
-from redpoint_env.records.reader import spare_records
+from redpoint_env.records.reader import refuse_to_overwrite_records
 from redpoint_env.seats.labels import label, mix_name
 from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.seats.players import Player
@@ -151,7 +151,7 @@ class Evaluation(reports.Result):
         if self.scores is None or self.orders is None or self.seats is None:
             advice = "each of its runs has its own" if self.runs else "give keep_scores=True"
             raise ValueError(f"this result holds no scores; {advice}")
-        spare_records(path)
+        refuse_to_overwrite_records(path)
         deals, seatings = self.scores.shape
         columns = {
             "deal": np.arange(deals).repeat(seatings),

@@ -135,7 +135,7 @@ def _add_result(game: Deal, seat: int, outcome: np.ndarray) -> None:
 
 
 @compiled
-def judge_rows(
+def write_outcomes(
     games: Deals, seats: np.ndarray, rng_key: Key, first: int, reshuffles: int, outcomes: np.ndarray
 ) -> None:
     """Work out each deal's outcomes from its finished games, which lie together in `games`.

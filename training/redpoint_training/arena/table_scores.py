@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from redpoint_env.game.rules import RulesLike
-from redpoint_env.seats.lineup import is_listed
+from redpoint_env.seats.lineup import is_agent_list
 from redpoint_env.util.checks import flag, shown
 from redpoint_env.util.files import StrPath
 from redpoint_env.util.seeding import Seed
@@ -106,7 +106,7 @@ def evaluate_table(
     deal_source = Deals.of(seed, stream)
     control_variate = flag("control_variate", control_variate)
     # What is no list is refused below, once the rules say how many agents the message must ask for.
-    listed_agents = agents if is_listed(agents) else ()
+    listed_agents = agents if is_agent_list(agents) else ()
     admission = Admission.of(rules, schedule.deals, listed_agents)
     places = admission.rules.players
     if len(listed_agents) != places:

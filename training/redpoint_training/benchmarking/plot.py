@@ -5,7 +5,7 @@ from matplotlib.ticker import FixedLocator, StrMethodFormatter
 
 from redpoint_training.learning.curve_plot import add_legend, draw_lines
 from redpoint_training.learning.curves import LearningCurves
-from redpoint_training.results.plots import as_text, new_plot
+from redpoint_training.results.plots import literal_text_options, new_plot
 
 # Methods lie from a tenth of a point to thirty points behind, so the scale is logarithmic beyond 1.
 _LINEAR_WITHIN = 1
@@ -26,5 +26,5 @@ def draw_benchmark(curves_by_task: dict[str, LearningCurves], title: str) -> Fig
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     panels[0].set_ylabel("points a game against the network")
     add_legend(figure, lines, handles, columns=3)
-    figure.suptitle(title[-_LONGEST_TITLE:], **as_text())
+    figure.suptitle(title[-_LONGEST_TITLE:], **literal_text_options())
     return figure

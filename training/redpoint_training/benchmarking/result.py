@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from redpoint_env.util.checks import one_of, shown
-from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
+from redpoint_env.util.files import StrPath, as_path, warn_if_file_in_use, write_atomically
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.benchmarking import figures, report, suite
 from redpoint_training.benchmarking.records import (
@@ -93,11 +93,11 @@ class BenchmarkResult(Result):
         path.mkdir(parents=True, exist_ok=True)
         write_json(path / RESULT_FILE, self.to_dict())
         write_atomically(path / "report.txt", f"{self}\n")
-        with unless_held():
+        with warn_if_file_in_use():
             save_table(self._rows(), path / "figures.csv")
-        with unless_held():
+        with warn_if_file_in_use():
             save_table(report.curve_rows(self.record), path / "curves.csv")
-        with unless_held():
+        with warn_if_file_in_use():
             write_atomically(path / "curves.png", self._picture())
 
     def __str__(self) -> str:

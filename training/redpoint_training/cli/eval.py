@@ -2,7 +2,7 @@
 
 import argparse
 
-from redpoint_env.records.reader import spare_records
+from redpoint_env.records.reader import refuse_to_overwrite_records
 from redpoint_env.util.files import as_path, standard_stream
 from redpoint_training.arena import Group, evaluate, evaluate_table
 from redpoint_training.cli import arena_options
@@ -80,4 +80,4 @@ def _check_scores_file(args: argparse.Namespace) -> None:
         raise ValueError("--scores and --record need a file each")
     if args.json and standard_stream(path) == _STDOUT:
         raise ValueError("with --json, stdout holds only JSON; give --scores a file")
-    spare_records(path)
+    refuse_to_overwrite_records(path)

@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from redpoint_training.cli.options import AGENT_HELP, OPPONENTS_HELP, add_rules, opponents_of
-from redpoint_training.table.room import Room
-from redpoint_training.table.server import DEFAULT_PORT, LOOPBACK, serve
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.sittings.score_sheets import LEADS
 from redpoint_training.table.terminal import play
+from redpoint_training.table.web.server import DEFAULT_PORT, LOOPBACK, serve
 from redpoint_training.table.words import language_of
 
 _SITTING_OPTIONS = ("vs", "deals", "rules", "hints", "record", "name", "seed", "lead")
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
     server_options = _typed_options(args, _SERVER_OPTIONS)
     if args.browser:
         lang = language_of(args.lang)  # A bad one is refused before any file is made.
-        serve(Room(**sitting_options), lang=lang, **server_options)
+        serve(SittingManager(**sitting_options), lang=lang, **server_options)
     elif server_options:
         raise ValueError("--port and --host need --browser")
     else:

@@ -4,7 +4,7 @@ import argparse
 
 from redpoint_env.util.text import printable
 from redpoint_training.cli.options import AGENT_HELP
-from redpoint_training.table.page import replay
+from redpoint_training.table.web.replay_page import replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from redpoint_agents.names import resolve
-from redpoint_env.seats.lineup import BETWEEN_SEATS, is_listed
+from redpoint_env.seats.lineup import BETWEEN_SEATS, is_agent_list
 from redpoint_env.seats.lookup import shown_name
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.files import StrPath
@@ -27,7 +27,7 @@ def with_names(agents: Any, change: Callable[[StrPath], object]) -> Any:
     )
     if is_typed_lineup:
         agents = agents.split(BETWEEN_SEATS)
-    if is_listed(agents):
+    if is_agent_list(agents):
         return tuple(with_names(each, change) for each in agents)
     if isinstance(agents, str | os.PathLike) and agents != SELF:
         return change(agents)

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
 from redpoint_env.util.text import printable
-from redpoint_training.results.plots import COLOURS, as_text, new_plot
+from redpoint_training.results.plots import COLOURS, literal_text_options, new_plot
 from redpoint_training.results.statistics import HasEstimate
 
 
@@ -45,7 +45,7 @@ def draw_curves(curves: Curves, title: str, x: str = "steps") -> Figure:
     if any(curves):  # A single run's curve has no name.
         add_legend(figure, curves, handles, columns=2)
     heading = textwrap.fill(printable(title), _TITLE_WIDTH, max_lines=3)
-    axes.set_title(heading, loc="left", **as_text())
+    axes.set_title(heading, loc="left", **literal_text_options())
     axes.set_ylabel("points a game, with 95% interval")
     return figure
 
@@ -93,7 +93,7 @@ def add_legend(figure: Figure, curves: Curves, handles: list[Line2D], columns: i
     )
     figure.set_figheight(figure.get_figheight() + _LEGEND_ROW_INCHES * len(labels) / columns)
     for text in legend.get_texts():
-        text.set(**as_text())
+        text.set(**literal_text_options())
 
 
 def _label(name: str, lines: Sequence[Line]) -> str:

@@ -25,7 +25,7 @@ from redpoint_env.game.rules import TURNS, RulesLike, as_rules
 from redpoint_env.records.arrays import OfflineArrays, arrays_of, by_episode
 from redpoint_env.records.decisions import unfolded
 from redpoint_env.seats.players import Player, as_player
-from redpoint_env.seats.playing import slipped
+from redpoint_env.seats.playing import with_random_moves
 from redpoint_env.seats.running import running
 from redpoint_env.seats.workload import Workload
 from redpoint_env.util.checks import flag, real_number, whole_number
@@ -82,8 +82,8 @@ class _Recipe:
         """
         player = self.agent.fresh()
         player.check_rules(self.rules)
-        epsilon_keys = branches(self.deals.key("slips"), first_number, len(games))
-        global_seed = int(branch(self.deals.key("globals"), first_number))
+        epsilon_keys = branches(self.deals.rng_key("slips"), first_number, len(games))
+        global_seed = int(branch(self.deals.rng_key("globals"), first_number))
         # Each list starts with an empty array, so that there is always something to join.
         rows_by_step = [np.empty(0, np.int64)]
         values_by_step = [np.empty((0, DECK_SIZE), np.float32)]
@@ -97,7 +97,7 @@ class _Recipe:
                     values_by_step.append(values)
                 else:
                     cards[rows] = player.choose(games, rows=rows)
-                games.step(slipped(games, epsilon_keys, self.epsilon, cards))
+                games.step(with_random_moves(games, epsilon_keys, self.epsilon, cards))
             if player.sees_the_end:
                 for row, seat in np.ndindex(len(games), self.rules.players):
                     player.finish(games, row, seat)

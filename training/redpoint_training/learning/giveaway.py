@@ -22,7 +22,7 @@ from redpoint_training.arena.deals import EVALUATION, Deals
 from redpoint_training.learning.responder import Departure, FoundDeparture, Responder
 from redpoint_training.parallel.workers import Workers
 from redpoint_training.results import reports
-from redpoint_training.results.moves import described
+from redpoint_training.results.moves import move_in_words
 from redpoint_training.results.progress import progress_bar
 from redpoint_training.results.statistics import Estimate, Moments, score_width
 
@@ -116,8 +116,8 @@ def _move_row(place: int, move: Departure) -> tuple[str, ...]:
     return (
         str(place),
         str(move.view.turn + 1),
-        described(move.view, move.usual),
-        described(move.view, move.better),
+        move_in_words(move.view, move.usual),
+        move_in_words(move.view, move.better),
         f"{Estimate(move.gain, move.ci95):.2f}",
         " ".join(card.symbol for card in move.known),
     )
@@ -170,7 +170,7 @@ def measure_giveaway(
 
 def _play_deal(agent: Player, rules: Rules, source: Deals, number: int) -> list[FoundDeparture]:
     """The departures in one deal, with the response in each seat in turn."""
-    rng_key = branch(source.key(READING), number)
+    rng_key = branch(source.rng_key(READING), number)
     found = []
     with running([agent], int(rng_key)):
         responder = Responder(agent, rules)

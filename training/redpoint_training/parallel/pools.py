@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from typing import Generic, Protocol, TypeVar
 
-from redpoint_env.util.threads import submit, until
+from redpoint_env.util.threads import run_stoppable, submit
 from redpoint_training.parallel.packing import pack, run_packed
 from redpoint_training.parallel.processes import start_processes
 
@@ -52,7 +52,7 @@ class ThreadPool:
 
     def starter(self, function: Callable[[Task], Result]) -> Callable[[Task], Started[Result]]:
         def start(task: Task) -> Started[Result]:
-            return submit(self._executor, until, self._stop, function, task)
+            return submit(self._executor, run_stoppable, self._stop, function, task)
 
         return start
 

@@ -3,7 +3,7 @@
 from redpoint_env import Card, View
 
 
-def described(view: View, card: Card) -> str:
+def move_in_words(view: View, card: Card) -> str:
     """What naming this card does in this position: "play 7♣", "take 3♥" or "lay down 7♣"."""
     if view.pending is None:
         return f"play {card.symbol}"

@@ -42,7 +42,7 @@ class TextOptions(TypedDict):
     fontfamily: list[str]
 
 
-def as_text() -> TextOptions:
+def literal_text_options() -> TextOptions:
     """Options that draw a name as it is spelled: in Chinese too, and never as mathematics."""
     installed = set(font_manager.get_font_names())
     chinese_fonts = [font for font in _CHINESE_FONTS if font in installed]

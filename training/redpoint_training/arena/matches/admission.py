@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from redpoint_env import AgentLike, Rules
 from redpoint_env.game.rules import RulesLike, as_rules
 from redpoint_env.seats.lineup import Lineup, agent_key
-from redpoint_env.seats.lookup import YARDSTICK, resolve
+from redpoint_env.seats.lookup import DEFAULT_OPPONENT, resolve
 from redpoint_env.seats.players import Player, as_player
 from redpoint_env.util.checks import shown
 from redpoint_training.arena.group import Group
@@ -43,10 +43,10 @@ class Admission:
     def scored(self, side: SideLike) -> Side:
         """The side that fills one seat: an agent, a group or a mix."""
         refuse_lineup(side)
-        if side == YARDSTICK:
+        if side == DEFAULT_OPPONENT:
             # As an opponent, "greedy" is always the built-in bot. Here the user might mean a run's
             # folder of that name, and if there is one, this raises and asks which.
-            resolve(YARDSTICK)
+            resolve(DEFAULT_OPPONENT)
         return Lineup(side, self.rules, self._member, seats=1)
 
     def opponents(self, side: SideLike) -> Side:

@@ -33,7 +33,7 @@ Runs = tuple[Player, ...]  # Those of one group. Two groups with the same runs c
 
 # Outcomes are added up in chunks of this many deals. Every size of block divides it, so that all
 # matches can be added up side by side, and sums round alike however the deals were shared out.
-ROUND = LARGEST_BLOCK
+CHUNK_DEALS = LARGEST_BLOCK
 # Reshuffles for the control variate. Either is about as much work as the games themselves.
 _RESHUFFLES_FOR_INSTANT_PLAYERS = 4
 _RESHUFFLES_FOR_SLOWER_PLAYERS = 32
@@ -139,7 +139,7 @@ class Match:
 
         The games of one deal share their RNG key, and what was drawn from each mix.
         """
-        rng_keys = branches(self.deals.key("bots"), first, count)
+        rng_keys = branches(self.deals.rng_key("bots"), first, count)
         member_by_place = self._draw_members(first, rng_keys)
         deal_of_row = np.arange(count).repeat(self.seatings)
         scored_seat = self.deals.seats(self.rules, first, count).reshape(-1, 1)
@@ -162,7 +162,7 @@ class Match:
             if number == len(self.sides) - 1:
                 mix_rng_keys = rng_keys
             else:
-                mix_rng_keys = branches(self.deals.key(f"mix {number}"), first, len(rng_keys))
+                mix_rng_keys = branches(self.deals.rng_key(f"mix {number}"), first, len(rng_keys))
             lineups = side.choices[side.drawn(mix_rng_keys)]
             drawn_by_side.append(lineups + members_before)
             members_before += len(side.members)
@@ -190,7 +190,7 @@ class Match:
         copies = max(at_once, self.rules.players)
         players = [player.fresh(copies, is_seeded=True) for player in self.players]
         timed_members = () if self.scores_all else range(len(self.sides[0].members))
-        global_seed = int(branch(self.deals.key("globals"), first))
+        global_seed = int(branch(self.deals.rng_key("globals"), first))
         with running(players, global_seed):
             driver = Driver(setup.games, setup.lineups, setup.rng_keys, players, timed_members)
             try:
@@ -205,8 +205,8 @@ class Match:
         scored_places = len(self.sides) if self.scores_all else 1
         outcomes = np.zeros((count, scored_places, kernels.COLUMNS))
         seats = self.deals.seats(self.rules, first, count)
-        rng_key = self.deals.key("luck")
-        kernels.judge_rows(games.raw, seats, rng_key, first, self.reshuffles, outcomes)
+        rng_key = self.deals.rng_key("luck")
+        kernels.write_outcomes(games.raw, seats, rng_key, first, self.reshuffles, outcomes)
         return outcomes
 
     def player_in(self, first: int, row: int, seat: int) -> Player:

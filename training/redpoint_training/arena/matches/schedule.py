@@ -18,7 +18,7 @@ from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import flag, whole_number
 from redpoint_env.util.files import StrPath
 from redpoint_training.arena.deals import MOST_DEALS
-from redpoint_training.arena.matches.match import ROUND, Block, Match, Outcomes
+from redpoint_training.arena.matches.match import CHUNK_DEALS, Block, Match, Outcomes
 from redpoint_training.arena.matches.pairing import Pairing, matches_of
 from redpoint_training.arena.matches.recording import WriteGames, recorder
 from redpoint_training.parallel.workers import Workers, checked_workers
@@ -64,8 +64,8 @@ class Schedule:
     def tasks(self, matches: Sequence[Match]) -> Iterator[Task]:
         """Every block to play: by chunk, then by match, then by deal."""
         block_sizes = [match.workload.block_size for match in matches]
-        for start in range(0, self.deals, ROUND):
-            stop = min(start + ROUND, self.deals)
+        for start in range(0, self.deals, CHUNK_DEALS):
+            stop = min(start + CHUNK_DEALS, self.deals)
             for match, block_size in zip(matches, block_sizes, strict=True):
                 for first in range(start, stop, block_size):
                     yield Task(match, first, min(block_size, stop - first))
@@ -110,7 +110,7 @@ class Schedule:
         tasks = self.tasks(matches_of(pairings))
         with recorder(record) as write_games:
             chunks = _chunks(tasks, blocks, write_games)
-            for _ in range(0, self.deals, ROUND):
+            for _ in range(0, self.deals, CHUNK_DEALS):
                 # A generator, so that the outcomes of thousands of pairings are never held at once.
                 outcomes = (pairing.add(chunks) for pairing in pairings)
                 should_stop = on_chunk(outcomes)
@@ -137,7 +137,7 @@ def _chunks(
 
 
 def _chunk_and_match(task: Task) -> tuple[int, Match]:
-    return task.first // ROUND, task.match
+    return task.first // CHUNK_DEALS, task.match
 
 
 def _joined(blocks: Sequence[Block]) -> Block:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from redpoint_env import AgentLike
 from redpoint_env.seats.labels import mix_name
-from redpoint_env.seats.lineup import Lineup, OpponentsLike, is_listed, listed
+from redpoint_env.seats.lineup import Lineup, OpponentsLike, is_agent_list, listed
 from redpoint_env.seats.players import Player
 from redpoint_env.util.checks import shown
 from redpoint_training.arena.group import Group
@@ -32,7 +32,7 @@ def agents_in(side: SideLike) -> Iterator[AgentLike | Player]:
 
 def refuse_lineup(side: SideLike) -> None:
     """Raise if what should fill one seat is a list of agents."""
-    if is_listed(side):
+    if is_agent_list(side):
         raise TypeError(
             f"one seat takes one agent, not the line-up {shown(side)}; "
             "for the mean of several runs, give Group([...])"

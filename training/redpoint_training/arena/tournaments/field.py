@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from redpoint_env import AgentError
 from redpoint_env.game.rules import RulesLike, as_rules
-from redpoint_env.seats.lineup import agent_key, is_listed
+from redpoint_env.seats.lineup import agent_key, is_agent_list
 from redpoint_env.seats.players import Player
 from redpoint_training.arena.deals import Deals
 from redpoint_training.arena.group import Group
@@ -179,4 +179,4 @@ def _holds_several_columns(vs: object) -> bool:
     if isinstance(vs, Mapping):
         is_mix = any(isinstance(value, numbers.Real) for value in vs.values())
         return not is_mix
-    return is_listed(vs)
+    return is_agent_list(vs)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from redpoint_training.arena.ranking import Standing
-from redpoint_training.results.plots import COLOURS, as_text, new_plot
+from redpoint_training.results.plots import COLOURS, literal_text_options, new_plot
 from redpoint_training.results.statistics import Estimate, estimate_of
 
 # By row and column. An agent has no estimate against itself.
@@ -45,7 +45,7 @@ def draw(ranking: Sequence[Standing], columns: Sequence[str], cells: Cells, capt
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(_RANKING_WIDTH, table_width))
     _draw_cross_table(right, columns, cells)
     _draw_ranking(left, ranking)
-    figure.suptitle(caption, fontsize=10, wrap=True, **as_text())
+    figure.suptitle(caption, fontsize=10, wrap=True, **literal_text_options())
     return figure
 
 
@@ -66,7 +66,7 @@ def _draw_ranking(axes: Axes, ranking: Sequence[Standing]) -> None:
             bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
         )
     labels = [_shortened(standing.label) for standing in ranking]
-    axes.set_yticks(range(len(ranking)), labels, **as_text())
+    axes.set_yticks(range(len(ranking)), labels, **literal_text_options())
     axes.margins(x=0.25)
     axes.set_title("Mean over the field", fontsize=10)
     axes.set_xlabel("points a game")
@@ -92,7 +92,7 @@ def _draw_cross_table(axes: Axes, columns: Sequence[str], cells: Cells) -> None:
         rotation=30,
         ha="right",
         rotation_mode="anchor",
-        **as_text(),
+        **literal_text_options(),
     )
     axes.set_title("Row against column", fontsize=10)
     axes.tick_params(length=0)

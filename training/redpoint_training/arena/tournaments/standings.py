@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from redpoint_env.seats.labels import label
 from redpoint_env.util.checks import flag, one_of
-from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
+from redpoint_env.util.files import StrPath, as_path, warn_if_file_in_use, write_atomically
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.arena.captions import caption
 from redpoint_training.arena.evaluation import FIGURES, Evaluation, agent_cheats, opponents_cheat
@@ -104,11 +104,11 @@ class Tournament(reports.Result):
         origin["rules"] = str(self._plan.rules)
         origin["format_version"] = data["format_version"]
         # A file that a viewer holds open is skipped, since the JSON has all that it would.
-        with unless_held():
+        with warn_if_file_in_use():
             save_table([row | origin for row in data["table"]], folder / _CROSS_TABLE_FILE)
-        with unless_held():
+        with warn_if_file_in_use():
             save_table([row | origin for row in data["ranking"]], folder / _RANKING_FILE)
-        with unless_held():
+        with warn_if_file_in_use():
             write_atomically(folder / _PLOT_FILE, self._picture())
 
     def _picture(self) -> bytes:

@@ -12,7 +12,7 @@ from redpoint_env.position import format_position
 from redpoint_env.seats.lineup import agent_key
 from redpoint_env.seats.lookup import shown_name, source_of
 from redpoint_env.seats.players import Player, as_player
-from redpoint_env.seats.stand_in import stand_in_for
+from redpoint_env.seats.players.proxy import load_proxy
 from redpoint_env.util.users_code import origin
 from redpoint_training.arena.matches.probes import entry_for
 from redpoint_training.arena.matches.screening import mark_for_remembering, remembers_deals
@@ -138,7 +138,7 @@ def _load_file(file: _AgentFile) -> Player:
 
 def _load_file_in_worker(file: _AgentFile) -> Player:
     """Load an agent, and return a player that the parent can hold without running the file."""
-    return stand_in_for(file.typed, file.source, files_digest).renamed(file.name)
+    return load_proxy(file.typed, file.source, files_digest).renamed(file.name)
 
 
 def _try_out(rules: Rules, deals: int, player: Player) -> _TryOut:

@@ -5,7 +5,7 @@ from typing import Any
 
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from redpoint_env.util.files import StrPath, as_path, unless_held
+from redpoint_env.util.files import StrPath, as_path, warn_if_file_in_use
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.learning import score_logs
 from redpoint_training.learning.stable_baselines.frozen_copies import load_frozen_copy
@@ -55,7 +55,7 @@ class RunFiles:
     def write_log(self, rows: list[dict[str, Any]]) -> None:
         """Replace the log with these rows. Training goes on if another program holds the file."""
         if self.log_path is not None:
-            with unless_held():
+            with warn_if_file_in_use():
                 save_table(rows, self.log_path)
 
     def load_best(self, model: BaseAlgorithm) -> BaseAlgorithm | None:

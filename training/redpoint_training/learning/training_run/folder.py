@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from redpoint_agents.names import BEST_POLICY, file_of, renamed
-from redpoint_env.util.files import StrPath, as_path, unless_held, write_atomically
+from redpoint_env.util.files import StrPath, as_path, warn_if_file_in_use, write_atomically
 from redpoint_env.util.formats import Format
 from redpoint_env.util.spreadsheets import save_table
 from redpoint_training.learning.config import TrainConfig
@@ -108,9 +108,9 @@ class RunFolder:
         best = self.checkpoints / best_of(history, config).file
         if best.exists():  # The user may have cleared out old checkpoints.
             write_atomically((self.path / BEST_POLICY).with_suffix(best.suffix), best.read_bytes())
-        with unless_held():
+        with warn_if_file_in_use():
             save_table(list(map(asdict, history)), self.strength)
-        with unless_held():
+        with warn_if_file_in_use():
             write_atomically(self.path / "strength.png", picture_of(history, config))
 
 

@@ -62,10 +62,10 @@ async function keepPolling(ui) {
 }
 
 async function start(boot) {
-  const keepPlace = (place) => keepInAddress(place, !boot.story);
+  const keepPlace = (place) => keepInAddress(place, !boot.replay);
   const options = { ...boot, isPage: true, send: postAndRejoin, keepPlace };
   const ui = mount(document.getElementById("table"), options);
-  if (boot.story) return showReplay(ui, boot.story, placeInAddress());
+  if (boot.replay) return showReplay(ui, boot.replay, placeInAddress());
   ui.state = (await ask(ui, { do: "state" })).state;
   await goToAddress(ui);
   addEventListener("popstate", () => goToAddress(ui));

@@ -1,26 +1,26 @@
 // The mode in which a finished game is stepped through, a frame at a time.
 
 // The numbers of the frames in which somebody has a choice to make.
-const choiceSteps = (story) => story.frames.flatMap((frame, step) => (frame.asks ? [step] : []));
+const choiceSteps = (replay) => replay.frames.flatMap((frame, step) => (frame.asks ? [step] : []));
 
 // Start on a game. `place` may give the `step` or the `choice` to start at, the `side`, and whether
 // it `runs` by itself.
-function showReplay(ui, story, place = {}) {
+function showReplay(ui, replay, place = {}) {
   const seat = parseInt(place.side);
   // A game with fewer players may lack the seat, and still keeps its hands closed.
-  const side = seat >= 0 ? Math.min(seat, story.names.length - 1) : null;
-  Object.assign(ui, { deal: story, mode: replaying, side, isMoving: false });
-  goToStep(ui, choiceSteps(story)[place.choice] ?? (parseInt(place.step) || 0));
+  const side = seat >= 0 ? Math.min(seat, replay.names.length - 1) : null;
+  Object.assign(ui, { deal: replay, mode: replaying, side, isMoving: false });
+  goToStep(ui, choiceSteps(replay)[place.choice] ?? (parseInt(place.step) || 0));
   if (place.runs) autoplay(ui);
 }
 
 // Ask the backend for a game and show it. The result is whether there was one.
 async function openReplay(ui, message, place) {
   warn(ui, "thinking");
-  const { story, error, notice } = await ask(ui, message);
-  if (!error) warn(ui, notice, story?.games.length);
-  if (!story) return false;
-  showReplay(ui, story, place);
+  const { replay, error, notice } = await ask(ui, message);
+  if (!error) warn(ui, notice, replay?.games.length);
+  if (!replay) return false;
+  showReplay(ui, replay, place);
   if (ui.usesKeys && ui.root.activeElement) ui.el.slider.focus();
   return true;
 }

@@ -41,7 +41,7 @@ function choosePicture(ui, isGone, { host, hidesPicture, advice }) {
 // `model` has the values of `_Widget` in widget.py.
 function render({ model, el }) {
   const boot = () => JSON.parse(model.get("boot"));
-  const { id, channel, lang, story, state } = boot();
+  const { id, channel, lang, replay, state } = boot();
   const waiting = new Map(); // What resolves each request's promise, by the request's id.
   const send = (message) =>
     new Promise((resolve) => {
@@ -50,7 +50,7 @@ function render({ model, el }) {
       model.send({ id: requestId, message: JSON.stringify(message) });
     });
   const keepPlace = (place) => {
-    if (!story) return;
+    if (!replay) return;
     model.set("place", place);
     model.save_changes();
   };
@@ -79,9 +79,9 @@ function render({ model, el }) {
   const checkTimer = setInterval(checkSurroundings, CHECK_INTERVAL);
   requestAnimationFrame(checkSurroundings);
   const place = model.get("place");
-  if (!story) showState(ui, state);
-  else if (place.game === story.number) showReplay(ui, story, place);
-  else openReplay(ui, { do: "replay", shelf: story.shelf, game: place.game }, place);
+  if (!replay) showState(ui, state);
+  else if (place.game === replay.number) showReplay(ui, replay, place);
+  else openReplay(ui, { do: "replay", shelf: replay.shelf, game: place.game }, place);
   return () => {
     listeners.forEach(([event, listener]) => model.off(event, listener));
     clearInterval(checkTimer);

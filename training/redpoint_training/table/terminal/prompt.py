@@ -11,7 +11,7 @@ from redpoint_env.seats.lineup import OpponentsLike
 from redpoint_env.util.checks import shown
 from redpoint_env.util.seeding import Seed
 from redpoint_env.util.text import printable
-from redpoint_training.table.room import DEFAULT_LEAD, DEFAULT_VS, Room
+from redpoint_training.table.sittings.manager import DEFAULT_LEAD, DEFAULT_VS, SittingManager
 from redpoint_training.table.sittings.score_sheets import PERSON, ScoreSheet
 from redpoint_training.table.sittings.store import RecordOption
 from redpoint_training.table.terminal.answers import (
@@ -68,7 +68,7 @@ def play(
     screen = Screen(terminal_phrases(lang))
     if sys.stdin is None:
         raise ValueError("play reads your cards from standard input, which is closed")
-    manager = Room(
+    manager = SittingManager(
         vs, deals=deals, rules=rules, hints=hints, record=record, name=name, seed=seed, lead=lead
     )
     prompt = _Prompt(manager, screen)
@@ -88,7 +88,7 @@ def play(
 class _Prompt:
     """The conversation with the person. A `key` names a phrase in words.toml."""
 
-    def __init__(self, manager: Room, screen: Screen) -> None:
+    def __init__(self, manager: SittingManager, screen: Screen) -> None:
         self._manager = manager
         self._screen = screen
         self._put_back: str | None = None  # An answer that was meant for the next question.

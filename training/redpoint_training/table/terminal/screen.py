@@ -6,8 +6,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from redpoint_env import Card, View
-from redpoint_env.game.cards import DECK, SUIT_LETTERS, SUIT_SYMBOLS, symbols
+from redpoint_env.game.cards import DECK, symbols
 from redpoint_env.game.rules import TURNS
+from redpoint_env.game.spellings import SUIT_LETTERS, SUIT_SYMBOLS
 from redpoint_training.results.reports import table
 from redpoint_training.table.commentary import (
     DescribedMove,

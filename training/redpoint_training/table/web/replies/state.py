@@ -7,7 +7,7 @@ import msgspec
 
 from redpoint_env.game.rules import CHOICES, MAX_PLAYERS, MIN_PLAYERS, MOST_RED_FIVE_PAYMENT
 from redpoint_env.util.text import printable
-from redpoint_training.table.room import Room
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.sittings.score_sheets import LEADS, PERSON
 from redpoint_training.table.sittings.sitting import Sitting
 from redpoint_training.table.web import messages
@@ -29,7 +29,7 @@ _RULE_CHOICES = {
 
 
 def state_data(
-    manager: Room, *, version: int, run_id: str, is_stalled: bool, can_deal: bool
+    manager: SittingManager, *, version: int, run_id: str, is_stalled: bool, can_deal: bool
 ) -> JsonObject:
     """The whole state.
 
@@ -75,7 +75,7 @@ def _sitting_data(sitting: Sitting) -> JsonObject:
     }
 
 
-def _history_data(manager: Room) -> JsonObject:
+def _history_data(manager: SittingManager) -> JsonObject:
     """What the person has played so far, and where it is kept."""
     path = manager.store.path
     offered = manager.sheet_to_offer
@@ -91,7 +91,7 @@ def _history_data(manager: Room) -> JsonObject:
     }
 
 
-def _new_game_data(manager: Room) -> JsonObject:
+def _new_game_data(manager: SittingManager) -> JsonObject:
     """What the dialogs start from, and what they may offer."""
     return {
         "seated": [manager.name_of(player) for player in manager.sitting.seated],
@@ -105,7 +105,7 @@ def _new_game_data(manager: Room) -> JsonObject:
     }
 
 
-def _rejoin_data(manager: Room, run_id: str) -> JsonObject:
+def _rejoin_data(manager: SittingManager, run_id: str) -> JsonObject:
     """The fields of the `Rejoin` message that would bring this sitting back after a restart."""
     return {
         "run": run_id,

@@ -16,9 +16,9 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.text import printable
-from redpoint_training.table.host import Host
-from redpoint_training.table.room import Room
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.sittings.store import Store, data_folder
+from redpoint_training.table.web.backend import Backend
 from redpoint_training.table.web.bundle import bundled_page
 from redpoint_training.table.web.messages import LARGEST_MESSAGE
 from redpoint_training.table.words import language_of, terminal_phrases
@@ -37,14 +37,18 @@ _HEADERS = {
 
 
 def serve(
-    manager: Room, *, host: str = LOOPBACK, port: int = DEFAULT_PORT, lang: str | None = None
+    manager: SittingManager,
+    *,
+    host: str = LOOPBACK,
+    port: int = DEFAULT_PORT,
+    lang: str | None = None,
 ) -> None:
     """Print the table's address, open it in a browser, and answer until Ctrl-C."""
     phrase = terminal_phrases(lang)
     store = manager.store
     # Other users can read the browser's command line, so the secret must not be on it.
     one_time_path = f"/{secrets.token_hex(16)}"
-    server, address = listen(Host(manager), host, port, lang, one_time_path)
+    server, address = listen(Backend(manager), host, port, lang, one_time_path)
 
     lines = [phrase("servedAt", address)]
     if store.path:
@@ -63,7 +67,7 @@ def serve(
 
 
 def listen(
-    backend: Host, host: str, port: int, lang: str | None, one_time_path: str | None = None
+    backend: Backend, host: str, port: int, lang: str | None, one_time_path: str | None = None
 ) -> tuple[BaseWSGIServer, str]:
     """A server that answers once `serve_forever` is called, and its address, secret included.
 
@@ -105,7 +109,7 @@ def secret_for(store: Store) -> str:
 class _Site:
     """What the server does with each request."""
 
-    def __init__(self, backend: Host, html: str, secret: str, one_time_path: str | None) -> None:
+    def __init__(self, backend: Backend, html: str, secret: str, one_time_path: str | None) -> None:
         self._backend = backend
         self._html = html
         self._secret = secret

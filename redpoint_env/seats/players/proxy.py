@@ -36,7 +36,7 @@ _COPIED_ATTRIBUTES = (
 )
 
 
-def stand_in_for(typed: str, source: str, files_digest: FilesDigest) -> Player:
+def load_proxy(typed: str, source: str, files_digest: FilesDigest) -> Player:
     """Load a player in this worker, and return the proxy that the parent may hold in its place."""
     player = _load_once(typed, source, files_digest, files_digest(source))
     return _ProxyPlayer(player, files_digest)

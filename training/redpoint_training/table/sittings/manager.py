@@ -29,7 +29,7 @@ DEFAULT_VS = _Default("expert")
 DEFAULT_LEAD = _Default("draw")
 
 
-class Room:
+class SittingManager:
     """A person's sittings, for one run of the terminal, the server or a notebook's table.
 
     Make moves through `move` and `play_bot` here, and not on the sitting itself: these keep each

@@ -15,7 +15,7 @@ from redpoint_env.records import Record
 from redpoint_env.records.lines import format_line
 from redpoint_env.seats.labels import marked
 from redpoint_env.seats.playing import play_out
-from redpoint_training.table.room import Room
+from redpoint_training.table.sittings.manager import SittingManager
 from redpoint_training.table.sittings.score_sheets import PERSON, ScoreSheet
 from redpoint_training.table.web import messages
 from redpoint_training.table.web.replies import JsonObject
@@ -31,14 +31,14 @@ _WATCHED_PREFIX = "watched-"  # It begins the key of a shelf that holds a game b
 _FIRST_GAME = 1
 
 
-class Host:
+class Backend:
     """Carries out messages on a person's sittings, one at a time. Making one starts a deal.
 
     Several pages may show the same table. Each change raises `version`, and a page sends back the
     last one that it saw, so a page that is behind cannot move.
     """
 
-    def __init__(self, manager: Room) -> None:
+    def __init__(self, manager: SittingManager) -> None:
         self.manager = manager
         # Both are random, so that a page that was left open cannot take this run for its own.
         self.version = secrets.randbits(40)
@@ -212,7 +212,7 @@ class Host:
         if sheet is not None:
             self._shelves.put(dict(enumerate(sheet.deals, _FIRST_GAME)), shelf)
             about["person"] = PERSON
-        return {"story": self._shelves.replay_data(shelf, number) | about}
+        return {"replay": self._shelves.replay_data(shelf, number) | about}
 
     def _play_watched_game(self, agents: Sequence[str], house_rules: RulesLike) -> Record:
         rules = as_rules(house_rules)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from redpoint_env import AgentLike
-from redpoint_env.records.reader import RecordSource, spare_records
+from redpoint_env.records.reader import RecordSource, refuse_to_overwrite_records
 from redpoint_env.util.checks import whole_number
 from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_training.table.web.bundle import bundled_page
@@ -31,7 +31,7 @@ def replay(
     number = whole_number("game", game, 1)
     out = as_path(html)
     record = games_around(records, number, most=1)[number]
-    spare_records(out)  # It refuses to write over a file of games.
-    boot = {"story": replay_data(record, number, agent)}
+    refuse_to_overwrite_records(out)  # It refuses to write over a file of games.
+    boot = {"replay": replay_data(record, number, agent)}
     write_atomically(out, bundled_page(boot, has_server=False))
     return Path(os.path.expanduser(html))  # Unlike `out`, it stays relative if `html` is.

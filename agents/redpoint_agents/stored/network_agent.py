@@ -1,7 +1,5 @@
 """Trained networks as agents. They play in compiled code, without torch."""
 
-from typing import Any
-
 from redpoint_agents.bots import LARGEST_BUDGET, Searcher, with_option
 from redpoint_agents.kernels import guided, network
 from redpoint_agents.stored.learned_rules import RulesNotice
@@ -10,14 +8,15 @@ from redpoint_env import Rules
 from redpoint_env.seats.agents import CompiledAgent
 from redpoint_env.util.checks import real_number, whole_number
 
-_KEPT = ("_rng", "_notice", "epsilon", "name", "learned_rules")
-_HOTTEST = 1e6
+_PICKLED_ATTRIBUTES = ("_rng", "_notice", "epsilon", "name", "learned_rules")
+_HIGHEST_TEMPERATURE = 1e6
 
 
 class NetworkAgent(CompiledAgent):
     """Plays the card that its network scores highest; with `worlds`, after a search on top.
 
-    With a `temperature`, it draws its card by the softmax of the scores over that.
+    With a `temperature`, it draws its card by the softmax of the scores over that. Its name
+    shows `worlds` unless that is the `default`.
     """
 
     cheats = Searcher.cheats  # type: ignore[assignment]
@@ -27,7 +26,7 @@ class NetworkAgent(CompiledAgent):
         self, weights: Weights, name: str, worlds: int = 0, default: int = 0, temperature: float = 0
     ) -> None:
         self._worlds = whole_number("worlds", worlds, 0, LARGEST_BUDGET)
-        self.temperature = real_number("temperature", temperature, 0, _HOTTEST)
+        self.temperature = real_number("temperature", temperature, 0, _HIGHEST_TEMPERATURE)
         if worlds and temperature:
             raise ValueError("a search plays its best card: give worlds or temperature, not both")
         super().__init__(weights.packed(self._worlds, self.temperature))
@@ -46,6 +45,8 @@ class NetworkAgent(CompiledAgent):
         """The network that it plays these rules with."""
         return self.weights
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
+        # The packed weights must start on a cache line, so a copy is built anew.
         arguments = (self.weights, self.name, self._worlds, self._worlds, self.temperature)
-        return type(self), arguments, {name: getattr(self, name) for name in _KEPT}
+        state = {name: getattr(self, name) for name in _PICKLED_ATTRIBUTES}
+        return type(self), arguments, state

@@ -8,7 +8,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from redpoint_agents.kernels import network, ranks
+from redpoint_agents.kernels import history, network, ranks
 from redpoint_env import FEATURE_SCALES, Rules, __version__
 from redpoint_env.compiler.intrinsics import LANES
 from redpoint_env.game.encodings import CARDS, ENCODERS
@@ -18,17 +18,23 @@ from redpoint_env.util.files import StrPath, as_path, write_atomically
 from redpoint_env.util.formats import Format
 
 DESCRIPTION = "redpoint"  # One key, because safetensors writes several in no fixed order.
-_LENGTH_BYTES = 8
-# What a network may read of each legal card, and what it divides each input by.
-FEATURES, RANKS = "features", "ranks"
-SCALES = {FEATURES: FEATURE_SCALES, RANKS: ranks.SCALES}
+_LENGTH_BYTES = 8  # A safetensors file begins with its header's length, and then that JSON.
+_CACHE_LINE_BYTES = 64
+
+# The kinds of row that a network may read for each legal card, and what it divides each input by.
+FEATURES = "features"
+RANKS = "ranks"
+HISTORY = "ranks and history"
+SCALES = {FEATURES: FEATURE_SCALES, RANKS: ranks.SCALES, HISTORY: history.SCALES}
 
 Tensors = dict[str, np.ndarray]
+Stored = tuple[Tensors, dict[str, Any]]  # What a file holds: its tensors and its description.
 
 
-def _name_inputs(content: tuple[Tensors, dict[str, Any]]) -> tuple[Tensors, dict[str, Any]]:
-    """Version 1 had one kind of row, and its first files had one encoding."""
-    return content[0], {"encoding": CARDS, "rows": FEATURES} | content[1]
+def _name_inputs(stored: Stored) -> Stored:
+    """Migrate version 1, which had one kind of row, and in its first files one encoding."""
+    tensors, description = stored
+    return tensors, {"encoding": CARDS, "rows": FEATURES} | description
 
 
 POLICY = Format("policy", (_name_inputs,))
@@ -48,17 +54,19 @@ class CheckpointError(ValueError):
     """
 
 
-def described(kind: Format, **facts: Any) -> str:
-    """What a file keeps under the key DESCRIPTION."""
+def described(kind: Format, **facts: object) -> str:
+    """The JSON that a file keeps under the key DESCRIPTION."""
     heading = {"format": kind.name, "format_version": kind.version, "package_version": __version__}
     return json.dumps(heading | facts)
 
 
-def save_tensors(path: StrPath, tensors: Tensors, kind: Format, **facts: Any) -> None:
-    write_atomically(path, safetensors.numpy.save(tensors, {DESCRIPTION: described(kind, **facts)}))
+def save_tensors(path: StrPath, tensors: Tensors, kind: Format, **facts: object) -> None:
+    """Write a file of this kind. The facts go into its description."""
+    metadata = {DESCRIPTION: described(kind, **facts)}
+    write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
-def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
+def load_tensors(path: StrPath, kind: Format) -> Stored:
     """The tensors and description of a file of this kind, in this version or an older one."""
     path = as_path(path)
     try:
@@ -77,6 +85,7 @@ def load_tensors(path: StrPath, kind: Format) -> tuple[Tensors, dict[str, Any]]:
 
 
 def read_description(path: StrPath, metadata: dict[str, str], kind: Format) -> dict[str, Any]:
+    """The description in a file's metadata, if the file is of this kind."""
     try:
         description = json.loads(metadata[DESCRIPTION])
         found = description["format"]
@@ -95,6 +104,11 @@ def tensor_shapes(inputs: int, width: int, blocks: int) -> dict[str, tuple[int, 
         shapes[f"blocks.{block}.context.bias"] = (width,)
         shapes[f"blocks.{block}.card.weight"] = (width, width)
     return shapes | {"head.weight": (1, width)}
+
+
+def padded_for_history(matrix: np.ndarray) -> np.ndarray:
+    """A first layer's matrix for RANKS, with zeros for the inputs that HISTORY adds."""
+    return np.pad(matrix, ((0, 0), (0, history.WIDTH - ranks.WIDTH)))
 
 
 @dataclass(frozen=True)
@@ -130,18 +144,38 @@ class Weights:
         head = self.tensors["head.weight"] * factor
         return replace(self, tensors=self.tensors | {"head.weight": head})
 
+    def with_history(self) -> "Weights":
+        """The same policy on HISTORY rows, if it reads RANKS. It ignores the new inputs."""
+        if self.rows != RANKS:
+            return self
+        changed = {
+            "first.weight": padded_for_history(self.tensors["first.weight"]),
+            "scales": np.array(SCALES[HISTORY], np.float32),
+        }
+        return Weights(self.tensors | changed, self.rules, HISTORY)
+
     def save(self, path: StrPath) -> None:
-        reads = {"encoding": CARDS, "observation_version": ENCODERS[CARDS].version}
-        save_tensors(path, self.tensors, POLICY, rules=asdict(self.rules), **reads, rows=self.rows)
+        """Write a policy file."""
+        save_tensors(
+            path,
+            self.tensors,
+            POLICY,
+            rules=asdict(self.rules),
+            encoding=CARDS,
+            observation_version=ENCODERS[CARDS].version,
+            rows=self.rows,
+        )
 
     @classmethod
     def load(cls, path: StrPath) -> "Weights":
+        """Read a policy file. One that cannot be used is a `CheckpointError`."""
         tensors, description = load_tensors(path, POLICY)
-        reads = description.get("encoding"), description.get("observation_version")
-        if reads != (CARDS, ENCODERS[CARDS].version):
+        encoding = description.get("encoding")
+        version = description.get("observation_version")
+        if encoding != CARDS or version != ENCODERS[CARDS].version:
             raise CheckpointError(
-                f"{path} needs observation version {shown(reads[1])} of the encoding "
-                f"{shown(reads[0])}, which this release's networks lack: upgrade redpoint-env"
+                f"{path} needs observation version {shown(version)} of the encoding "
+                f"{shown(encoding)}, which this release's networks lack: upgrade redpoint-env"
             )
         tensors = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
         try:
@@ -150,8 +184,8 @@ class Weights:
             raise CheckpointError(f"{path} is damaged: {error}") from None
 
     def packed(self, worlds: int, temperature: float = 0) -> np.ndarray:
-        """The flat array that kernels/network.py reads."""
-        padding = -self.width % LANES
+        """The flat array that kernels/network.py reads, with a search's and a draw's settings."""
+        padding = -self.width % LANES  # Compiled code works on LANES units at a time.
         tensors = {name: tensor.astype(np.float32) for name, tensor in self.tensors.items()}
         first = (tensors["first.weight"] / tensors["scales"]).T
         parts = [
@@ -163,11 +197,22 @@ class Weights:
             for name in ("context.bias", "context.weight", "card.weight"):
                 parts.append(np.pad(tensors[f"blocks.{block}.{name}"].T, (0, padding)))
         parts.append(np.pad(tensors["head.weight"][0], (0, padding)))
-        size = sum(part.size for part in parts)
-        room = np.empty(size + network.HEADER, np.float32)
-        start = -room.ctypes.data // room.itemsize % network.HEADER  # On a cache line.
-        flat = np.concatenate([part.ravel() for part in parts], out=room[start : start + size])
-        fields = [network.SIZE, network.WIDTH, network.BLOCKS, network.WORLDS, network.INPUTS]
-        flat.view(np.int32)[fields] = size, self.width + padding, self.blocks, worlds, len(first)
+        flat = _aligned_array(sum(part.size for part in parts))
+        np.concatenate([part.ravel() for part in parts], out=flat)
+
+        header = flat.view(np.int32)
+        header[network.SIZE] = len(flat)
+        header[network.WIDTH] = self.width + padding
+        header[network.BLOCKS] = self.blocks
+        header[network.WORLDS] = worlds
+        header[network.INPUTS] = len(first)
         flat[network.TEMPERATURE] = temperature
         return flat
+
+
+def _aligned_array(size: int) -> np.ndarray:
+    """An empty float32 array that starts on a cache line."""
+    buffer = np.empty(size + _CACHE_LINE_BYTES, np.float32)
+    bytes_to_next_line = -buffer.ctypes.data % _CACHE_LINE_BYTES
+    start = bytes_to_next_line // buffer.itemsize
+    return buffer[start : start + size]

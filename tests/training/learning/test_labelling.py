@@ -7,13 +7,13 @@ from redpoint_agents import make
 from redpoint_agents.stored.network_agent import NetworkAgent
 from redpoint_env import FEATURE_NAMES, BatchEnv, Rules
 from redpoint_training import TrainConfig
-from redpoint_training.learning.methods.labelling import Lesson, _label_play, make_examples
+from redpoint_training.learning.methods.labelling import LabellingJob, _label_play, make_examples
 
 CARD = FEATURE_NAMES.index("card")
 
 
 def lesson(positions, opponents, rollouts):
-    return Lesson(positions, TrainConfig(rollouts=rollouts), {(opponents,): 1}, None)
+    return LabellingJob(positions, TrainConfig(rollouts=rollouts), {(opponents,): 1}, None)
 
 
 def test_a_label_is_the_mean_score_of_playing_on_from_that_card():
@@ -55,7 +55,7 @@ def test_shuffling_keeps_each_position_whole(opponents):
 def by_expert(positions, **settings):
     config = TrainConfig(rollouts=1, **settings)
     learner = NetworkAgent(make("expert").weights_for(config.rules), "learner")
-    return make_examples(Lesson(positions, config, {("greedy",): 1}, learner), 0)
+    return make_examples(LabellingJob(positions, config, {("greedy",): 1}, learner), 0)
 
 
 def column(examples, name):

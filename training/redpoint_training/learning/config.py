@@ -30,13 +30,16 @@ AGENT_SETTINGS = ("opponents", "start_from", "eval_opponent")
 
 
 def _name_first_expert(settings: dict[str, Any]) -> dict[str, Any]:
-    """In version 1, `expert` was today's `expert_v0`."""
+    """Migrate version 1, in which `expert` was today's `expert_v0`."""
     named = settings.keys() & AGENT_SETTINGS
     return settings | {key: renamed(settings[key], "expert", "expert_v0") for key in named}
 
 
 CONFIG = Format("configuration", (_name_first_expert,))
-EXPERT_ITERATION, PPO, SELF_PLAY = METHODS = ("expert_iteration", "ppo", "self_play")
+EXPERT_ITERATION = "expert_iteration"
+PPO = "ppo"
+SELF_PLAY = "self_play"
+METHODS = (EXPERT_ITERATION, PPO, SELF_PLAY)
 _LARGEST_FILE = 1 << 20
 _LARGEST_WHOLE = (1 << 63) - 1  # TOML's.
 
@@ -72,18 +75,26 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 2,
         "learning_rate": 0.03,
-        "entropy": 0.25,
+        "entropy": 0.15,
         "exploring": 0.0,
     },
 }
 _FOR_THE_MENU = {"network": "flat"}
 
 
-def _setting(default: Any, kind: Any, about: str, **limits: Any) -> Any:
-    """`kind` is a type, or a tuple of the allowed words. `limits` are msgspec's: ge, gt and le."""
-    checked = Literal[kind] if isinstance(kind, tuple) else kind
-    if kind in (int, float):
-        limits = ({} if "gt" in limits else {"ge": 0}) | {"le": _LARGEST_WHOLE} | limits
+def _setting(default: object, kind: type | tuple[str, ...], about: str, **limits: Any) -> Any:
+    """A field of `TrainConfig`, with its help and the type that msgspec checks it by.
+
+    `kind` is a type, or a tuple of the allowed words. `limits` are msgspec's: ge, gt and le. A
+    number is at least 0 unless they say otherwise.
+    """
+    checked: object = kind
+    if isinstance(kind, tuple):
+        checked = Literal[kind]
+    elif kind in (int, float):
+        limits.setdefault("le", _LARGEST_WHOLE)
+        if "gt" not in limits:
+            limits.setdefault("ge", 0)
         checked = Annotated[kind, Meta(**limits)]
     return field(default=default, metadata={"kind": kind, "help": about, "checked": checked})
 
@@ -99,6 +110,8 @@ class TrainConfig:
     2000000
     """
 
+    # A setting whose default is None gets its method's, or stays None if the method lacks it.
+    # Its type depends on the method, and so stands as Any.
     method: str = _setting(EXPERT_ITERATION, METHODS, "how to learn")
     seed: int = _setting(0, int, "repeats a CPU run exactly")
     steps: Any = _setting(None, int, "the learner's decisions to train on, to within a batch", ge=1)
@@ -111,7 +124,7 @@ class TrainConfig:
     rules: Rules = _setting(Rules(), Rules, "house rules")
     opponents: Any = _setting(None, object, "an agent, a line-up, or a weighted mix")
     pool_size: int = _setting(
-        5, int, "recent snapshots that play as the opponent 'self'", ge=1, le=100
+        5, int, "recent frozen copies that play as the opponent 'self'", ge=1, le=100
     )
     start_from: Any = _setting(
         None, object, "a policy to start from, such as expert; it fixes the size"
@@ -128,7 +141,9 @@ class TrainConfig:
         le=1 << 16,
     )
     rollouts: Any = _setting(None, int, "paired rollouts of each card", ge=1, le=100_000)
-    learned_rollouts: Any = _setting(None, int, "of those, how many credit the learned policy")
+    learned_rollouts: Any = _setting(
+        None, int, "of those, how many allow for the network's own play"
+    )
     network_rollouts: Any = _setting(None, bool, "roll out network opponents as themselves (slow)")
     replays: Any = _setting(None, int, "more passes over recent labels, for each new one", le=100)
     cards: Any = _setting(None, int, "the most cards to roll out in a position", ge=2)
@@ -138,7 +153,9 @@ class TrainConfig:
     )
     network: Any = _setting(None, ("card", "flat"), "card-shared, or SB3's stock network")
     reward: Any = _setting(None, REWARDS, "what PPO is paid")
-    entropy: Any = _setting(None, float, "the entropy bonus; in self-play it falls to zero", le=10)
+    entropy: Any = _setting(
+        None, float, "the entropy bonus; in self-play it falls to a fifth", le=10
+    )
     eval_opponent: Any = _setting("greedy", object, "whom checkpoints and the result are scored on")
     validation_deals: int = _setting(1000, int, "deals that choose the best checkpoint", ge=2)
     eval_deals: int = _setting(10_000, int, "other deals, for the final score", ge=2)
@@ -150,18 +167,25 @@ class TrainConfig:
             defaults = defaults | _FOR_THE_MENU
         if self.minutes is not None and self.steps is not None:
             raise ValueError("give steps or minutes, not both")
-        for name, setting in SETTINGS.items():
-            value = getattr(self, name)
-            if name not in defaults and any(name in other for other in _BY_METHOD.values()):
-                if value is not None:
-                    raise ValueError(f"{name} is not a setting of method {self.method!r}")
-            elif value is None and not (name == "steps" and self.minutes is not None):
-                value = defaults.get(name, setting.default)
+        for name in SETTINGS:
+            value = self._given_or_default(name, defaults)
             object.__setattr__(self, name, None if value is None else _checked(name, value))
         if self.encoding == MENU and self.network != "flat":
             raise ValueError("the card-shared network reads encoding 'cards'; leave network out")
         if self.method == EXPERT_ITERATION and self.learned_rollouts > self.rollouts:
             raise ValueError(f"learned_rollouts must be at most rollouts, which is {self.rollouts}")
+
+    def _given_or_default(self, name: str, defaults: Mapping[str, object]) -> object:
+        value = getattr(self, name)
+        depends_on_method = any(name in settings for settings in _BY_METHOD.values())
+        if depends_on_method and name not in defaults:
+            if value is not None:
+                raise ValueError(f"{name} is not a setting of method {self.method!r}")
+            return None
+        is_replaced_by_minutes = name == "steps" and self.minutes is not None
+        if value is not None or is_replaced_by_minutes:
+            return value
+        return defaults.get(name, SETTINGS[name].default)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values. An agent that was given as an object stands as `<its name>`."""
@@ -181,14 +205,21 @@ TrainConfig.__doc__ = inspect.cleandoc(TrainConfig.__doc__ or "").format(
 
 def default_text(name: str) -> str:
     """A setting's default in words, for each method where they differ."""
-    by_method = [f"{values[name]} for {m}" for m, values in _BY_METHOD.items() if name in values]
+    by_method = [
+        f"{defaults[name]} for {method}"
+        for method, defaults in _BY_METHOD.items()
+        if name in defaults
+    ]
     return ", ".join(by_method) or str(SETTINGS[name].default).lower()
 
 
 def _checked(name: str, value: Any) -> Any:
+    """A user's value for a setting, in the setting's own type, or else an error."""
     kind = SETTINGS[name].metadata["kind"]
-    if kind in (object, Rules):
-        return as_rules(value) if kind is Rules else value
+    if kind is object:  # Agents are checked when they are looked up.
+        return value
+    if kind is Rules:
+        return as_rules(value)
     plain = value.item() if isinstance(value, np.generic) else value
     if kind is int and isinstance(plain, float) and plain.is_integer():  # As in steps = 2e6.
         plain = int(plain)
@@ -197,11 +228,13 @@ def _checked(name: str, value: Any) -> Any:
     except msgspec.ValidationError as error:
         if isinstance(kind, tuple):
             raise unknown_name(name, value, kind) from None
-        fault = TypeError if ", got " in str(error) else ValueError
+        has_wrong_type = ", got " in str(error)  # As in "Expected `int`, got `str`".
+        fault = TypeError if has_wrong_type else ValueError
         raise fault(f"{name} cannot be {shown(value)}. {error}") from None
 
 
 def _plain(value: Any) -> Any:
+    """A setting's value as TOML and JSON can hold it."""
     if isinstance(value, Rules):
         return asdict(value)
     if isinstance(value, Mapping):
@@ -212,14 +245,21 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    return value.item() if is_whole(value) else f"<{getattr(value, '__name__', name_of(value))}>"
+    if is_whole(value):  # One of NumPy's.
+        return value.item()
+    agent_name = getattr(value, "__name__", name_of(value))
+    return f"<{agent_name}>"
 
 
-def _plain_key(lineup: Any) -> str:
-    return BETWEEN_SEATS.join(map(_plain, lineup)) if isinstance(lineup, tuple) else _plain(lineup)
+def _plain_key(lineup: object) -> str:
+    """A key of a mix, which is an agent or a tuple of them, as text."""
+    if isinstance(lineup, tuple):
+        return BETWEEN_SEATS.join(map(_plain, lineup))
+    return _plain(lineup)
 
 
 def make_config(settings: Mapping[str, Any]) -> TrainConfig:
+    """A `TrainConfig`. A setting that does not exist is refused, with the nearest that does."""
     for name in settings:
         if name not in SETTINGS:
             raise unknown_name("setting", name, SETTINGS)
@@ -250,5 +290,8 @@ def read_settings(path: StrPath, overrides: Mapping[str, Any] | None = None) -> 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Settings with others on top. A new budget replaces the old one of either kind."""
-    replaced = {"steps", "minutes"} if {"steps", "minutes"} & set(overrides) else set()
-    return {name: value for name, value in settings.items() if name not in replaced} | {**overrides}
+    kept = dict(settings)
+    if "steps" in overrides or "minutes" in overrides:
+        kept.pop("steps", None)
+        kept.pop("minutes", None)
+    return kept | dict(overrides)

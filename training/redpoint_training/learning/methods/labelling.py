@@ -1,9 +1,11 @@
 """Making expert iteration's data. It needs no torch, so that workers start quickly."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redpoint_agents.bots import Counter
 from redpoint_agents.stored.network_agent import NetworkAgent
@@ -15,15 +17,19 @@ from redpoint_env.seats.workload import Workload
 from redpoint_env.util.seeding import stream_key
 from redpoint_training.learning.config import TrainConfig
 from redpoint_training.learning.league import Mix, players_in
-from redpoint_training.learning.methods.kernels import LESSON, label_rows, policies_of, stand_in
+from redpoint_training.learning.methods.kernels.labels import (
+    SETTINGS,
+    count_cards_for_network,
+    label_rows,
+    policies_of,
+)
 
 DEALS_AT_ONCE = 256
-_SETTINGS = "rollouts", "learned_rollouts", "cards", "exploring"
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """All that a worker needs to label some positions; a seed always gives the same labels."""
+class LabellingJob:
+    """All that a worker needs to label some positions. `learner` is None before it has learned."""
 
     positions: int
     config: TrainConfig
@@ -32,73 +38,96 @@ class Lesson:
 
 
 class Examples(NamedTuple):
-    features: np.ndarray  # int8 (rows, features): each position's legal cards, in turn
-    labels: np.ndarray  # float32 (rows,), in points; NaN for a card that was not tried
-    counts: np.ndarray  # int64 (positions,): how many rows each has
+    """Labelled positions. Each has a row for each legal card, and those follow one another."""
+
+    features: NDArray[np.int8]  # By row and feature.
+    labels: NDArray[np.float32]  # By row, in points; NaN for a card that was not tried.
+    counts: NDArray[np.int64]  # By position: how many rows it has.
 
 
-def _roller(player: Player, lesson: Lesson) -> Player:
-    """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
-    if not isinstance(player.agent, NetworkAgent):
-        return player if Workload([player]).fits_in_rollouts else as_player(Counter())
-    roller = NetworkAgent(player.agent.weights_for(lesson.config.rules), player.name)
-    if not lesson.config.network_rollouts:
-        roller.policy = stand_in  # type: ignore[method-assign]
-    return as_player(roller)
+def make_examples(job: LabellingJob, seed: int) -> Examples:
+    """Play the learner against its opponents, and label every position that it meets.
+
+    A seed always gives the same examples.
+    """
+    with running(players_in(job.opponents), int(seed)):
+        return _shuffled(_label_play(job, seed), job.positions, seed)
 
 
-def make_examples(lesson: Lesson, seed: int) -> Examples:
-    """Play the learner against its opponents, and label every position that it meets."""
-    with running(players_in(lesson.opponents), int(seed)):
-        return _drawn(_label_play(lesson, seed), lesson.positions, seed)
+def _shuffled(examples: Examples, positions: int, seed: int) -> Examples:
+    """So many of the positions, in a random order.
 
-
-def _drawn(examples: Examples, positions: int, seed: int) -> Examples:
-    """Deals that start together reach each turn together, and a batch should hold all turns."""
+    Deals that start together reach each turn together, and a batch should hold all turns.
+    """
     order = np.random.default_rng(seed).permutation(len(examples.counts))[:positions]
     counts = examples.counts[order]
+    # Each position's rows move together, from where they ended to where they now end.
     shifts = np.cumsum(examples.counts)[order] - np.cumsum(counts)
     rows = np.arange(counts.sum()) + np.repeat(shifts, counts)
     return Examples(examples.features[rows], examples.labels[rows], counts)
 
 
-def _label_play(lesson: Lesson, seed: int) -> Examples:
-    size = min(DEALS_AT_ONCE, lesson.positions)
-    steps = -(-lesson.positions // size)
+def _rollout_player(opponent: Player, config: TrainConfig) -> Player:
+    """Who plays for an opponent inside rollouts: itself where that is cheap, else `counter`."""
+    if not isinstance(opponent.agent, NetworkAgent):
+        return opponent if Workload([opponent]).fits_in_rollouts else as_player(Counter())
+    network_alone = NetworkAgent(opponent.agent.weights_for(config.rules), opponent.name)
+    if not config.network_rollouts:
+        network_alone.policy = count_cards_for_network  # type: ignore[method-assign]
+    return as_player(network_alone)
+
+
+def _settings_of(job: LabellingJob) -> np.ndarray:
+    """The job's SETTINGS record, in an array of one."""
+    settings = np.zeros(1, SETTINGS)
+    if job.learner is not None:
+        settings["network"] = job.learner.entry().settings
+    for name in ("rollouts", "learned_rollouts", "cards", "exploring"):
+        settings[name] = getattr(job.config, name)
+    return settings
+
+
+def _label_play(job: LabellingJob, seed: int) -> Examples:
+    """At least the job's number of examples, in the order of play."""
+    deals = min(DEALS_AT_ONCE, job.positions)
+    steps = math.ceil(job.positions / deals)
     batch = BatchEnv(
-        size,
+        deals,
         seed,
-        rules=lesson.config.rules,
-        opponents=lesson.opponents,
+        rules=job.config.rules,
+        opponents=job.opponents,
         features=True,
         skip_forced=True,
         threads=1,
     )
-    step = batch.reset()
+    timestep = batch.reset()
     driver = batch.driver
     assert driver is not None
-    rollers = [_roller(player, lesson) for player in driver.players]
-    policies = policies_of(rollers)
-    network = 0 if lesson.learner is None else lesson.learner.entry()[1]
-    settings = np.array([(network, *(getattr(lesson.config, n) for n in _SETTINGS))], LESSON)
+    # The records hold addresses, so these players must stay alive while they are in use.
+    rollout_players = [_rollout_player(player, job.config) for player in driver.players]
+    rollout_policies = policies_of(rollout_players)
+    settings = _settings_of(job)
+    rng_key = stream_key(seed, "rollouts")
 
-    most_rows = steps * size * lesson.config.rules.hand_size
+    most_rows = steps * deals * job.config.rules.hand_size
     features = np.empty((most_rows, len(FEATURE_NAMES)), np.int8)
-    labels, counts = np.empty(most_rows, np.float32), np.empty((steps, size), np.int64)
-    actions, key, rows = np.empty(size, np.int64), stream_key(seed, "rollouts"), 0
-    for index in range(steps):
+    labels = np.empty(most_rows, np.float32)
+    counts = np.empty((steps, deals), np.int64)
+    actions = np.empty(deals, np.int64)
+    rows = 0
+    for step in range(steps):
         rows += label_rows(
             driver.games.raw,
             driver.lineups,
-            policies,
-            step.observation,
+            rollout_policies,
+            timestep.observation,
             batch.layout.slices["features"].start,
             settings,
-            branch(key, index),
+            branch(rng_key, step),
             features[rows:].reshape(-1),
             labels[rows:],
-            counts[index],
+            counts[step],
             actions,
         )
-        batch.step(actions, out=step)
+        batch.step(actions, out=timestep)
     return Examples(features[:rows], labels[:rows], counts.reshape(-1))

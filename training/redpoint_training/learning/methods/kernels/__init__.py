@@ -1,0 +1,1 @@
+"""The compiled part of making data: expert iteration's labels, and self-play's decisions."""

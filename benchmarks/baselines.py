@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from redpoint_training import benchmark
-from redpoint_training.benchmarking import BASELINES, baseline_file
+from redpoint_training.benchmarking.result import BASELINES, baseline_file
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 METHODS = {name: name for name in BASELINES} | {

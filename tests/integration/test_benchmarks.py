@@ -17,6 +17,8 @@ from pathlib import Path
 import pytest
 import torch
 
+from redpoint_training.benchmarking import one_run, suite
+
 ROOT = Path(__file__).parents[2]
 BENCHMARKS = ROOT / "benchmarks"
 # These have no `main`. The scripts that import them run them.
@@ -48,6 +50,9 @@ MINIATURES = {
         r"two equal mixes: 2048: 100.0%",
         r"divides the variance by [12]\.\d\d",
         rf"{NUMBER} games a second",
+    ],
+    "baselines.py --quick --only deep_monte_carlo ppo_mlp ppo_rank --workers 1": [
+        rf"^{name}: a quick trial" for name in ("deep_monte_carlo", "ppo_mlp", "ppo_rank")
     ],
     "calibration.py --games 2 --vs greedy untold": [
         rf"`greedy` \| {FIGURE} \(\d+ cards\)",
@@ -113,6 +118,9 @@ def _as_a_script_would_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     distribution = torch.distributions.Distribution
     monkeypatch.setattr(distribution, "_validate_args", distribution._validate_args)
+    one_rollout = suite.Size(seeds=1, budget=100, deals=100, curve_deals=2, giveaway_deals=2)
+    monkeypatch.setattr(suite, "QUICK", one_rollout)
+    monkeypatch.setattr(one_run._Run, "_giveaway", lambda *_: None)  # Reading a network is slow.
     threads = torch.get_num_threads()
     yield
     torch.set_num_threads(threads)

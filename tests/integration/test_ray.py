@@ -15,7 +15,7 @@ import pytest
 import arena_bots as bots
 from ray_cluster import ray_cluster
 from redpoint_env import AgentError, BatchAgent, Layout
-from redpoint_training import compare, evaluate, tournament
+from redpoint_training import benchmark, compare, evaluate, tournament
 from redpoint_training.parallel.workers import Workers
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
@@ -63,6 +63,17 @@ def test_a_recurrent_torch_network_that_samples_gives_the_same_result_on_ray(clu
 
     agent = BatchAgent(network, initial_state=(torch.zeros(8), torch.zeros(8)))
     assert evaluate(agent, deals=300, ray=cluster.address, workers=1) == evaluate(agent, deals=300)
+
+
+def test_a_benchmarks_runs_give_the_same_result_on_ray(cluster):
+    def learn(task, seed):
+        env = task.batch_env(10)
+        env.reset()
+        env.step(env.random_actions())
+        return "pimc:worlds=1"
+
+    here = benchmark(learn, quick=True, workers=1)
+    assert benchmark(learn, quick=True, ray=cluster.address).headline == here.headline
 
 
 def test_a_sequential_comparison_stops_at_the_same_deal_on_ray(cluster):

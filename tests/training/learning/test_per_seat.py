@@ -25,6 +25,17 @@ def test_a_move_is_linked_to_the_same_seats_next_move():
     assert transitions.next_step[:, 0].tolist() == [1, -1, -1, -1]
     assert transitions.terminated[:, 0].tolist() == [False, True, True, False]
     assert transitions.complete[:, 0].tolist() == [True, True, True, False]
+    assert len(transitions) == 4  # Programs unpack it.
+
+
+def test_where_the_deal_ended_a_first_moves_return_is_its_seats_score():
+    movers, rewards, ends = rollout(steps=40)  # A deal and a half.
+    transitions = seat_transitions(movers, rewards, ends)
+    _, returns = seat_advantages(transitions, np.zeros(movers.shape), gae_lambda=1)
+    for row, end in enumerate(ends.argmax(axis=0)):
+        assert transitions.deal_ended[:, row].tolist() == [step <= end for step in range(40)]
+        assert transitions.complete[end + 1, row]
+        assert returns[0, row] == pytest.approx(rewards[: end + 1, row, movers[0, row]].sum())
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])

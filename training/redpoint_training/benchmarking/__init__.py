@@ -6,21 +6,8 @@ a run, `running` shares the runs out and keeps them, and `result` adds them up.
 """
 
 from redpoint_training.benchmarking.budget import BudgetSpentError
-from redpoint_training.benchmarking.result import (
-    BASELINES,
-    BenchmarkResult,
-    baseline_file,
-    load_benchmark,
-)
+from redpoint_training.benchmarking.result import BenchmarkResult, load_benchmark
 from redpoint_training.benchmarking.running import benchmark
 from redpoint_training.benchmarking.task import Task
 
-__all__ = [
-    "BASELINES",
-    "BenchmarkResult",
-    "BudgetSpentError",
-    "Task",
-    "baseline_file",
-    "benchmark",
-    "load_benchmark",
-]
+__all__ = ["BenchmarkResult", "BudgetSpentError", "Task", "benchmark", "load_benchmark"]

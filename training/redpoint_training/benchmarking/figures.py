@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from redpoint_training.benchmarking import suite
 from redpoint_training.benchmarking.records import ResultRecord, RunRecord
 from redpoint_training.learning.curves import LearningCurves, learning_curves
-from redpoint_training.results.statistics import Estimate, Moments, runs_width
+from redpoint_training.results.statistics import Estimate, Moments, own_deals_width
 
 Scores = NDArray[np.float64]  # Points a game, by seed and by part of the deals.
 
@@ -49,9 +49,8 @@ def giveaway(record: ResultRecord, task: str) -> Estimate | None:
     if len(read) < len(runs):
         return None
     means = np.array([each.mean for each in read])
-    # Each run had its own deals, whose luck shows in the spread, unless the runs agree by chance.
-    over_deals = float(np.linalg.norm([each.ci95 for each in read])) / len(read)
-    return Estimate(float(means.mean()), max(runs_width([means], 0), over_deals))
+    widths = np.array([each.ci95 for each in read])
+    return Estimate(float(means.mean()), own_deals_width(means, widths))
 
 
 def curves(records: dict[str, ResultRecord], task: str) -> LearningCurves:
@@ -62,10 +61,16 @@ def curves(records: dict[str, ResultRecord], task: str) -> LearningCurves:
 
 def _log_of(run: RunRecord) -> SimpleNamespace:
     """A run's curve as `learning_curves` reads it from an `ArenaCallback`."""
-    setting = {"opponents": suite.NETWORK, "rules": str(suite.TASKS[run.task])}
     history = [
-        {"steps": point.decisions, "seconds": point.seconds, "mean": point.mean}
-        | {"ci95": point.ci95, "seed": str(run.seed), **setting}
+        {
+            "steps": point.decisions,
+            "seconds": point.seconds,
+            "mean": point.mean,
+            "ci95": point.ci95,
+            "seed": str(run.seed),
+            "opponents": suite.NETWORK,
+            "rules": str(suite.TASKS[run.task]),
+        }
         for point in run.curve
     ]
     return SimpleNamespace(history=history)

@@ -1,1 +1,1 @@
-"""Training runs: their settings, their folders, and the two ways of learning."""
+"""Learning: `train` and its methods, Stable-Baselines3's helpers, curves, data and responses."""

@@ -15,12 +15,14 @@ from redpoint_training.learning.config import make_config, read_settings
 from redpoint_training.learning.score_logs import FIGURES
 from redpoint_training.learning.training_run.folder import RunFolder
 from redpoint_training.results.reports import Result, heading, table
-from redpoint_training.results.statistics import Estimate, runs_width
+from redpoint_training.results.statistics import estimate_of, own_deals_width, runs_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FEWEST_FOR_A_BAND = 4  # With three runs, the interval spans 4.3 standard errors; with two, 12.7.
+_SPENT_COLUMNS = slice(0, 2)  # Of FIGURES: the steps and the seconds.
+_STRENGTH_COLUMNS = slice(2, 4)  # The mean and its interval.
 
 
 class Point(NamedTuple):
@@ -63,10 +65,9 @@ class LearningCurves(Result):
         """
         from redpoint_training.learning.curve_plot import draw_curves
 
-        lines = {
-            name: runs if len(runs) < _FEWEST_FOR_A_BAND else [self.curves[name]]
-            for name, runs in self.runs.items()
-        }
+        lines = {}
+        for name, runs in self.runs.items():
+            lines[name] = runs if len(runs) < _FEWEST_FOR_A_BAND else [self.curves[name]]
         return draw_curves(lines, self._title(), self.x)
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,11 +76,11 @@ class LearningCurves(Result):
         return heading("learning-curves", x=self.x, **setting, points=self._rows())
 
     def __str__(self) -> str:
-        rows = [("method", "runs", "steps", "seconds", "strength")] + [
-            (printable(name), f"{runs}", f"{steps:,}", f"{seconds:,.1f}", f"{Estimate(mean, ci95)}")
-            for name, points in self.curves.items()
-            for steps, seconds, mean, ci95, runs in points
-        ]
+        rows = [("method", "runs", "steps", "seconds", "strength")]
+        for name, points in self.curves.items():
+            for point in points:
+                spent = (f"{point.steps:,}", f"{point.seconds:,.1f}")
+                rows.append((printable(name), str(point.runs), *spent, str(estimate_of(point))))
         covers = "The 95% intervals cover the training seeds and the deals"
         if any(points[0].runs == 1 for points in self.curves.values()):
             covers += "; for a single run, only the deals"
@@ -122,7 +123,7 @@ class _Log(NamedTuple):
     has_own_deals: bool
 
 
-def learning_curves(methods: Mapping[str, Any], x: str = "steps") -> LearningCurves:
+def learning_curves(methods: Mapping[str, object], x: str = "steps") -> LearningCurves:
     """Each method's strength as it trained, as a mean over its runs. It plays no games.
 
     Runs are read off at the first one's points, within the range that all of them reached. If
@@ -140,8 +141,9 @@ def learning_curves(methods: Mapping[str, Any], x: str = "steps") -> LearningCur
     >>> learning_curves({"default": runs}).to_frame()["runs"].tolist()
     [2, 2]
     """
-    one_of("x", x, list(FIGURES[:2]))
-    if not (isinstance(methods, Mapping) and methods and all(isinstance(m, str) for m in methods)):
+    one_of("x", x, ["steps", "seconds"])
+    has_names = isinstance(methods, Mapping) and all(isinstance(name, str) for name in methods)
+    if not (has_names and methods):
         example = '{"ppo": ["runs/a", "runs/b"]}'
         raise TypeError(f"methods must be names with runs, like {example}, not {shown(methods)}")
     logs = {name: list(map(_read, _listed(runs))) for name, runs in methods.items()}
@@ -152,9 +154,10 @@ def learning_curves(methods: Mapping[str, Any], x: str = "steps") -> LearningCur
         raise ValueError(f"these runs cannot be compared: they were scored against {listed}")
     curves = {name: _curve(name, group, FIGURES.index(x)) for name, group in logs.items()}
     runs = {name: list(map(_points_of, group)) for name, group in logs.items()}
-    if all(log.settings for log in every_log):
-        return LearningCurves(curves, x, *settings.pop(), runs)
-    return LearningCurves(curves, x, None, None, runs)
+    if not all(log.settings for log in every_log):
+        return LearningCurves(curves, x, opponent=None, rules=None, runs=runs)
+    opponent, rules = settings.pop()
+    return LearningCurves(curves, x, opponent, rules, runs)
 
 
 def _points_of(log: _Log) -> list[Point]:
@@ -162,53 +165,68 @@ def _points_of(log: _Log) -> list[Point]:
     return [Point(round(steps), seconds, mean, ci95, 1) for steps, seconds, mean, ci95 in rows]
 
 
-def _curve(name: str, logs: list[_Log], x: int) -> list[Point]:
+def _curve(name: str, logs: list[_Log], x_column: int) -> list[Point]:
+    """The mean of a method's runs."""
     if not logs:
         raise ValueError(f"{shown(name)} has no runs")
     if len(set(map(_identity, logs))) < len(logs):
         raise ValueError(f"two runs of {shown(name)} are the same; give each its own seed")
-    seeds = {log.seed for log in logs if log.has_own_deals}
+    deal_seeds = {log.seed for log in logs if log.has_own_deals}
     points = []
-    for steps, seconds, means, widths in _lined_up(logs, x).T:
-        if len(seeds) == len(logs):
-            # The luck of each run's own deals shows in their spread, unless they agree by chance.
-            over_deals = float(np.linalg.norm(widths)) / len(logs)
-            ci95 = max(runs_width([means], 0), over_deals)
+    for steps, seconds, means, widths in _lined_up(logs, x_column).T:
+        if len(deal_seeds) == len(logs):
+            ci95 = own_deals_width(means, widths)
         else:  # They may all have had the same deals, whose luck is then in every one.
             ci95 = runs_width([means], widths.mean())
-        spent = round(steps.mean()), float(seconds.mean())
-        points.append(Point(*spent, float(means.mean()), ci95, len(logs)))
+        mean = float(means.mean())
+        points.append(Point(round(steps.mean()), float(seconds.mean()), mean, ci95, len(logs)))
     return points
 
 
 def _identity(log: _Log) -> tuple[str | None, bytes]:
-    """Two seeds may learn the same play, and one seed takes other times when it is run again."""
-    return log.seed, (log.scores if log.seed is None else log.scores[:, 2:]).tobytes()
+    """What is equal if one run is given twice.
+
+    Two seeds may learn the same play, and one seed takes other times when it is run again. So it is
+    the seed with the strengths; or for an unknown seed, all the figures.
+    """
+    figures = log.scores if log.seed is None else log.scores[:, _STRENGTH_COLUMNS]
+    return log.seed, figures.tobytes()
 
 
-def _lined_up(logs: list[_Log], x: int) -> np.ndarray:
+def _lined_up(logs: list[_Log], x_column: int) -> np.ndarray:
     """The runs' figures at the same points, by run, figure and point."""
-    spent = [log.scores[:, x] for log in logs]
+    spent = [log.scores[:, x_column] for log in logs]
     first = max(each[0] for each in spent)
     last = min(each[-1] for each in spent)
-    if first > last:
+    if first > last:  # There is no range that all of them cover.
         count = min(map(len, spent))
         return np.array([log.scores[:count].T for log in logs])
     grid = np.unique(spent[0].clip(first, last))
-    return np.array([[np.interp(grid, log.scores[:, x], c) for c in log.scores.T] for log in logs])
+    by_run = []
+    for log, its_spent in zip(logs, spent, strict=True):
+        by_run.append([np.interp(grid, its_spent, figure) for figure in log.scores.T])
+    return np.array(by_run)
 
 
-def _listed(runs: Any) -> Iterable[Any]:
-    return runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+def _listed(runs: object) -> Iterable[object]:
+    """A method's runs, of which there may be one alone."""
+    if isinstance(runs, Iterable) and not isinstance(runs, str):
+        return runs
+    return [runs]
 
 
-def _read(run: Any) -> _Log:
-    if isinstance(getattr(run, "history", None), list) and not isinstance(run, os.PathLike):
-        return _log_of(run.history, type(run).__name__)
-    if not isinstance(run, str | os.PathLike):
+def _read(run: object) -> _Log:
+    """The log of a run's folder, of a CSV file, or of anything with a `history` of its rows."""
+    if isinstance(run, str | os.PathLike):
+        return _read_path(RunFolder(run))
+    history = getattr(run, "history", None)
+    if not isinstance(history, list):
         raise TypeError(f"a run is a folder, an ArenaCallback or its CSV file, not {shown(run)}")
-    folder = RunFolder(run)
-    if not folder.config.is_file():
+    return _log_of(history, type(run).__name__)
+
+
+def _read_path(folder: RunFolder) -> _Log:
+    if not folder.config.is_file():  # It is a CSV file, or Stable-Baselines3's folder of logs.
         file = folder.path / "progress.csv" if folder.path.is_dir() else folder.path
         return _log_of(score_logs.read_scores(file), file)
     config = make_config(read_settings(folder.config))
@@ -223,7 +241,7 @@ def _log_of(rows: list[dict[str, Any]], source: object) -> _Log:
     scores = np.array([[row[name] for name in FIGURES] for row in rows], float)
     if not len(scores) or not np.isfinite(scores).all():
         raise ValueError(f"{source} has no scores to read")
-    if (np.diff(scores[:, :2], axis=0) < 0).any():
+    if (np.diff(scores[:, _SPENT_COLUMNS], axis=0) < 0).any():
         raise ValueError(f"the steps or seconds in {source} go back: it is not one run, in order")
     seed = rows[-1].get("seed") or rows[-1].get("run") or None
     return _Log(scores, score_logs.settings_in(rows), seed, has_own_deals=False)

@@ -20,11 +20,16 @@ def setting_for(
     tables: Sequence[Sequence[str]], weights: Sequence[float], rules: Rules
 ) -> dict[str, str]:
     """The SETTING of scores against these line-ups, which are drawn by these weights."""
-    names = [table[0] if len(set(table)) == 1 else BETWEEN_SEATS.join(table) for table in tables]
+    names = [_name_of_lineup(table) for table in tables]
     if len(names) > 1:
-        shares = (weight / sum(weights) for weight in weights)
+        shares = [weight / sum(weights) for weight in weights]
         names = sorted(f"{name}@{share:.3g}" for name, share in zip(names, shares, strict=True))
     return {"opponents": printable(" ".join(names)), "rules": str(rules)}
+
+
+def _name_of_lineup(names: Sequence[str]) -> str:
+    are_all_alike = len(set(names)) == 1
+    return names[0] if are_all_alike else BETWEEN_SEATS.join(names)
 
 
 def setting_of(result: Evaluation) -> dict[str, str]:
@@ -40,6 +45,7 @@ def settings_in(rows: Iterable[Mapping[str, Any]]) -> set[tuple[str, str]]:
 
 
 def listed(settings: Iterable[tuple[str, str]]) -> str:
+    """Some pairs of opponents and rules, in words."""
     each = (f"{who} under {rules} rules" for who, rules in sorted(settings))
     return printable(" and ".join(each))
 
@@ -49,7 +55,8 @@ def check_same_setting(
 ) -> None:
     """Refuse to add scores to a log whose own are on another scale."""
     new = settings_in([setting])
-    if others := settings_in(rows) - new:
+    others = settings_in(rows) - new
+    if others:
         raise ValueError(
             f"the scores in {source} are against {listed(others)}, and these would be against "
             f"{listed(new)}; use a new ArenaCallback with another log_path"

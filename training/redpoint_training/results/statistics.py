@@ -9,6 +9,7 @@ the sample was drawn:
 | the same, of scores that often tie | `score_width` | Student's t, with a floor |
 | scores that are watched as they come | `anytime_width` | a normal-mixture confidence sequence |
 | several training runs, on the same deals | `runs_width` | Banerjee's interval |
+| several training runs, on their own deals | `own_deals_width` | Student's t, with a floor |
 | values in clusters | `clustered`, `Clusters` | the delete-one-cluster jackknife |
 
 `benchmarks/arena.py` measures how often each holds the truth on real deals.
@@ -156,6 +157,16 @@ def runs_width(groups: Iterable[Floats], over_deals: float, alpha: float = ALPHA
         fixed_width(float(runs.var(ddof=1)), len(runs), alpha) for runs in groups if len(runs) > 1
     ]
     return math.hypot(over_deals, *over_runs)
+
+
+def own_deals_width(means: Floats, widths: Floats) -> float:
+    """The half-width for the mean of some runs that were each scored on deals of their own.
+
+    The luck of the deals then shows in the runs' spread, so it is Student's t over their `means`.
+    But they may agree by chance, so it is never less than their own `widths` alone would give.
+    """
+    over_deals = float(np.linalg.norm(widths)) / len(widths)
+    return max(runs_width([means], 0), over_deals)
 
 
 class Moments:

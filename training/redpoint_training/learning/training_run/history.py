@@ -18,14 +18,16 @@ class Checkpoint:
 
 
 def best_of(history: list[Checkpoint], config: TrainConfig) -> Checkpoint:
-    """The latest that is not clearly behind another. Self-play lets no bot choose.
+    """The checkpoint to keep: the latest whose strength is within the strongest one's interval.
 
     Rounds near the end differ by less than the luck of the deals, and the later has learned more.
+    Self-play keeps its last, so that no bot has a say in what it comes to.
     """
     if config.method == SELF_PLAY:
         return history[-1]
     strongest = max(history, key=lambda checkpoint: checkpoint.mean)
-    return [each for each in history if each.mean >= strongest.mean - strongest.ci95][-1]
+    near_it = [each for each in history if each.mean >= strongest.mean - strongest.ci95]
+    return near_it[-1]
 
 
 def picture_of(history: list[Checkpoint], config: TrainConfig) -> bytes:

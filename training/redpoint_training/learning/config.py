@@ -51,6 +51,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 128,
         "blocks": 1,
         "learning_rate": 0.02,
+        "batch_size": 1024,
         "rollouts": 16,
         "replays": 1,
         "learned_rollouts": 1,
@@ -64,6 +65,7 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "width": 64,
         "blocks": 1,
         "learning_rate": 0.01,
+        "batch_size": 1024,
         "encoding": CARDS,
         "network": "card",
         "reward": "luck_cancelled",
@@ -74,7 +76,8 @@ _BY_METHOD: dict[str, dict[str, Any]] = {
         "opponents": None,
         "width": 64,
         "blocks": 2,
-        "learning_rate": 0.03,
+        "learning_rate": 0.02,
+        "batch_size": 512,
         "entropy": 0.15,
         "exploring": 0.0,
     },
@@ -133,8 +136,8 @@ class TrainConfig:
     blocks: Any = _setting(None, int, "layers that see the other cards as context", le=16)
     optimizer: str = _setting("muon", ("muon", "adam"), "Adam wants a sixth of the learning rate")
     learning_rate: Any = _setting(None, float, "at the start; it falls to zero", gt=0, le=1)
-    batch_size: int = _setting(
-        1024,
+    batch_size: Any = _setting(
+        None,
         int,
         "positions in each update; in self-play, turns, and each 512 can use a core",
         ge=2,

@@ -1,6 +1,7 @@
 """Make the benchmark's baselines again, and store them in the package (docs/benchmark.md).
 
-All four take about an hour on two cores. If it is stopped, run it again to carry on.
+All four take about an hour on two cores. It also draws the page's picture.
+If it is stopped, run it again to carry on.
 """
 
 import argparse
@@ -8,7 +9,7 @@ import os
 import shutil
 from pathlib import Path
 
-from redpoint_training import benchmark
+from redpoint_training import benchmark, load_benchmark
 from redpoint_training.benchmarking.result import BASELINES, baseline_file
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -39,6 +40,8 @@ def main() -> None:
         print(result, end="\n\n", flush=True)
         if not args.quick:
             shutil.copyfile(out / name / "result.json", baseline_file(name))
+    if not args.quick:
+        load_benchmark("self_play").plot().savefig("docs/images/benchmark.png")
 
 
 if __name__ == "__main__":

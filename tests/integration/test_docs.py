@@ -123,6 +123,19 @@ def test_the_files_that_a_pages_commands_name_exist(page):
     assert [name for name in named if not (ROOT / name).exists()] == []
 
 
+def test_the_architecture_names_files_that_exist_and_what_they_define():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    folders = ("redpoint_env", "agents", "training", "tests")
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*")]
+
+    def found(name):
+        return [path for path in paths if path.as_posix().endswith(f"/{name.rstrip('/')}")]
+
+    assert [name for name in re.findall(r"`(\w+/[\w./]+)`", text) if not found(name)] == []
+    for defined, file in re.findall(r"`(\w+)` in `([\w/]+\.py)`", text):
+        assert any(defined in path.read_text("utf-8") for path in found(file)), defined
+
+
 @each_page()
 def test_the_links_and_pictures_of_a_page_resolve(page):
     broken = []

@@ -16,6 +16,7 @@ NAMES = [
     "4_order_rules_and_luck",
     "5_solve_an_endgame",
     "6_population_and_psro",
+    "7_enter_the_benchmark",
 ]
 ABSOLUTE_PATH = re.compile(r"(?<![\w/])/\w+/\w+|\b[A-Z]:\\")
 

@@ -14,6 +14,7 @@ VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 # What was changed on purpose, each with its upgrade step in the changelog: "name.member" for a
 # member that is gone, "name.member.parameter" for a new default. A call is the member "()".
 CHANGED = {
+    "TrainConfig.().batch_size",
     "TrainConfig.().opponents",
     "TrainConfig.().validation_deals",
     "exploit.().deals",

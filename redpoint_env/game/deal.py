@@ -89,6 +89,7 @@ class Game(PublicFacts):
 
     @classmethod
     def of(cls, rules: Rules, content: bytes | np.ndarray, draw_key: int | None = None) -> Self:
+        # A game with a copy of a deal's record.
         game: Self = super().of(rules, content)
         game._draw_key = draw_key
         return game

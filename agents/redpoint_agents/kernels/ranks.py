@@ -38,7 +38,7 @@ MOST_POINTS = 127  # A total stops here, to fit a byte.
 # What each input is divided by.
 TWO_RANKS_SCALES = (1, 10, 1, 10)
 _PLANE_SCALES = (8, 50, *TWO_RANKS_SCALES)
-_FACT_SCALES = (10, 20, 20, 1, 1, 1, 4, 2, 8, 1)
+_FACT_SCALES = (10, 20, 20, 1, 1, 1, 4, 2, 8, 1)  # In the order of `_write_facts`.
 SCALES = _PLANE_SCALES * PLANES + _FACT_SCALES
 
 TWO_RANKS_COLUMNS = len(TWO_RANKS_SCALES)
@@ -55,7 +55,7 @@ def _rank_points(deal: Deal, cards: Cards, card: Card) -> int:
 @compiled(inline=True)
 def _list_planes(deal: Deal, planes: NDArray[np.int64]) -> None:
     seat = deal.player
-    known = ~made_up(deal)
+    known = ~made_up(deal)  # A typed position does not say who laid or flipped its cards.
     planes[_HAND] = deal.hands[seat]
     planes[_TABLE] = deal.table
     planes[_PENDING] = maybe(deal.pending)

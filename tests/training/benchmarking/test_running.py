@@ -31,7 +31,7 @@ def _in_miniature(monkeypatch, tmp_path):
     monkeypatch.setattr(suite, "FULL", SMALL)
     monkeypatch.setattr(suite, "QUICK", TINY)
     monkeypatch.setattr(BenchmarkResult, "_picture", lambda self: b"")
-    monkeypatch.setattr(one_run._Run, "_giveaway", lambda self, _: GiveawayScore(self._seed, 0.1))
+    monkeypatch.setattr(one_run._Run, "_giveaway", lambda self, _: GiveawayScore(3 * self._seed, 1))
 
 
 def careless(bot):
@@ -62,7 +62,7 @@ def test_the_figures_are_those_of_the_arena_for_groups_of_runs():
     assert first.headline.mean == pytest.approx(
         np.mean([first.strength(task).mean for task in suite.TASKS])
     )
-    assert first.giveaway == pytest.approx((1, 4.303 / 3**0.5), abs=1e-3)
+    assert first.giveaway == pytest.approx((3, 4.303 * 3**0.5), abs=1e-2)
 
 
 def test_a_method_that_yields_often_gets_a_point_in_each_tenth_and_ends_on_its_last_agent():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from redpoint_training.benchmarking import suite
 from redpoint_training.benchmarking.records import ResultRecord, RunRecord
 from redpoint_training.learning.curves import LearningCurves, learning_curves
-from redpoint_training.results.statistics import Estimate, Moments, own_deals_width
+from redpoint_training.results.statistics import Estimate, Moments, least_width, runs_width
 
 Scores = NDArray[np.float64]  # Points a game, by seed and by part of the deals.
 
@@ -49,8 +49,12 @@ def giveaway(record: ResultRecord, task: str) -> Estimate | None:
     if len(read) < len(runs):
         return None
     means = np.array([each.mean for each in read])
-    widths = np.array([each.ci95 for each in read])
-    return Estimate(float(means.mean()), own_deals_width(means, widths))
+    if len(read) == 1:
+        return Estimate(read[0].mean, read[0].ci95)
+    # Each run had deals of its own, so their luck shows in the runs' spread.
+    over_runs = runs_width([means], over_deals=0)
+    floor = least_width(float(means.var()), len(read) * suite.FULL.giveaway_deals)
+    return Estimate(float(means.mean()), max(over_runs, floor))
 
 
 def curves(records: dict[str, ResultRecord], task: str) -> LearningCurves:

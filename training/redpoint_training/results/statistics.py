@@ -105,12 +105,12 @@ def score_width(variance: float, count: float, alpha: float = ALPHA) -> float:
     """The half-width of Student's t interval for points a game, but at least 30 / n.
 
     Agents that mostly play alike tie on most deals. A short run may then meet few of the deals
-    on which they differ, and show too little variance. `_least_width` explains the floor.
+    on which they differ, and show too little variance. `least_width` explains the floor.
     """
-    return max(fixed_width(variance, count, alpha), _least_width(variance, count))
+    return max(fixed_width(variance, count, alpha), least_width(variance, count))
 
 
-def _least_width(variance: float, count: float) -> float:
+def least_width(variance: float, count: float) -> float:
     """How far a kind of deal that the sample has missed could move the mean.
 
     By the rule of three, such deals are at most 3 in n, with 95% confidence. Each is taken to be
@@ -139,7 +139,7 @@ def anytime_width(variance: float, count: float) -> float:
     s = 1 + count * (log_term + math.log(log_term + 1)) / _TIGHTEST_AT
     squared_multiplier = s / (s - 1) * (math.log(s) + log_term)
     width = math.sqrt(variance / count * squared_multiplier)
-    return max(width, _least_width(variance, count))
+    return max(width, least_width(variance, count))
 
 
 def runs_width(groups: Iterable[Floats], over_deals: float, alpha: float = ALPHA) -> float:

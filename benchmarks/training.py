@@ -1,4 +1,4 @@
-"""How strong `redpoint train` gets, and how soon: the figures in docs/training.md and speed.md.
+"""How strong `redpoint train` gets, and how soon: the figures in docs/speed.md and benchmark.md.
 
 Each row is one whole `redpoint train` command, given by its flags. To measure rows of your own:
 
@@ -19,18 +19,7 @@ from measuring import FRESH_SEED, Times, figure, print_heading, print_row, time_
 
 from redpoint_training import evaluate
 
-ROWS = (
-    "--method expert_iteration",
-    "--method self_play",
-    "--method self_play --batch-size 8192",
-    "--method self_play --steps 25e6 --width 128 --batch-size 4096 --learning-rate 0.02"
-    " --entropy 0.2 --rounds 20",
-    "--method ppo",
-    "--method ppo --optimizer adam --learning-rate 0.003",
-    "--method ppo --reward dense",
-    "--method ppo --reward final",
-    "--method ppo --network flat",
-)
+ROWS = ("--method expert_iteration",)
 # These follow a row's own flags, and so override them, for a run that only compiles its code.
 WARM_UP = ("--steps", "2000", "--rounds", "2", "--validation-deals", "2", "--eval-deals", "2")
 

@@ -71,7 +71,8 @@ def test_the_history_says_what_each_opponent_left_on_the_table_and_nothing_hidde
             expected = np.zeros((6, 4))
             for place, plane in enumerate(planes):
                 same = [each for each in plane if each.rank == card.rank]
-                matching = [each for each in plane if each.matches(card)]
+                partner = card.rank if card.rank >= 10 else 10 - card.rank
+                matching = [each for each in plane if each.rank == partner]
                 expected[place, :2] = len(same), sum(map(view.worth, same))
                 expected[place, 2:] = len(matching), sum(map(view.worth, matching))
             assert row[ranks.WIDTH : ranks.WIDTH + 24].tolist() == expected.ravel().tolist()

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import filelock
 
+from redpoint_env import __version__
+
 _LOCK = ".lock"
 _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # What a kill leaves of an atomic write.
-_LIBRARIES = ("redpoint-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+_LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
 def check_empty(folder: Path, user: str) -> None:
@@ -54,4 +56,5 @@ def remove_drafts(folder: Path) -> None:
 def library_versions() -> dict[str, str]:
     """The versions of Python, and of the libraries that can change what is learned."""
     libraries = {name: metadata.version(name) for name in _LIBRARIES}
-    return {"python": platform.python_version(), **libraries}
+    # An editable install's metadata keeps the version that it was installed at.
+    return {"python": platform.python_version(), "redpoint-env": __version__, **libraries}

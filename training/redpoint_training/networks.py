@@ -73,16 +73,16 @@ class SharedNetwork(nn.Module):
         self.blocks = nn.ModuleList(_Block(width) for _ in range(whole_number("blocks", blocks)))
         self.head = nn.Linear(width, 1, bias=False)
 
-    def units(self, rows: Tensor, positions: Tensor, counts: Tensor) -> Tensor:
+    def units(self, rows: Tensor, owners: Tensor, counts: Tensor) -> Tensor:
         """The last layer, for the rows of some positions' legal cards, listed one after another.
 
-        `positions` says which position each row is from, and `counts` how many rows each has.
+        `owners` says which position each row is from, and `counts` how many rows each has.
         """
         # Scaling the weights is the same as scaling the inputs, and there are fewer of them.
         weights = self.first.weight / self.scales
         units = nn.functional.linear(rows.float(), weights, self.first.bias).relu_()
         for block in self.blocks:
-            units = block(units, positions, counts)
+            units = block(units, owners, counts)
         return units
 
     def _score_legal_cards(

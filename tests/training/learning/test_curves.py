@@ -125,7 +125,7 @@ def test_curves_print_draw_and_save_with_their_names_as_text(tmp_path):
     assert "1,000" in str(curves).splitlines()[-1]
     assert "\x1b" not in str(curves)
     assert "<b>" not in curves._repr_html_()
-    assert len(curves.plot().axes[0].get_legend().get_texts()) == 1
+    assert len(curves.plot().legends[0].get_texts()) == 1
     assert json.loads(json.dumps(curves.to_dict()))["points"][0]["method"] == name
 
 

@@ -197,7 +197,7 @@ def test_a_run_stored_in_format_version_1_resumes(tmp_path, no_plots):
 def test_a_run_learns_under_house_rules(tmp_path, no_plots, method, rules):
     settings = SMALL | {"rounds": 2, "steps": 12_000, "method": method, "rules": rules}
     if method == "self_play":
-        settings |= {"steps": 40_000, "batch_size": 256, "width": 32}
+        settings |= {"steps": 80_000, "batch_size": 256, "width": 32, "learning_rate": 0.03}
     train(tmp_path, opponents=None if method == "self_play" else MIX, **settings)
     assert make(tmp_path).weights.rules == Rules.parse(rules)
     learned = evaluate(tmp_path, deals=300, rules=rules)

@@ -144,8 +144,19 @@ def test_a_folder_with_other_files_is_left_alone():
     Path("out/report.txt").write_text("mine")
     with pytest.raises(FileExistsError, match="not empty"):
         benchmark(careless("greedy"), "out", resume=True, **HERE)
+    Path("out/origin.json").write_text("{}")
+    with pytest.raises(ValueError, match="not written by redpoint benchmark"):
+        benchmark(careless("greedy"), "out", **HERE)
     with pytest.raises(ValueError, match="needs a folder"):
         benchmark(careless("greedy"), **HERE)
+
+
+def test_a_result_is_not_overwritten_once_its_runs_have_been_tidied_away():
+    benchmark(careless("greedy"), "out", quick=True, **HERE)
+    for run in Path("out").glob("run-*"):
+        run.unlink()
+    with pytest.raises(FileExistsError, match="already holds a benchmark"):
+        benchmark(careless("counter"), "out", quick=True, **HERE)
 
 
 @pytest.mark.parametrize(

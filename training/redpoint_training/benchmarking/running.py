@@ -13,6 +13,7 @@ from redpoint_training.benchmarking import suite
 from redpoint_training.benchmarking.methods import Method, MethodLike, find_method
 from redpoint_training.benchmarking.one_run import RunName, train_and_score
 from redpoint_training.benchmarking.records import (
+    RESULT_FILE,
     Origin,
     ResultRecord,
     RunRecord,
@@ -105,11 +106,13 @@ def _folder_for(out: StrPath | None) -> Iterator[Path]:
 def _claimed(folder: Path, wanted: Origin, resume: bool) -> Iterator[None]:
     """Hold a folder for a benchmark, if that would neither lose nor mix up any runs."""
     origin_file = folder / _ORIGIN_FILE
-    if not origin_file.exists():
+    if origin_file.exists():
+        read_record(origin_file, Origin)  # It refuses another program's file of that name.
+    else:
         check_empty(folder, "a benchmark")
     with locked(folder, "running a benchmark"):
         # A method that failed in its first run has left nothing to lose, so it may be mended.
-        if any(folder.glob("run-*.json")):
+        if any(folder.glob("run-*.json")) or (folder / RESULT_FILE).exists():
             if not resume:
                 advice = "resume it, or choose another folder"
                 raise FileExistsError(f"{folder} already holds a benchmark: {advice}")

@@ -31,6 +31,11 @@ def strength(scores: Scores) -> Estimate:
     return _estimate(scores.mean(axis=0), groups=[scores])
 
 
+def headline(record: ResultRecord) -> Estimate:
+    """The strength against the network, as a mean over the tasks."""
+    return strength(scores_of(record, None))
+
+
 def lead(scores: Scores, other: Scores) -> Estimate:
     """The mean score less another method's. The deals are paired, and the seeds are not."""
     return _estimate(scores.mean(axis=0) - other.mean(axis=0), groups=[scores, other])

@@ -28,7 +28,7 @@ def title(record: ResultRecord) -> str:
 def text(record: ResultRecord, rivals: Rivals) -> str:
     """The whole report."""
     size = suite.QUICK if record.origin.quick else suite.FULL
-    headline = figures.strength(figures.scores_of(record, None))
+    headline = figures.headline(record)
     over = "the deals" if size.seeds == 1 else f"{size.seeds} seeds and the deals"
     paragraphs = [
         title(record),
@@ -99,7 +99,7 @@ def figure_rows(record: ResultRecord, rivals: Rivals) -> list[dict[str, Any]]:
         verdict = _verdict(estimate) if figure == "lead" else ""
         return _method_columns(record) | what | estimate.to_dict() | {"verdict": verdict}
 
-    headline = figures.strength(figures.scores_of(record, None))
+    headline = figures.headline(record)
     rows = [row("headline", _ALL_TASKS, suite.NETWORK, headline)]
     for task in suite.TASKS:
         for opponent in suite.OPPONENTS:

@@ -53,7 +53,7 @@ class BenchmarkResult(Result):
     @property
     def headline(self) -> Estimate:
         """Its strength against the network, as a mean over the three tasks."""
-        return figures.strength(figures.scores_of(self.record, None))
+        return figures.headline(self.record)
 
     def strength(self, task: str, opponent: str = suite.NETWORK) -> Estimate:
         """Its strength in one task against "greedy", "counter" or "network"."""

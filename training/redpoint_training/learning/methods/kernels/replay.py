@@ -11,9 +11,9 @@ from redpoint_env.compiler.bits import each
 from redpoint_env.compiler.intrinsics import count, scratch
 from redpoint_env.compiler.records import Records, record_type
 from redpoint_env.core.hidden.knowledge import is_behind, recorded_action, rewind
-from redpoint_env.core.rules.cards import MATCHES, NO_CARDS, Card, Cards, only, points_of, same_rank
+from redpoint_env.core.rules.cards import MATCHES, Card, Cards, maybe, only, points_of, same_rank
 from redpoint_env.core.rules.settlement import score, score_so_far
-from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal, Deals, moment
+from redpoint_env.core.rules.state import DEAL, MAX_LEGAL, PLAY, TURNS, Deal, Deals, face_up, moment
 from redpoint_env.core.rules.turn import act, legal_cards
 
 _MOST_DECISIONS_A_TURN = 3  # A card, its target, and the flipped card's target.
@@ -73,10 +73,8 @@ def replay(deals: Deals, seats: NDArray[np.int64], every_seat: bool) -> Replay:
 
 @compiled(inline=True)
 def _taken(deal: Deal) -> Cards:
-    cards = NO_CARDS
-    for seat in range(deal.players):
-        cards |= deal.piles[seat]
-    return cards
+    """The cards in all the piles."""
+    return face_up(deal) & ~(deal.table | maybe(deal.pending))
 
 
 @compiled
